@@ -1,0 +1,87 @@
+package dev.fanfleet.core;
+
+import dev.fanfleet.core.internal.value.Require;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An amount of memory or storage, never negative. Units are binary, as OCI's "GB" and Slurm's "G" are. Immutable. */
+public final class Size implements Comparable<Size> {
+    private static final List<String> UNITS = List.of("B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB");
+
+    private final long bytes;
+
+    private Size(long bytes) {
+        this.bytes = bytes;
+    }
+
+    /** So many bytes. Like every factory here, it refuses a negative amount with {@link InvalidValueException}. */
+    public static Size bytes(long amount) {
+        return of("bytes", amount, 0);
+    }
+
+    /** So many times 2<sup>10</sup> bytes. */
+    public static Size kibibytes(long amount) {
+        return of("kibibytes", amount, 10);
+    }
+
+    /** So many times 2<sup>20</sup> bytes. */
+    public static Size mebibytes(long amount) {
+        return of("mebibytes", amount, 20);
+    }
+
+    /** So many times 2<sup>30</sup> bytes. */
+    public static Size gibibytes(long amount) {
+        return of("gibibytes", amount, 30);
+    }
+
+    /** So many times 2<sup>40</sup> bytes. */
+    public static Size tebibytes(long amount) {
+        return of("tebibytes", amount, 40);
+    }
+
+    private static Size of(String unit, long amount, int shift) {
+        Require.between(unit, amount, 0, Long.MAX_VALUE >> shift);
+        return new Size(amount << shift);
+    }
+
+    /** The exact number of bytes. */
+    public long toBytes() {
+        return bytes;
+    }
+
+    /** The number of whole mebibytes, rounded down. */
+    public long toMebibytes() {
+        return bytes >> 20;
+    }
+
+    /** The number of whole gibibytes, rounded down. */
+    public long toGibibytes() {
+        return bytes >> 30;
+    }
+
+    @Override
+    public int compareTo(Size other) {
+        return Long.compare(bytes, other.bytes);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Size size && size.bytes == bytes;
+    }
+
+    @Override
+    public int hashCode() {
+        return Long.hashCode(bytes);
+    }
+
+    /** The size in its largest unit, such as {@code 79.64 GiB}; rounded down, so that it never overstates. */
+    @Override
+    public String toString() {
+        int unit = (63 - Long.numberOfLeadingZeros(bytes | 1)) / 10;
+        BigDecimal amount =
+                BigDecimal.valueOf(bytes).divide(BigDecimal.valueOf(1L << (10 * unit)), 2, RoundingMode.DOWN);
+        return amount.stripTrailingZeros().toPlainString() + " " + UNITS.get(unit);
+    }
+}

@@ -1,0 +1,38 @@
+package dev.fanfleet.core.internal.event;
+
+import dev.fanfleet.core.Event;
+import dev.fanfleet.core.Listener;
+import java.io.PrintStream;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Prints events, but not a line for each of a thousand nodes. */
+public final class PrintingListener implements Listener {
+    private final PrintStream out;
+    private final Map<String, Long> printedTenthByStep = new HashMap<>();
+
+    public PrintingListener(PrintStream out) {
+        this.out = out;
+    }
+
+    @Override
+    public synchronized void onEvent(Event event) {
+        if (isNews(event)) {
+            out.println(event);
+        }
+    }
+
+    private boolean isNews(Event event) {
+        if (event.kind() == Event.Kind.STARTED || event.kind() == Event.Kind.FINISHED) {
+            printedTenthByStep.remove(event.step());
+        }
+        long total = event.total().orElse(0);
+        if (event.kind() != Event.Kind.PROGRESS
+                || total <= 0
+                || event.completed().isEmpty()) {
+            return true;
+        }
+        Long tenth = (long) (10.0 * (double) event.completed().getAsLong() / (double) total);
+        return !tenth.equals(printedTenthByStep.put(event.step(), tenth));
+    }
+}

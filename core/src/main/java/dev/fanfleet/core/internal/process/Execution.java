@@ -1,0 +1,171 @@
+package dev.fanfleet.core.internal.process;
+
+import dev.fanfleet.core.Command;
+import dev.fanfleet.core.CommandResult;
+import dev.fanfleet.core.CommandTimeoutException;
+import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.core.HostUnreachableException;
+import dev.fanfleet.core.OperationInterruptedException;
+import dev.fanfleet.core.OutcomeUnknownException;
+import dev.fanfleet.core.internal.text.Resources;
+import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.time.Deadline;
+import dev.fanfleet.core.internal.time.Interrupts;
+import dev.fanfleet.core.internal.time.Timekeeper;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One run of one command through a {@link Transport}. */
+final class Execution {
+    private static final Logger log = LoggerFactory.getLogger(Execution.class);
+    private static final String END_TREE = Resources.text(Execution.class, "end-tree.sh");
+    private static final Duration END_TREE_LIMIT = Duration.ofSeconds(10);
+    private static final long SHORTEST_PAUSE_NANOS = 100_000;
+    private static final long LONGEST_PAUSE_NANOS = 20_000_000;
+
+    private final Transport transport;
+    private final Command command;
+    private final Process process;
+    private final MarkedStream stdout;
+    private final MarkedStream stderr;
+    private final InputFeeder feeder;
+    private boolean sent;
+
+    private Execution(Transport transport, Command command) {
+        if (Thread.currentThread().isInterrupted()) {
+            throw new OperationInterruptedException("Interrupted before running " + command.program(), null);
+        }
+        Protocol protocol = new Protocol();
+        this.transport = transport;
+        this.command = command;
+        try {
+            this.process = new ProcessBuilder(transport.bootstrap(protocol.nonce())).start();
+        } catch (IOException e) {
+            throw new HostUnreachableException(transport.name(), transport.explain(String.valueOf(e.getMessage())));
+        }
+        int limit = Math.toIntExact(command.outputLimit().toBytes());
+        this.stdout = new MarkedStream(process.getInputStream(), protocol.marker(), limit);
+        this.stderr = new MarkedStream(process.getErrorStream(), protocol.marker(), limit);
+        this.feeder = new InputFeeder(command, process.getOutputStream());
+    }
+
+    static CommandResult run(Transport transport, Command command) {
+        Execution execution = new Execution(transport, command);
+        try {
+            return execution.await();
+        } catch (RuntimeException e) {
+            Interrupts.deferDuring(() -> execution.endTree(e));
+            throw e;
+        } finally {
+            Interrupts.deferDuring(execution::dispose);
+        }
+    }
+
+    private CommandResult await() {
+        Deadline deadline = Timekeeper.SYSTEM.deadline(command.timeLimit());
+        long pause = SHORTEST_PAUSE_NANOS;
+        while (true) {
+            boolean alive = process.isAlive(); // read first: a dead process has written all that it will
+            boolean heard = poll();
+            feeder.failure().ifPresent(cause -> {
+                throw new FanfleetException("Cannot read the input of " + what() + ": " + cause.getMessage(), cause);
+            });
+            if (stdout.ended() && stderr.ended()) {
+                boolean truncated =
+                        stdout.output().truncated() || stderr.output().truncated();
+                return CommandResult.of(
+                        stdout.exitCode(),
+                        stdout.output().bytes(),
+                        stderr.output().bytes(),
+                        truncated);
+            }
+            if (!alive && !heard) {
+                throw sent ? lostContact() : unreachable("exit code " + process.exitValue());
+            }
+            if (Thread.currentThread().isInterrupted()) {
+                throw new OperationInterruptedException("Interrupted while running " + what(), null);
+            }
+            if (deadline.passed()) {
+                throw sent
+                        ? new CommandTimeoutException(transport.name(), command)
+                        : unreachable("no answer within " + Words.duration(command.timeLimit()));
+            }
+            if (!sent && stdout.began()) {
+                sent = true; // only now, so that "unreachable" proves that nothing ran
+                feeder.start();
+            }
+            pause = heard ? SHORTEST_PAUSE_NANOS : Math.min(LONGEST_PAUSE_NANOS, pause + pause / 2);
+            if (!heard) {
+                LockSupport.parkNanos(pause);
+            }
+        }
+    }
+
+    private boolean poll() {
+        try {
+            boolean heard = stdout.poll();
+            return stderr.poll() || heard;
+        } catch (IOException e) {
+            throw new OutcomeUnknownException("Cannot read the output of " + what(), e);
+        }
+    }
+
+    private FanfleetException unreachable(String symptom) {
+        String printed = Words.lastLines(stdout.noise() + "\n" + stderr.noise());
+        return new HostUnreachableException(
+                transport.name(), transport.explain(printed.isEmpty() ? symptom : printed + " (" + symptom + ")"));
+    }
+
+    private FanfleetException lostContact() {
+        return new OutcomeUnknownException("Lost contact with " + what()
+                + ", which may have finished or may still be running. Look at the host before trying again.");
+    }
+
+    /** Ending an SSH client does not end what it started, so a second command does it, on the host itself. */
+    private void endTree(RuntimeException reason) {
+        // Once contact is lost, the process id may have passed to someone else.
+        if (!sent || stdout.ended() || !process.isAlive()) {
+            return;
+        }
+        Command end = Command.builder("sh")
+                .addArguments("-c", END_TREE, "end-tree", Integer.toString(stdout.processId()))
+                .timeLimit(END_TREE_LIMIT)
+                .build();
+        try {
+            Execution ending = new Execution(transport, end);
+            try {
+                CommandResult result = ending.await();
+                if (!result.succeeded()) {
+                    throw new FanfleetException(result.toString());
+                }
+            } finally {
+                ending.dispose();
+            }
+        } catch (FanfleetException e) {
+            log.warn("{} may still be running: {}", what(), e.getMessage());
+            reason.addSuppressed(new FanfleetException(what() + " may still be running: " + e.getMessage(), e));
+        }
+    }
+
+    private void dispose() {
+        // Process.destroy would also close the input, and so wait for a feeder that is blocked on it.
+        if (!stdout.began()) {
+            process.descendants().forEach(ProcessHandle::destroyForcibly); // a hung proxy command
+        }
+        process.toHandle().destroyForcibly();
+        try {
+            process.waitFor(END_TREE_LIMIT.toSeconds(), TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        feeder.stop();
+    }
+
+    private String what() {
+        return command.program() + " on " + transport.name();
+    }
+}

@@ -1,0 +1,93 @@
+package dev.fanfleet.core.internal.process;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One output stream of the {@link Protocol}: noise, a marker, the command's output, and a marker again. */
+final class MarkedStream {
+    private static final int NOISE_LIMIT = 4096;
+
+    private final InputStream source;
+    private final byte[] marker;
+    private final Tail noise = new Tail(NOISE_LIMIT);
+    private final Tail output;
+    private final byte[] buffer = new byte[16_384];
+    private final List<Integer> markedNumbers = new ArrayList<>();
+    private int matched;
+    private int number;
+
+    MarkedStream(InputStream source, byte[] marker, int limit) {
+        this.source = source;
+        this.marker = marker;
+        this.output = new Tail(limit);
+    }
+
+    /**
+     * Takes what has arrived, and says whether there was any. It never blocks, so a daemon that inherited the pipe
+     * cannot hold a thread.
+     */
+    boolean poll() throws IOException {
+        int available = ended() ? 0 : Math.min(source.available(), buffer.length);
+        int read = available == 0 ? 0 : source.read(buffer, 0, available);
+        for (int i = 0; i < read && !ended(); i++) {
+            accept(buffer[i]);
+        }
+        return read > 0;
+    }
+
+    private void accept(byte b) {
+        if (matched == marker.length) {
+            acceptNumber(b);
+            return;
+        }
+        Tail destination = began() ? output : noise;
+        if (b != marker[matched]) {
+            for (int i = 0; i < matched; i++) {
+                destination.add(marker[i]);
+            }
+            matched = 0; // the marker's first byte occurs in it only once, so no overlap is missed
+        }
+        if (b == marker[matched]) {
+            matched++;
+        } else {
+            destination.add(b);
+        }
+    }
+
+    private void acceptNumber(byte b) {
+        if (b >= '0' && b <= '9') {
+            number = 10 * number + (b - '0');
+        } else {
+            markedNumbers.add(number);
+            number = 0;
+            matched = 0;
+        }
+    }
+
+    boolean began() {
+        return !markedNumbers.isEmpty();
+    }
+
+    boolean ended() {
+        return markedNumbers.size() == 2;
+    }
+
+    int processId() {
+        return markedNumbers.get(0);
+    }
+
+    int exitCode() {
+        return markedNumbers.get(1);
+    }
+
+    Tail output() {
+        return output;
+    }
+
+    String noise() {
+        return new String(noise.bytes(), StandardCharsets.UTF_8);
+    }
+}

@@ -1,0 +1,52 @@
+package dev.fanfleet.core.internal.process;
+
+import dev.fanfleet.core.Command;
+import dev.fanfleet.core.internal.text.ShellWords;
+import java.nio.charset.StandardCharsets;
+import java.util.UUID;
+
+/**
+ * How one command reaches {@code sh}, here or on another host.
+ *
+ * <p>A fixed bootstrap prints a marker with its process id, reads the command as one line of its input, runs it, and
+ * prints the marker again with the exit code. So no login shell parses user text, no locale recodes it, no process
+ * listing shows the environment, banners fall outside the markers, and SSH's exit code 255 is not the command's.
+ */
+final class Protocol {
+    /** Has no single quote, backslash, "!" or line break, so every shell, csh and fish too, can quote it. */
+    static final String BOOTSTRAP = "echo \"@$1:$$\"; echo \"@$1:$$\" >&2; IFS= read -r fanfleet_line || exit; "
+            + "(eval \"$(printf %b \"$fanfleet_line\")\"); set -- \"@$1:$?\"; echo \"$1\"; echo \"$1\" >&2";
+
+    private final String nonce = UUID.randomUUID().toString().replace("-", "");
+
+    /** The bootstrap's only argument. */
+    String nonce() {
+        return nonce;
+    }
+
+    byte[] marker() {
+        return ("@" + nonce + ":").getBytes(StandardCharsets.US_ASCII);
+    }
+
+    static byte[] line(Command command) {
+        StringBuilder line = new StringBuilder();
+        for (byte b : script(command).getBytes(StandardCharsets.UTF_8)) {
+            boolean plain = b >= ' ' && b <= '~' && b != '\\';
+            line.append(plain ? Character.toString(b) : String.format("\\0%03o", b & 0xff));
+        }
+        return line.append('\n').toString().getBytes(StandardCharsets.US_ASCII);
+    }
+
+    private static String script(Command command) {
+        StringBuilder script = new StringBuilder();
+        command.workingDirectory().ifPresent(directory -> {
+            // The prefix keeps cd from reading CDPATH, or "-" as the last directory.
+            String explicit = directory.startsWith("/") ? directory : "./" + directory;
+            script.append("cd " + ShellWords.quote(explicit) + " || exit 126; ");
+        });
+        command.removedEnvironment().forEach(name -> script.append("unset " + name + "; "));
+        command.environment()
+                .forEach((name, value) -> script.append("export " + name + "=" + ShellWords.quote(value) + "; "));
+        return script + "exec " + ShellWords.quote(command.program()) + " " + ShellWords.join(command.arguments());
+    }
+}

@@ -1,0 +1,15 @@
+package dev.fanfleet.core.internal.process;
+
+import java.util.List;
+
+/** A way to start the {@link Protocol}'s bootstrap on some host. */
+interface Transport {
+    /** What messages call the host. */
+    String name();
+
+    /** The local program and arguments that start the bootstrap with this nonce. */
+    List<String> bootstrap(String nonce);
+
+    /** What to tell the user when the bootstrap never answered, given what was printed instead. */
+    String explain(String printed);
+}

@@ -1,0 +1,69 @@
+package dev.fanfleet.core.internal.text;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Rows of plain text under headings, laid out for a terminal or as HTML. */
+public final class Table {
+    private final List<List<String>> rows = new ArrayList<>();
+    private final Set<Integer> rightAligned = new HashSet<>();
+
+    public Table(String... headings) {
+        rows.add(List.of(headings));
+    }
+
+    public Table alignRight(Integer... columns) {
+        rightAligned.addAll(List.of(columns));
+        return this;
+    }
+
+    public Table row(Object... cells) {
+        if (cells.length != rows.get(0).size()) {
+            throw new IllegalArgumentException(Arrays.toString(cells) + " does not fit " + rows.get(0));
+        }
+        rows.add(Arrays.stream(cells).map(String::valueOf).toList());
+        return this;
+    }
+
+    public String toHtml() {
+        StringBuilder html = new StringBuilder("<table>");
+        for (int row = 0; row < rows.size(); row++) {
+            html.append("<tr>");
+            for (int column = 0; column < rows.get(row).size(); column++) {
+                String style = rightAligned.contains(column) ? "ff-number" : "";
+                html.append(Html.element(
+                        row == 0 ? "th" : "td", style, rows.get(row).get(column)));
+            }
+            html.append("</tr>");
+        }
+        return html + "</table>";
+    }
+
+    /** Aligned columns, without a closing line break. */
+    @Override
+    public String toString() {
+        int[] widths = IntStream.range(0, rows.get(0).size())
+                .map(column -> rows.stream()
+                        .mapToInt(row -> row.get(column).length())
+                        .max()
+                        .orElseThrow())
+                .toArray();
+        return rows.stream().map(row -> line(row, widths)).collect(Collectors.joining("\n"));
+    }
+
+    private String line(List<String> row, int[] widths) {
+        StringBuilder line = new StringBuilder();
+        for (int column = 0; column < widths.length; column++) {
+            String cell = row.get(column);
+            String padding = " ".repeat(widths[column] - cell.length());
+            line.append(rightAligned.contains(column) ? padding + cell : cell + padding)
+                    .append("  ");
+        }
+        return line.toString().stripTrailing();
+    }
+}

@@ -1,0 +1,57 @@
+package dev.fanfleet.core.internal.text;
+
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+
+/** Counts, durations and quotations as messages show them. */
+public final class Words {
+    private static final int LAST_LINES = 5;
+    private static final int LONGEST_QUOTATION = 600;
+
+    private Words() {}
+
+    /** "1 node", "1,024 nodes". */
+    public static String count(long number, String noun) {
+        return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
+    }
+
+    /** "0.25 s", "90 s", "20 min", "4 h 30 min". */
+    public static String duration(Duration duration) {
+        if (duration.toSeconds() < 120) {
+            BigDecimal seconds =
+                    BigDecimal.valueOf(duration.toSeconds()).add(BigDecimal.valueOf(duration.toMillisPart(), 3));
+            return seconds.stripTrailingZeros().toPlainString() + " s";
+        }
+        String hours = duration.toHours() == 0 ? "" : duration.toHours() + " h ";
+        String minutes = duration.toMinutesPart() == 0 ? "" : duration.toMinutesPart() + " min ";
+        String seconds = duration.toSecondsPart() == 0 ? "" : duration.toSecondsPart() + " s";
+        return (hours + minutes + seconds).strip();
+    }
+
+    /** The text in double quotes, with control characters made visible. */
+    public static String quoted(String text) {
+        StringBuilder quoted = new StringBuilder("\"");
+        text.codePoints().limit(LONGEST_QUOTATION).forEach(c -> {
+            switch (c) {
+                case '\n' -> quoted.append("\\n");
+                case '\r' -> quoted.append("\\r");
+                case '\t' -> quoted.append("\\t");
+                default ->
+                    quoted.append(Character.isISOControl(c) ? String.format("\\x%02x", c) : Character.toString(c));
+            }
+        });
+        return quoted + (text.codePoints().count() > LONGEST_QUOTATION ? "...\"" : "\"");
+    }
+
+    /** The end of a program's output, where the cause usually is, on one line. */
+    public static String lastLines(String output) {
+        List<String> lines = output.lines()
+                .map(String::strip)
+                .filter(line -> !line.isEmpty())
+                .toList();
+        String last = String.join(" | ", lines.subList(Math.max(0, lines.size() - LAST_LINES), lines.size()));
+        return last.length() <= LONGEST_QUOTATION ? last : "..." + last.substring(last.length() - LONGEST_QUOTATION);
+    }
+}

@@ -1,0 +1,31 @@
+package dev.fanfleet.core.internal.time;
+
+import java.time.Duration;
+
+/** The end of a wait. A limit of any length is safe, as it is never added to a clock reading. */
+public final class Deadline {
+    private final Timekeeper time;
+    private final Duration limit;
+    private final long start;
+
+    Deadline(Timekeeper time, Duration limit) {
+        this.time = time;
+        this.limit = limit;
+        this.start = time.nanoTime();
+    }
+
+    public Duration remaining() {
+        Duration remaining = limit.minusNanos(time.nanoTime() - start);
+        return remaining.isNegative() ? Duration.ZERO : remaining;
+    }
+
+    public boolean passed() {
+        return remaining().isZero();
+    }
+
+    /** Sleeps for the interval, or until the deadline if that comes first. */
+    public void pause(Duration interval) {
+        Duration remaining = remaining();
+        time.sleep(interval.compareTo(remaining) < 0 ? interval : remaining);
+    }
+}

@@ -1,0 +1,91 @@
+package dev.fanfleet.core.internal.value;
+
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.internal.text.Words;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** Refusals in one form: the field, the rule and the value. */
+public final class Require {
+    private static final Pattern VARIABLE_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
+    private static final String PASSABLE_RULE = "must not hold a NUL character or half a surrogate pair";
+
+    private Require() {}
+
+    /** The rule reads on from the field's name, as in "must be positive". */
+    public static void that(boolean holds, String field, Object value, String rule) {
+        if (!holds) {
+            throw refusal(field, value, rule);
+        }
+    }
+
+    public static InvalidValueException refusal(String field, Object value, String rule) {
+        String shown = value instanceof String text
+                ? Words.quoted(text)
+                : value instanceof Duration duration ? Words.duration(duration) : value.toString();
+        return new InvalidValueException(field + " " + rule + ", but is " + shown);
+    }
+
+    public static void between(String field, long value, long least, long most) {
+        that(value >= least && value <= most, field, value, "must be from " + least + " to " + most);
+    }
+
+    public static void positive(String field, long value) {
+        that(value > 0, field, value, "must be positive");
+    }
+
+    public static void positive(String field, Duration value) {
+        that(!value.isNegative() && !value.isZero(), field, value, "must be positive");
+    }
+
+    /** Text that can reach a process unchanged. */
+    public static void passable(String field, String value) {
+        that(isPassable(value), field, value, PASSABLE_RULE);
+    }
+
+    /** Passable, and not empty. */
+    public static void text(String field, String value) {
+        that(!value.isEmpty(), field, value, "must not be empty");
+        passable(field, value);
+    }
+
+    /** Text on one line. */
+    public static void line(String field, String value) {
+        text(field, value);
+        that(
+                value.chars().noneMatch(Character::isISOControl),
+                field,
+                value,
+                "must not hold a line break or control character");
+    }
+
+    public static void absolutePath(String field, String value) {
+        line(field, value);
+        that(value.startsWith("/"), field, value, "must be an absolute path");
+    }
+
+    public static void variableName(String field, String name) {
+        that(
+                VARIABLE_NAME.matcher(name).matches(),
+                "a name in " + field,
+                // Someone who passed NAME=value as the name should not find the value in a log.
+                name.replaceFirst("(?s)=.*", "=..."),
+                "must be letters, digits and underscores, not starting with a digit");
+    }
+
+    /** Checks names and values without ever showing a value. */
+    public static void environment(String field, Map<String, String> variables) {
+        variables.forEach((name, value) -> {
+            variableName(field, name);
+            if (!isPassable(value)) {
+                throw new InvalidValueException("the value of " + name + " in " + field + " " + PASSABLE_RULE);
+            }
+        });
+    }
+
+    private static boolean isPassable(String value) {
+        return value.indexOf('\0') < 0 && StandardCharsets.UTF_8.newEncoder().canEncode(value);
+    }
+}
