@@ -1,0 +1,78 @@
+package dev.fanfleet.core;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.time.Duration;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
+
+class ValuesTest {
+    @Test
+    void sizesConvertAndNeverOverstate() {
+        assertThat(Size.tebibytes(1)).isEqualTo(Size.gibibytes(1024)).isGreaterThan(Size.gibibytes(1000));
+        assertThat(Size.mebibytes(81_559)).hasToString("79.64 GiB");
+        assertThat(Size.mebibytes(81_559).toGibibytes()).isEqualTo(79);
+        assertThat(Size.gibibytes(1000)).hasToString("1000 GiB");
+        assertThat(Size.bytes(0)).hasToString("0 B");
+        assertThat(Size.bytes(Long.MAX_VALUE)).hasToString("7.99 EiB");
+    }
+
+    @Test
+    void refusalsNameTheFieldTheRuleAndTheValue() {
+        refused(() -> Size.gibibytes(-1), "gibibytes must be from 0 to 8589934591, but is -1");
+        refused(() -> Size.tebibytes(Long.MAX_VALUE), "tebibytes must be from 0");
+        refused(() -> Command.of("echo", "a\0b"), "arguments must not hold a NUL character");
+        refused(() -> Command.of("echo", "\ud83d"), "half a surrogate pair");
+        refused(() -> Command.builder("x").timeLimit(Duration.ZERO).build(), "timeLimit must be positive, but is 0 s");
+        refused(() -> Ssh.builder().host("-oProxyCommand=x").build(), "host must be a host name");
+        refused(() -> Ssh.builder().host("opc@node1").build(), "without a user");
+        refused(() -> Ssh.builder().host("node1").port(0).build(), "port must be from 1 to 65535, but is 0");
+        refused(() -> Ssh.builder().build(), "[host]");
+        refused(
+                () -> Mount.builder().dataset("d").path("mnt").build(),
+                "path must be an absolute path, but is \"mnt\"");
+        refused(() -> Mount.builder().dataset("a\nb").path("/mnt").build(), "but is \"a\\nb\"");
+    }
+
+    @Test
+    void secretsStayOutOfTextAndErrors() {
+        assertThat(Command.builder("x")
+                        .putEnvironment("TOKEN", "secret")
+                        .input("secret")
+                        .build()
+                        .toString())
+                .doesNotContain("secret");
+        assertThatThrownBy(() ->
+                        Command.builder("x").putEnvironment("TOKEN", "secret\0").build())
+                .hasMessageContaining("TOKEN")
+                .hasMessageNotContaining("secret");
+        assertThatThrownBy(() ->
+                        Command.builder("x").putEnvironment("TOKEN=secret", "").build())
+                .hasMessageContaining("TOKEN")
+                .hasMessageNotContaining("secret");
+    }
+
+    @Test
+    void toBuilderKeepsEverything() {
+        Mount mount = Mount.builder()
+                .dataset("d")
+                .path("/mnt/d")
+                .addHosts("a", "b")
+                .marker("/mnt/d/id", "1")
+                .build();
+        Ssh ssh = Ssh.builder()
+                .host("::1")
+                .user("opc")
+                .port(22)
+                .acceptNewHostKeys(true)
+                .build();
+
+        assertThat(mount.toBuilder().build()).isEqualTo(mount).hasToString("d at /mnt/d on 2 hosts");
+        assertThat(ssh.toBuilder().build()).isEqualTo(ssh);
+    }
+
+    private static void refused(ThrowingCallable call, String message) {
+        assertThatThrownBy(call).isInstanceOf(InvalidValueException.class).hasMessageContaining(message);
+    }
+}
