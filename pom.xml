@@ -34,7 +34,10 @@
     <slf4j.version>2.0.20</slf4j.version>
 
     <errorprone.flags>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-(test-)?sources/.*</errorprone.flags>
-    <excludedGroups>lab</excludedGroups>
+    <!-- Test tags that are left out; profiles change them. -->
+    <tests.lab>lab</tests.lab>
+    <tests.captures>nothing</tests.captures>
+    <excludedGroups>${tests.lab},${tests.captures}</excludedGroups>
   </properties>
 
   <dependencyManagement>
@@ -252,7 +255,20 @@
     <profile>
       <id>lab</id>
       <properties>
-        <excludedGroups/>
+        <tests.lab>nothing</tests.lab>
+      </properties>
+    </profile>
+
+    <!-- Tests tagged "captures" read third parties' tool output, which is not part of this repository. -->
+    <profile>
+      <id>without-captures</id>
+      <activation>
+        <file>
+          <missing>${maven.multiModuleProjectDirectory}/../shared/tool-outputs</missing>
+        </file>
+      </activation>
+      <properties>
+        <tests.captures>captures</tests.captures>
       </properties>
     </profile>
   </profiles>

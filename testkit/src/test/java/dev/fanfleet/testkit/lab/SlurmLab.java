@@ -1,0 +1,76 @@
+package dev.fanfleet.testkit.lab;
+
+import dev.fanfleet.core.Command;
+import dev.fanfleet.core.Shell;
+import dev.fanfleet.core.Ssh;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** A real Slurm cluster of {@code head} and {@code node1} onwards; see {@code testkit/lab/slurm-lab}. */
+public final class SlurmLab implements AutoCloseable {
+    private final Path directory = Lab.newDirectory("slurm");
+    private final List<Shell> shells = new CopyOnWriteArrayList<>();
+
+    private SlurmLab() {}
+
+    public static SlurmLab start(int nodes) {
+        return start(nodes, Map.of());
+    }
+
+    /** Starts a cluster with the script's settings, {@code SLURM_LAB_SHARE} and {@code SLURM_LAB_CONF}. */
+    public static SlurmLab start(int nodes, Map<String, String> settings) {
+        SlurmLab lab = new SlurmLab();
+        Lab.run(
+                Shell.local(),
+                Command.builder(Lab.script("slurm-lab").toString())
+                        .addArguments("up", lab.directory.toString(), "" + nodes)
+                        .putEnvironment(settings)
+                        .build());
+        return lab;
+    }
+
+    /** Where the logs and the wrappers are. */
+    public Path directory() {
+        return directory;
+    }
+
+    /** This machine, with the lab's wrappers for Slurm's commands first on the {@code PATH}. */
+    public Shell shell() {
+        return command -> {
+            String path = command.environment().getOrDefault("PATH", System.getenv("PATH"));
+            return Shell.local()
+                    .run(command.toBuilder()
+                            .putEnvironment("PATH", directory.resolve("bin") + ":" + path)
+                            .build());
+        };
+    }
+
+    /** How to log in to {@code head} or a node as root, over real SSH. */
+    public Ssh ssh(String host) {
+        return Ssh.builder()
+                .host(host)
+                .configFile(directory.resolve("ssh/config"))
+                .build();
+    }
+
+    /** A root shell on {@code head} or a node, over real SSH, that is closed with the lab. */
+    public Shell shell(String host) {
+        return Lab.keep(shells, ssh(host).open());
+    }
+
+    /** A host's first process, as this machine numbers it: the way into its namespaces. */
+    public long pid(String host) {
+        return Long.parseLong(
+                Lab.run("cat", directory.resolve("state/" + host + "/pid").toString())
+                        .strip());
+    }
+
+    @Override
+    public void close() {
+        shells.forEach(Shell::close);
+        Lab.run(Lab.script("slurm-lab").toString(), "down", directory.toString());
+        Lab.delete(directory);
+    }
+}
