@@ -1,0 +1,53 @@
+package dev.fanfleet.oci.storage.internal.host;
+
+import dev.fanfleet.core.FanfleetException;
+import java.util.Optional;
+
+/** How one attachment shows on its node. All of it can be read from the attachment, so any process can unmount. */
+public record Disk(Access access, Optional<String> devicePath, Optional<Target> target) {
+    /** Who makes the device appear. */
+    public enum Access {
+        PARAVIRTUALIZED,
+        /** We log in and out. */
+        ISCSI,
+        /** The Oracle Cloud Agent logs in and out. */
+        AGENT,
+        /** The agent logs in several times and joins the paths into one device. */
+        MULTIPATH
+    }
+
+    public record Target(String iqn, String address, int port, Optional<Chap> chap) {
+        String portal() {
+            return (address.contains(":") ? "[" + address + "]" : address) + ":" + port;
+        }
+    }
+
+    public record Chap(String user, String secret) {
+        @Override
+        public String toString() {
+            return "Chap[***]";
+        }
+    }
+
+    /** Nothing else tells one paravirtualized disk from another, so it must have a consistent device path. */
+    public static Disk paravirtualized(Optional<String> devicePath) {
+        return new Disk(Access.PARAVIRTUALIZED, devicePath, Optional.empty());
+    }
+
+    /** Needs no consistent device path, unless it is multipath: the target names the device on every image. */
+    public static Disk iscsi(Target target, Optional<String> devicePath, boolean agentLogin, boolean multipath) {
+        Access access = multipath ? Access.MULTIPATH : agentLogin ? Access.AGENT : Access.ISCSI;
+        return new Disk(access, devicePath, Optional.of(target));
+    }
+
+    /** The device's link, or for iSCSI its start: the number of the LUN is only known on the node. */
+    String link(String node) {
+        if (access == Access.ISCSI || access == Access.AGENT) {
+            Target iscsi = target.orElseThrow();
+            return "/dev/disk/by-path/ip-" + iscsi.portal() + "-iscsi-" + iscsi.iqn() + "-lun-";
+        }
+        return devicePath.orElseThrow(() -> new FanfleetException("The attachment on " + node
+                + " has no consistent device path, so its disk cannot be told from the others. Attach it by iSCSI on"
+                + " a single path, or use an image with consistent device paths."));
+    }
+}

@@ -1,0 +1,5 @@
+/** Filling a volume and sealing it as a dataset. */
+@NullMarked
+package dev.fanfleet.oci.storage.internal.load;
+
+import org.jspecify.annotations.NullMarked;

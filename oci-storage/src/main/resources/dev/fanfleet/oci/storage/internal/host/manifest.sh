@@ -1,0 +1,12 @@
+#!/bin/bash
+# What writing a manifest and checking it must agree on. All of it runs in the dataset's top directory.
+
+# Runs find on the data, which is all but Fanfleet's own files.
+find_data() {
+  find . -xdev -mindepth 1 ! -path ./.fanfleet-manifest ! -path ./.fanfleet-dataset "$@"
+}
+
+# One checksum of every name, with each file's size and each link's target.
+tree_checksum() {
+  find_data \( -type f -printf '%p//f %s\0' -o -printf '%p//%y %l\0' \) | sort -z | sha256sum | cut -d ' ' -f 1
+}

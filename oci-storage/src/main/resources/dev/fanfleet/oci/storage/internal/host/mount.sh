@@ -1,0 +1,61 @@
+#!/bin/bash
+# Mounts a dataset read-only. Running it again changes nothing.
+declare source type # set by find_file_system
+
+# Skipping the log (norecovery, noload) would mount too, and serve wrong data in silence.
+refuse_dirty_log() {
+  local state
+  if [[ $type == xfs ]]; then
+    state=$(xfs_logprint -t "$source" 2>&1 | head -n 20 || true)
+  else
+    state=$(dumpe2fs -h "$source" 2>&1 || true)
+  fi
+  [[ $state != *'<DIRTY>'* && $state != *needs_recovery* ]] ||
+    fail "the $type log on $source is dirty: its writer did not unmount it." \
+      "Attach the volume read/write to one instance, mount and unmount it there, and share it again."
+}
+
+refuse_occupied_mount_point() {
+  [[ ! -e $MOUNT_POINT || -d $MOUNT_POINT ]] || fail "$MOUNT_POINT is not a directory. Remove it, or choose another mountAt."
+  [[ ! -d $MOUNT_POINT || -z $(find "$MOUNT_POINT/" -mindepth 1 -maxdepth 1 -print -quit) ]] ||
+    fail "$MOUNT_POINT is not empty, and a mount would hide its files. Empty it, or choose another mountAt."
+}
+
+has_marker() {
+  grep -qsxF -- "$MARKER_LINE" "$MARKER_FILE"
+}
+
+mount_read_only() {
+  local said options=ro,nodev,nosuid
+  [[ $type != xfs ]] || options+=,nouuid # a volume and its clones share one UUID
+  mkdir -p "$MOUNT_POINT" || fail "Choose a mountAt that root can create."
+  said=$(mount -t "$type" -o "$options" "$source" "$MOUNT_POINT" 2>&1) ||
+    fail "${said%%$'\n'*} Look at dmesg: a volume that its writer did not unmount cannot be mounted read-only."
+  if [[ $SEALED == true ]] && ! has_marker; then
+    umount "$MOUNT_POINT"
+    fail "$source does not hold this dataset: its marker is not '$MARKER_LINE'. Check where $LINK leads."
+  fi
+}
+
+main() {
+  local present outcome=Mounted
+  connect
+  find_file_system
+  lock_mounts
+  present=$(mounted_at "$MOUNT_POINT")
+  if [[ -z $present ]]; then
+    refuse_occupied_mount_point
+    refuse_dirty_log
+    mount_read_only
+  elif [[ $present == "$(lsblk -dnro MAJ:MIN "$source")" ]] && { [[ $SEALED == false ]] || has_marker; }; then
+    outcome="Already mounted"
+  else
+    fail "$MOUNT_POINT already holds $(findmnt -nro SOURCE --mountpoint "$MOUNT_POINT" | tail -n 1)." \
+      "Release or unmount that, or choose another mountAt."
+  fi
+  if ! has_marker; then
+    mkdir -p "${MARKER_FILE%/*}"
+    printf '%s\n%s\n' "$MARKER_LINE" "device $(lsblk -dnro MAJ:MIN "$source")" >"$MARKER_FILE"
+  fi
+  echo "$outcome $source at $MOUNT_POINT"
+}

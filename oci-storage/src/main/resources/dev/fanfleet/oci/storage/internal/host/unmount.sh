@@ -1,0 +1,48 @@
+#!/bin/bash
+# Unmounts a disk and logs out of it. Exits with 0 only if it is safe to detach, and with 75 if it is in use.
+
+unmount_here() {
+  local number target present said users
+  while read -r number target; do
+    printf -v target %b "$target"
+    present=$(mounted_at "$target")
+    [[ -n $present ]] || continue # went with a mount that it was a copy of
+    [[ $present == "$number" ]] || in_use "something else is mounted over it at $target. Unmount that, and release again."
+    if ! said=$(umount "$target" 2>&1); then
+      [[ $said == *busy* ]] || fail "$said"
+      users=$(openers "$target")
+      in_use "$target is in use${users:+ by $users}. End what uses it, and release again."
+    fi
+  done < <(our_mounts)
+}
+
+remove_markers() {
+  local number
+  for number in $numbers; do
+    { grep -rlsxZF "device $number" /run/fanfleet/markers || true; } | xargs -0 rm -f
+  done
+}
+
+refuse_remaining_users() {
+  refuse_other_namespaces ''
+  refuse_live_file_system
+  refuse_raw_readers
+}
+
+main() {
+  local device numbers
+  lock_mounts
+  device=$(find_device)
+  if [[ -z $device ]]; then
+    # No session holds a disk, so a missing or broken iscsiadm is no reason to stay attached.
+    [[ $ACCESS != iscsi ]] || (log_out) &>/dev/null || true
+    return 0
+  fi
+  numbers=$(numbers_of "$device")
+  refuse_private_mounts
+  unmount_here
+  remove_markers
+  # udev looks at a device for a moment after it is unmounted.
+  (refuse_remaining_users) 2>/dev/null || { sleep 1 && refuse_remaining_users; }
+  [[ $ACCESS != iscsi ]] || log_out
+}
