@@ -1,0 +1,57 @@
+package dev.fanfleet.oci.storage.internal.cloud;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** A volume attachment as last seen. {@code iscsi} is null for a paravirtualized one. */
+public record Attachment(
+        String id,
+        String instanceId,
+        String volumeId,
+        String compartmentId,
+        String name,
+        State state,
+        boolean readOnly,
+        boolean shareable,
+        @Nullable String device,
+        boolean multipath,
+        @Nullable Iscsi iscsi,
+        Instant created) {
+
+    /** In the order in which an attachment passes through them. */
+    public enum State {
+        ATTACHING,
+        ATTACHED,
+        DETACHING,
+        DETACHED
+    }
+
+    /** The target. {@code loginState} is the Oracle Cloud Agent's, such as {@code LOGIN_SUCCEEDED}, or empty. */
+    public record Iscsi(
+            String iqn,
+            String ip,
+            int port,
+            @Nullable String chapUser,
+            @Nullable String chapSecret,
+            boolean agentLogin,
+            String loginState) {
+        @Override
+        public String toString() {
+            return iqn + " at " + ip + ":" + port;
+        }
+    }
+
+    /** Attached, or on its way there. */
+    public boolean live() {
+        return state == State.ATTACHING || state == State.ATTACHED;
+    }
+
+    /** Still takes up its volume and its device path. */
+    public boolean holds() {
+        return state != State.DETACHED;
+    }
+
+    public boolean changing() {
+        return state == State.ATTACHING || state == State.DETACHING;
+    }
+}

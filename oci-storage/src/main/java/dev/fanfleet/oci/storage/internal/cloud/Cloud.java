@@ -1,0 +1,87 @@
+package dev.fanfleet.oci.storage.internal.cloud;
+
+import com.oracle.bmc.ClientConfiguration;
+import com.oracle.bmc.auth.AbstractAuthenticationDetailsProvider;
+import com.oracle.bmc.common.ClientBuilderBase;
+import com.oracle.bmc.core.BlockstorageClient;
+import com.oracle.bmc.core.ComputeClient;
+import com.oracle.bmc.core.ComputeManagementClient;
+import com.oracle.bmc.core.VirtualNetworkClient;
+import com.oracle.bmc.retrier.RetryConfiguration;
+import com.oracle.bmc.util.CircuitBreakerUtils;
+import dev.fanfleet.core.OutcomeUnknownException;
+import dev.fanfleet.core.internal.time.Timekeeper;
+import dev.fanfleet.oci.storage.OciException;
+import java.time.Duration;
+import java.util.Random;
+import java.util.function.Consumer;
+
+/**
+ * The way to OCI. Calls block, are thread-safe, and survive throttling, server errors and lost replies. A refusal is an
+ * {@link OciException}; a change that never got an answer is an {@link OutcomeUnknownException}.
+ */
+public final class Cloud implements AutoCloseable {
+    /** {@code transport} adjusts each SDK client before it is built, as by giving it an endpoint. */
+    public record Settings(
+            AbstractAuthenticationDetailsProvider credentials,
+            Consumer<ClientBuilderBase<?, ?>> transport,
+            int requestsPerSecond,
+            int parallelism,
+            Duration retryLimit,
+            Timekeeper time,
+            Random random) {}
+
+    private final Requests requests;
+    private final BlockstorageClient storage;
+    private final ComputeClient compute;
+    private final ComputeManagementClient management;
+    private final VirtualNetworkClient network;
+
+    public Cloud(Settings settings) {
+        this.requests = new Requests(settings);
+        this.storage = client(BlockstorageClient.builder(), settings);
+        this.compute = client(ComputeClient.builder(), settings);
+        this.management = client(ComputeManagementClient.builder(), settings);
+        this.network = client(VirtualNetworkClient.builder(), settings);
+    }
+
+    private static <C> C client(ClientBuilderBase<?, C> builder, Settings settings) {
+        // The SDK's own retries would multiply ours, and its circuit breaker would turn clean-up calls away.
+        builder.configuration(ClientConfiguration.builder()
+                .retryConfiguration(RetryConfiguration.NO_RETRY_CONFIGURATION)
+                .circuitBreakerConfiguration(CircuitBreakerUtils.getNoCircuitBreakerConfiguration())
+                .build());
+        settings.transport().accept(builder);
+        return builder.build(settings.credentials());
+    }
+
+    public Volumes volumes() {
+        return new Volumes(requests, storage);
+    }
+
+    public Attachments attachments() {
+        return new Attachments(requests, compute);
+    }
+
+    public Instances instances() {
+        return new Instances(requests, compute, management, network);
+    }
+
+    /** A retry token for one intended creation. */
+    public String newToken() {
+        return requests.newToken();
+    }
+
+    /** How long to stay away after so many refusals. */
+    public Duration backoff(int attempt) {
+        return requests.backoff(attempt);
+    }
+
+    @Override
+    public void close() {
+        storage.close();
+        compute.close();
+        management.close();
+        network.close();
+    }
+}

@@ -1,0 +1,188 @@
+package dev.fanfleet.oci.storage.internal.cloud;
+
+import com.oracle.bmc.core.Compute;
+import com.oracle.bmc.core.ComputeManagement;
+import com.oracle.bmc.core.VirtualNetwork;
+import com.oracle.bmc.core.model.Device;
+import com.oracle.bmc.core.model.InstanceSummary;
+import com.oracle.bmc.core.model.Vnic;
+import com.oracle.bmc.core.model.VnicAttachment;
+import com.oracle.bmc.core.requests.GetInstanceRequest;
+import com.oracle.bmc.core.requests.GetVnicRequest;
+import com.oracle.bmc.core.requests.LaunchInstanceRequest;
+import com.oracle.bmc.core.requests.ListClusterNetworkInstancesRequest;
+import com.oracle.bmc.core.requests.ListInstanceDevicesRequest;
+import com.oracle.bmc.core.requests.ListInstancePoolInstancesRequest;
+import com.oracle.bmc.core.requests.ListInstancesRequest;
+import com.oracle.bmc.core.requests.ListVnicAttachmentsRequest;
+import com.oracle.bmc.core.requests.TerminateInstanceRequest;
+import dev.fanfleet.core.FanfleetException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Requests about instances, their groups and their addresses. */
+public final class Instances {
+    private static final String READ = "read instances";
+    private static final String MANAGE = "manage instance-family";
+
+    private final Requests requests;
+    private final Compute compute;
+    private final ComputeManagement management;
+    private final VirtualNetwork network;
+
+    Instances(Requests requests, Compute compute, ComputeManagement management, VirtualNetwork network) {
+        this.requests = requests;
+        this.compute = compute;
+        this.management = management;
+        this.network = network;
+    }
+
+    public Instance get(String id) {
+        Ocid.require("instanceId", "instance", id);
+        return Models.instance(requests.send(
+                        Action.reading("read instance " + id, READ),
+                        () -> compute.getInstance(
+                                GetInstanceRequest.builder().instanceId(id).build()))
+                .getInstance());
+    }
+
+    /** Empty on a 404, which does not prove that the instance is gone. */
+    public Optional<Instance> find(String id) {
+        return Requests.find(() -> get(id));
+    }
+
+    /** The instances of a compartment, dead records among them. */
+    public List<Instance> list(String compartmentId) {
+        return list(Action.reading("list the instances of " + compartmentId, READ), compartmentId, null);
+    }
+
+    public List<Instance> ofComputeCluster(String compartmentId, String clusterId) {
+        return list(Action.reading(members(clusterId), READ, "read compute-clusters"), compartmentId, clusterId);
+    }
+
+    public List<String> idsInPool(String compartmentId, String poolId) {
+        return requests.list(Action.reading(members(poolId), "read instance-pools"), page -> {
+            var answer = management.listInstancePoolInstances(ListInstancePoolInstancesRequest.builder()
+                    .compartmentId(compartmentId)
+                    .instancePoolId(poolId)
+                    .limit(Requests.PAGE_SIZE)
+                    .page(page)
+                    .build());
+            return new Requests.Page<>(presentIds(answer.getItems()), answer.getOpcNextPage());
+        });
+    }
+
+    public List<String> idsInClusterNetwork(String compartmentId, String networkId) {
+        return requests.list(Action.reading(members(networkId), "read cluster-networks"), page -> {
+            var answer = management.listClusterNetworkInstances(ListClusterNetworkInstancesRequest.builder()
+                    .compartmentId(compartmentId)
+                    .clusterNetworkId(networkId)
+                    .limit(Requests.PAGE_SIZE)
+                    .page(page)
+                    .build());
+            return new Requests.Page<>(presentIds(answer.getItems()), answer.getOpcNextPage());
+        });
+    }
+
+    /** The consistent device paths that are free. None means that the instance is full, or has no such paths. */
+    public List<String> freeDevices(String instanceId) {
+        return requests.list(Action.reading("list the device paths of " + instanceId, READ), page -> {
+            var answer = compute.listInstanceDevices(ListInstanceDevicesRequest.builder()
+                    .instanceId(instanceId)
+                    .isAvailable(true)
+                    .page(page)
+                    .build());
+            return new Requests.Page<>(answer.getItems().stream().map(Device::getName), answer.getOpcNextPage());
+        });
+    }
+
+    public Addresses addresses(Instance instance) {
+        Action action = Action.reading("find the address of " + instance, "inspect vnic-attachments", "inspect vnics");
+        List<String> vnicIds = requests.list(action, page -> {
+            var answer = compute.listVnicAttachments(ListVnicAttachmentsRequest.builder()
+                    .compartmentId(instance.compartmentId())
+                    .instanceId(instance.id())
+                    .page(page)
+                    .build());
+            Stream<String> ids = answer.getItems().stream()
+                    .filter(link -> link.getLifecycleState() == VnicAttachment.LifecycleState.Attached)
+                    .map(VnicAttachment::getVnicId)
+                    .filter(Objects::nonNull);
+            return new Requests.Page<>(ids, answer.getOpcNextPage());
+        });
+        for (String id : vnicIds) {
+            Vnic vnic = requests.send(
+                            action,
+                            () -> network.getVnic(
+                                    GetVnicRequest.builder().vnicId(id).build()))
+                    .getVnic();
+            if (vnic.getPrivateIp() != null && (vnicIds.size() == 1 || Boolean.TRUE.equals(vnic.getIsPrimary()))) {
+                return new Addresses(vnic.getPrivateIp(), vnic.getPublicIp());
+            }
+        }
+        throw new FanfleetException(instance + " has no primary network interface with a private IP address.");
+    }
+
+    /** Returns once the launch is accepted. */
+    public Instance launch(NewInstance instance) {
+        String token = requests.newToken();
+        Action action = Action.changing("launch " + instance, MANAGE, "use virtual-network-family");
+        Supplier<Instance> launch = () -> Models.instance(requests.send(
+                        action,
+                        () -> compute.launchInstance(LaunchInstanceRequest.builder()
+                                .launchInstanceDetails(Models.details(instance))
+                                .opcRetryToken(token)
+                                .build()))
+                .getInstance());
+        return requests.despiteConflicts(launch, Optional::empty);
+    }
+
+    /** Terminates an instance with its boot volume. One that is already on its way out is no error. */
+    public void terminate(Instance instance) {
+        requests.remove(
+                () -> requests.send(
+                        Action.changing("terminate " + instance, MANAGE),
+                        () -> compute.terminateInstance(TerminateInstanceRequest.builder()
+                                .instanceId(instance.id())
+                                .preserveBootVolume(false)
+                                .build())),
+                () -> current(instance).map(Instance::terminated).orElse(true));
+    }
+
+    /** The instance as it is now. Empty only if it is not found and its compartment, which can be listed, lacks it. */
+    public Optional<Instance> current(Instance instance) {
+        return find(instance.id())
+                .or(() -> list(instance.compartmentId()).stream()
+                        .filter(listed -> listed.id().equals(instance.id()))
+                        .findAny());
+    }
+
+    private static String members(String groupId) {
+        return "list the members of " + groupId;
+    }
+
+    private static Stream<String> presentIds(List<InstanceSummary> members) {
+        return members.stream()
+                .filter(member -> !String.valueOf(member.getState())
+                        .toUpperCase(Locale.ROOT)
+                        .startsWith("TERMINAT"))
+                .map(InstanceSummary::getId);
+    }
+
+    private List<Instance> list(Action action, String compartmentId, @Nullable String clusterId) {
+        return requests.list(action, page -> {
+            var answer = compute.listInstances(ListInstancesRequest.builder()
+                    .compartmentId(compartmentId)
+                    .computeClusterId(clusterId)
+                    .limit(Requests.PAGE_SIZE)
+                    .page(page)
+                    .build());
+            return new Requests.Page<>(answer.getItems().stream().map(Models::instance), answer.getOpcNextPage());
+        });
+    }
+}

@@ -1,0 +1,143 @@
+package dev.fanfleet.oci.storage.internal.cloud;
+
+import com.oracle.bmc.core.Blockstorage;
+import com.oracle.bmc.core.model.UpdateVolumeDetails;
+import com.oracle.bmc.core.requests.CreateVolumeRequest;
+import com.oracle.bmc.core.requests.DeleteVolumeRequest;
+import com.oracle.bmc.core.requests.GetVolumeRequest;
+import com.oracle.bmc.core.requests.ListVolumesRequest;
+import com.oracle.bmc.core.requests.UpdateVolumeRequest;
+import com.oracle.bmc.core.responses.GetVolumeResponse;
+import dev.fanfleet.core.OutcomeUnknownException;
+import dev.fanfleet.oci.storage.OciException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/** Requests about volumes. A change returns once it is accepted, not when it is complete. */
+public final class Volumes {
+    private static final String READ = "inspect volumes";
+    private static final String MANAGE = "manage volumes";
+    private static final int TAG_ATTEMPTS = 5;
+
+    private final Requests requests;
+    private final Blockstorage storage;
+
+    Volumes(Requests requests, Blockstorage storage) {
+        this.requests = requests;
+        this.storage = storage;
+    }
+
+    public Volume get(String id) {
+        return Models.volume(read(id).getVolume());
+    }
+
+    /** Empty on a 404, which does not prove that the volume is gone. */
+    public Optional<Volume> find(String id) {
+        return Requests.find(() -> get(id));
+    }
+
+    /** The volumes of a compartment, dead records among them. */
+    public List<Volume> list(String compartmentId) {
+        return requests.list(Action.reading("list the volumes of " + compartmentId, READ), page -> {
+            var answer = storage.listVolumes(ListVolumesRequest.builder()
+                    .compartmentId(compartmentId)
+                    .limit(Requests.PAGE_SIZE)
+                    .page(page)
+                    .build());
+            return new Requests.Page<>(answer.getItems().stream().map(Models::volume), answer.getOpcNextPage());
+        });
+    }
+
+    /** Creates or clones a volume, outlasting passing 409s. */
+    public Volume create(NewVolume volume) {
+        String token = requests.newToken();
+        return requests.despiteConflicts(() -> create(volume, token), Optional::empty);
+    }
+
+    /** Leaves a 409 to the caller, who may repeat the call with the same token. */
+    public Volume create(NewVolume volume, String token) {
+        String source = volume.sourceVolumeId() == null ? "" : " as a clone of " + volume.sourceVolumeId();
+        String what = "create volume " + volume.name() + " of " + volume.sizeGb() + " GB" + source;
+        Action action = volume.kmsKeyId() == null
+                ? Action.changing(what, MANAGE)
+                : Action.changing(what, MANAGE, "use key-delegate");
+        return Models.volume(requests.send(
+                        action,
+                        () -> storage.createVolume(CreateVolumeRequest.builder()
+                                .createVolumeDetails(Models.details(volume))
+                                .opcRetryToken(token)
+                                .build()))
+                .getVolume());
+    }
+
+    /** Rewrites the free-form tags without losing another writer's change. {@code change} may be called again. */
+    public Volume updateTags(String id, UnaryOperator<Map<String, String>> change) {
+        for (int attempt = 1; ; attempt++) {
+            GetVolumeResponse current = read(id);
+            Volume volume = Models.volume(current.getVolume());
+            Map<String, String> tags = change.apply(new LinkedHashMap<>(volume.tags()));
+            if (tags.equals(volume.tags())) {
+                return volume;
+            }
+            try {
+                return requests.despiteConflicts(() -> writeTags(id, tags, current.getEtag()), Optional::empty);
+            } catch (OciException e) {
+                if (e.status() != 412 || attempt == TAG_ATTEMPTS) {
+                    throw e;
+                }
+            } catch (OutcomeUnknownException e) {
+                // Our own write, whose reply was lost, makes the repeat's ETag stale.
+                if (!(e.getCause() instanceof OciException last && last.status() == 412) || attempt == TAG_ATTEMPTS) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    /** Deletes a volume, outlasting passing 409s. One that is already on its way out is no error. */
+    public void delete(Volume volume) {
+        requests.remove(
+                () -> deleteOnce(volume.id()),
+                () -> current(volume).filter(Volume::live).isEmpty());
+    }
+
+    /** Leaves a 404 or 409 to the caller. */
+    public void deleteOnce(String id) {
+        Ocid.require("the volume to delete", "volume", id);
+        requests.send(
+                Action.changing("delete volume " + id, MANAGE),
+                () -> storage.deleteVolume(
+                        DeleteVolumeRequest.builder().volumeId(id).build()));
+    }
+
+    /** The volume as it is now. Empty only if it is not found and its compartment, which can be listed, lacks it. */
+    public Optional<Volume> current(Volume volume) {
+        return find(volume.id())
+                .or(() -> list(volume.compartmentId()).stream()
+                        .filter(listed -> listed.id().equals(volume.id()))
+                        .findAny());
+    }
+
+    private GetVolumeResponse read(String id) {
+        Ocid.require("volumeId", "volume", id);
+        return requests.send(
+                Action.reading("read volume " + id, READ),
+                () -> storage.getVolume(GetVolumeRequest.builder().volumeId(id).build()));
+    }
+
+    private Volume writeTags(String id, Map<String, String> tags, String etag) {
+        return Models.volume(requests.send(
+                        Action.changing("tag volume " + id, MANAGE),
+                        () -> storage.updateVolume(UpdateVolumeRequest.builder()
+                                .volumeId(id)
+                                .ifMatch(etag)
+                                .updateVolumeDetails(UpdateVolumeDetails.builder()
+                                        .freeformTags(tags)
+                                        .build())
+                                .build()))
+                .getVolume());
+    }
+}

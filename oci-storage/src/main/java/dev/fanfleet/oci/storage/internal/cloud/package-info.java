@@ -1,0 +1,5 @@
+/** The only code that calls the OCI SDK: its requests, with retries and paging, in our own types. */
+@NullMarked
+package dev.fanfleet.oci.storage.internal.cloud;
+
+import org.jspecify.annotations.NullMarked;
