@@ -30,11 +30,29 @@
       <artifactId>junit-jupiter-api</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>com.oracle.oci.sdk</groupId>
+      <artifactId>oci-java-sdk-core</artifactId>
+      <version>${oci.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.oracle.oci.sdk</groupId>
+      <artifactId>oci-java-sdk-common</artifactId>
+      <version>${oci.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.oracle.oci.sdk</groupId>
+      <artifactId>oci-java-sdk-common-httpclient-jersey3</artifactId>
+      <version>${oci.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
     <plugins>
-      <!-- The test jar carries the Java side of the lab to the other modules. -->
+      <!-- The test jar carries the Java side of the lab, and the simulator without HTTP, to the other modules. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
@@ -45,6 +63,7 @@
             <configuration>
               <includes>
                 <include>dev/fanfleet/testkit/lab/**</include>
+                <include>dev/fanfleet/testkit/InProcess.class</include>
               </includes>
             </configuration>
           </execution>

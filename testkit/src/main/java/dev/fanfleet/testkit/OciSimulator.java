@@ -1,0 +1,424 @@
+package dev.fanfleet.testkit;
+
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.Size;
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.testkit.internal.cloud.Cloud;
+import dev.fanfleet.testkit.internal.cloud.GroupKind;
+import dev.fanfleet.testkit.internal.cloud.Milestone;
+import dev.fanfleet.testkit.internal.cloud.Resource;
+import dev.fanfleet.testkit.internal.cloud.Tenancy;
+import dev.fanfleet.testkit.internal.http.Endpoint;
+import dev.fanfleet.testkit.internal.service.Operation;
+import dev.fanfleet.testkit.internal.service.Service;
+import dev.fanfleet.testkit.internal.wire.Json;
+import dev.fanfleet.testkit.internal.wire.Refusal;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stateful stand-in for OCI's Block Volume, Compute and VNIC APIs, on a loopback port. Point any OCI client at
+ * {@link #endpoint()} and give it {@link #configFile()}. It enforces the service's documented rules and checks request
+ * signatures.
+ *
+ * <p>The {@code add} methods set the scene: they act at once, are subject to no fault and appear in no request log.
+ * They throw {@link InvalidValueException} where the service would refuse. Settings can be changed at any time.
+ *
+ * <p>No thread moves the state on: it catches up with the clock whenever a request or a method looks at it. Callbacks run
+ * then, one at a time, before anyone can see the change, and may call the simulator's methods. What a callback throws
+ * is logged, and thrown by {@link #close()}.
+ *
+ * <p>Thread-safe.
+ */
+public final class OciSimulator implements AutoCloseable {
+    private final Service service;
+    private final @Nullable Endpoint endpoint;
+
+    private OciSimulator(Service service, @Nullable Endpoint endpoint) {
+        this.service = service;
+        this.endpoint = endpoint;
+    }
+
+    /** Starts an empty simulator on the system clock, in which everything happens without delay. */
+    public static OciSimulator start() {
+        return builder().start();
+    }
+
+    /** Starts to describe a simulator with another clock or seed. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** The address to give to clients, such as {@code http://127.0.0.1:40123}. */
+    public URI endpoint() {
+        return Objects.requireNonNull(endpoint).uri();
+    }
+
+    /** An OCI config file with a throwaway key, which the simulator accepts. Deleted on close. */
+    public Path configFile() {
+        return Objects.requireNonNull(endpoint).configFile();
+    }
+
+    /** The compartment that holds whatever does not name another. */
+    public String compartmentId() {
+        return Tenancy.COMPARTMENT;
+    }
+
+    /** The availability domain of whatever does not name another. */
+    public String availabilityDomain() {
+        return Tenancy.DOMAINS.get(0);
+    }
+
+    /** The region's three availability domains. */
+    public List<String> availabilityDomains() {
+        return Tenancy.DOMAINS;
+    }
+
+    /** Adds a compartment and returns its id. */
+    public String addCompartment() {
+        return get(cloud -> cloud.newId("compartment"));
+    }
+
+    /** Adds an available volume of 50 GiB and returns its id. */
+    public String addVolume() {
+        return addVolume(VolumeSpec.builder().build());
+    }
+
+    /** Adds an available volume and returns its id. */
+    public String addVolume(VolumeSpec spec) {
+        return get(cloud -> cloud.volumes.arrange(spec.toRequest()).id());
+    }
+
+    /** Adds a running instance and returns its id. */
+    public String addInstance(InstanceSpec spec) {
+        return get(cloud -> cloud.instances.arrange(spec).id());
+    }
+
+    /** Adds running VMs and returns their ids. */
+    public List<String> addInstances(int count) {
+        return addInstances(count, InstanceSpec.builder().build());
+    }
+
+    /** Adds running instances that are all alike and returns their ids. */
+    public List<String> addInstances(int count, InstanceSpec spec) {
+        Require.between("count", count, 0, 1_000_000);
+        return Stream.generate(() -> addInstance(spec)).limit(count).toList();
+    }
+
+    /** Adds an instance pool, in the compartment of its first member, and returns its id. */
+    public String addInstancePool(List<String> instanceIds) {
+        return get(cloud -> cloud.groups.arrange(GroupKind.INSTANCE_POOL, instanceIds));
+    }
+
+    /** Adds a cluster network, in the compartment of its first member, and returns its id. */
+    public String addClusterNetwork(List<String> instanceIds) {
+        return get(cloud -> cloud.groups.arrange(GroupKind.CLUSTER_NETWORK, instanceIds));
+    }
+
+    /** Adds a compute cluster, in the compartment of its first member, and returns its id. */
+    public String addComputeCluster(List<String> instanceIds) {
+        return get(cloud -> cloud.groups.arrange(GroupKind.COMPUTE_CLUSTER, instanceIds));
+    }
+
+    /** Adds someone else's read-only, shareable attachment, with no device path, and returns its id. */
+    public String addReader(String volumeId, String instanceId) {
+        return addAttachment(volumeId, instanceId, true, null);
+    }
+
+    /** Adds someone else's read-only, shareable attachment on a device path, and returns its id. */
+    public String addReader(String volumeId, String instanceId, String device) {
+        return addAttachment(volumeId, instanceId, true, device);
+    }
+
+    /** Adds someone else's exclusive read/write attachment, with no device path, and returns its id. */
+    public String addWriter(String volumeId, String instanceId) {
+        return addAttachment(volumeId, instanceId, false, null);
+    }
+
+    /** Replaces the members of an instance pool, cluster network or compute cluster. */
+    public void setMembers(String groupId, List<String> instanceIds) {
+        run(cloud -> cloud.groups.setMembers(groupId, instanceIds));
+    }
+
+    /** Changes the address that an instance's VNIC reports. */
+    public void setPrivateIp(String instanceId, String address) {
+        Require.line("address", address);
+        run(cloud -> cloud.instances.setPrivateIp(instanceId, address));
+    }
+
+    /** Ends an attachment at once, as if someone else had detached it. */
+    public void detach(String attachmentId) {
+        run(cloud -> cloud.attachments.detachNow(attachmentId));
+    }
+
+    /** Stops an instance at once. Its attachments stay. */
+    public void stopInstance(String instanceId) {
+        run(cloud -> cloud.instances.setRunning(instanceId, false));
+    }
+
+    /** Starts a stopped instance at once. */
+    public void startInstance(String instanceId) {
+        run(cloud -> cloud.instances.setRunning(instanceId, true));
+    }
+
+    /** Terminates an instance at once, which detaches its volumes. */
+    public void terminateInstance(String instanceId) {
+        run(cloud -> cloud.instances.terminateNow(instanceId));
+    }
+
+    /** Sets how long a transition takes from now on. At zero, the default, the next look finds it done. */
+    public OciSimulator latency(Transition transition, Duration latency) {
+        Require.that(!latency.isNegative(), "latency", latency, "must not be negative");
+        return run(cloud -> cloud.settings.latencies.put(transition, latency));
+    }
+
+    /** Turns a quirk on or off. All are off by default. */
+    public OciSimulator quirk(Quirk quirk, boolean on) {
+        return run(cloud -> {
+            cloud.settings.quirks.remove(quirk);
+            if (on) {
+                cloud.settings.quirks.add(quirk);
+            }
+        });
+    }
+
+    /** Caps the items on a page, whatever limit a request asks for. The default is 1,000. */
+    public OciSimulator pageLimit(int items) {
+        Require.between("pageLimit", items, 1, 1000);
+        return run(cloud -> cloud.settings.pageLimit = items);
+    }
+
+    /** Makes lists show the resources, and their states, of this long ago. The default is zero. */
+    public OciSimulator listLag(Duration lag) {
+        Require.that(!lag.isNegative(), "listLag", lag, "must not be negative");
+        return run(cloud -> cloud.settings.listLag = lag);
+    }
+
+    /** Answers 429 beyond this many requests in any one second. There is no limit by default. */
+    public OciSimulator rateLimit(int requestsPerSecond) {
+        Require.positive("rateLimit", requestsPerSecond);
+        return run(cloud -> cloud.settings.requestsPerSecond = requestsPerSecond);
+    }
+
+    /** Sets the total size of volumes in each availability domain. The default is 100 TiB, as in a paid tenancy. */
+    public OciSimulator capacityLimit(Size total) {
+        return run(cloud -> cloud.settings.capacityInGb = total.toGibibytes());
+    }
+
+    /** Sets a quota on the total size of a compartment's volumes. There is none by default. */
+    public OciSimulator quota(String compartmentId, Size total) {
+        return run(cloud -> cloud.settings.quotasInGb.put(compartmentId, total.toGibibytes()));
+    }
+
+    /** Adds a fault. Where several could strike, the earliest injected does. */
+    public OciSimulator inject(Fault fault) {
+        return run(cloud -> cloud.faults.add(fault.rule()));
+    }
+
+    /** Removes every fault, and lets stuck transitions end. */
+    public OciSimulator clearFaults() {
+        return run(Cloud::clearFaults);
+    }
+
+    /** Calls back when a volume or clone is accepted, which is the moment that a clone's content dates from. */
+    public OciSimulator onVolumeCreated(Consumer<SimulatedVolume> callback) {
+        return on(Milestone.VOLUME_CREATED, SimulatedVolume::new, callback);
+    }
+
+    /** Calls back when a volume becomes TERMINATED. */
+    public OciSimulator onVolumeDeleted(Consumer<SimulatedVolume> callback) {
+        return on(Milestone.VOLUME_DELETED, SimulatedVolume::new, callback);
+    }
+
+    /** Calls back when an attachment becomes ATTACHED. */
+    public OciSimulator onAttached(Consumer<SimulatedAttachment> callback) {
+        return on(Milestone.ATTACHED, SimulatedAttachment::new, callback);
+    }
+
+    /** Calls back when the Oracle Cloud Agent has logged in to an iSCSI attachment. */
+    public OciSimulator onAgentLogin(Consumer<SimulatedAttachment> callback) {
+        return on(Milestone.AGENT_LOGGED_IN, SimulatedAttachment::new, callback);
+    }
+
+    /** Calls back when an attachment that was ATTACHED becomes DETACHED, also because its instance is terminated. */
+    public OciSimulator onDetached(Consumer<SimulatedAttachment> callback) {
+        return on(Milestone.DETACHED, SimulatedAttachment::new, callback);
+    }
+
+    /** Calls back when an added or launched instance first becomes RUNNING. */
+    public OciSimulator onInstanceLaunched(Consumer<SimulatedInstance> callback) {
+        return on(Milestone.INSTANCE_LAUNCHED, SimulatedInstance::new, callback);
+    }
+
+    /** Calls back when an instance is terminated, before its volumes are detached. */
+    public OciSimulator onInstanceTerminated(Consumer<SimulatedInstance> callback) {
+        return on(Milestone.INSTANCE_TERMINATED, SimulatedInstance::new, callback);
+    }
+
+    /** The volumes that are not TERMINATED, oldest first. */
+    public List<SimulatedVolume> volumes() {
+        return alive("volume", SimulatedVolume::new);
+    }
+
+    /** The attachments that are not DETACHED, oldest first. */
+    public List<SimulatedAttachment> attachments() {
+        return alive("volumeattachment", SimulatedAttachment::new);
+    }
+
+    /** The instances that are not TERMINATED, oldest first. */
+    public List<SimulatedInstance> instances() {
+        return alive("instance", SimulatedInstance::new);
+    }
+
+    /** One volume, dead or alive. Throws {@link InvalidValueException} if there never was one with this id. */
+    public SimulatedVolume volume(String id) {
+        return new SimulatedVolume(snapshot("volume", id));
+    }
+
+    /** One attachment, dead or alive. Throws {@link InvalidValueException} if there never was one with this id. */
+    public SimulatedAttachment attachment(String id) {
+        return new SimulatedAttachment(snapshot("volumeattachment", id));
+    }
+
+    /** One instance, dead or alive. Throws {@link InvalidValueException} if there never was one with this id. */
+    public SimulatedInstance instance(String id) {
+        return new SimulatedInstance(snapshot("instance", id));
+    }
+
+    /** The ids of the volumes, attachments and instances that requests made and that are still alive. */
+    public List<String> leftovers() {
+        return get(cloud -> cloud.resources().stream()
+                .filter(resource -> resource.isAlive() && !resource.isArranged())
+                .map(Resource::id)
+                .toList());
+    }
+
+    /** Every request since the start or the last {@link #clearRequests()}, in the order served. */
+    public List<SimulatedRequest> requests() {
+        return service.log().stream().map(SimulatedRequest::new).toList();
+    }
+
+    /** The requests for one operation, such as {@code AttachVolume}. Throws {@link InvalidValueException} if unknown. */
+    public List<SimulatedRequest> requests(String operation) {
+        Require.that(
+                Operation.names().contains(operation), "operation", operation, "must be one of " + Operation.names());
+        return requests().stream()
+                .filter(request -> request.operation().equals(operation))
+                .toList();
+    }
+
+    /** Empties the request log. */
+    public void clearRequests() {
+        service.clearLog();
+    }
+
+    /**
+     * Stops the server and deletes the credentials. May be called twice, and on an interrupted thread.
+     *
+     * @throws IllegalStateException if a callback threw, with that as its cause
+     */
+    @Override
+    public void close() {
+        boolean interrupted = Thread.interrupted();
+        try (endpoint) {
+            List<Throwable> failures = get(Cloud::takeCallbackFailures);
+            if (!failures.isEmpty()) {
+                IllegalStateException failure =
+                        new IllegalStateException("A callback of the simulator failed", failures.get(0));
+                failures.stream().skip(1).forEach(failure::addSuppressed);
+                throw failure;
+            }
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    Service service() {
+        return service;
+    }
+
+    private String addAttachment(String volumeId, String instanceId, boolean readOnly, @Nullable String device) {
+        Json request = new Json()
+                .put("type", "service_determined")
+                .put("volumeId", volumeId)
+                .put("instanceId", instanceId)
+                .put("device", device)
+                .put("isReadOnly", readOnly)
+                .put("isShareable", readOnly);
+        return get(cloud -> cloud.attachments.arrange(request).id());
+    }
+
+    private <T> OciSimulator on(Milestone milestone, Function<Json, T> view, Consumer<T> callback) {
+        return run(cloud -> cloud.on(milestone, json -> callback.accept(view.apply(json))));
+    }
+
+    private <T> List<T> alive(String type, Function<Json, T> view) {
+        String prefix = "ocid1." + type + ".";
+        return get(cloud -> cloud.resources().stream()
+                .filter(resource -> resource.isAlive() && resource.id().startsWith(prefix))
+                .map(resource -> view.apply(resource.snapshot()))
+                .toList());
+    }
+
+    private Json snapshot(String type, String id) {
+        return get(cloud -> cloud.resource(id)
+                .filter(resource -> id.startsWith("ocid1." + type + "."))
+                .orElseThrow(() -> Require.refusal("id", id, "must name a simulated " + type))
+                .snapshot());
+    }
+
+    private OciSimulator run(Consumer<Cloud> action) {
+        return get(cloud -> {
+            action.accept(cloud);
+            return this;
+        });
+    }
+
+    private <T> T get(Function<Cloud, T> action) {
+        try {
+            return service.with(action);
+        } catch (Refusal refusal) {
+            throw new InvalidValueException("The simulated service refuses this: " + refusal.getMessage());
+        }
+    }
+
+    /** Describes an {@link OciSimulator}. Not thread-safe. */
+    public static final class Builder {
+        private InstantSource clock = InstantSource.system();
+        private long seed;
+
+        private Builder() {}
+
+        /** Sets the clock that latencies run on. The default is the system's; give your own for virtual time. */
+        public Builder clock(InstantSource clock) {
+            this.clock = Objects.requireNonNull(clock, "clock");
+            return this;
+        }
+
+        /** Sets the seed for faults that have a probability. The default is 0. */
+        public Builder seed(long seed) {
+            this.seed = seed;
+            return this;
+        }
+
+        /** Starts the simulator on a free loopback port. */
+        public OciSimulator start() {
+            Service service = new Service(clock, seed);
+            return new OciSimulator(service, new Endpoint(service));
+        }
+
+        OciSimulator withoutEndpoint() {
+            return new OciSimulator(new Service(clock, seed), null);
+        }
+    }
+}

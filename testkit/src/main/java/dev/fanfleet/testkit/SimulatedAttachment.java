@@ -1,0 +1,111 @@
+package dev.fanfleet.testkit;
+
+import dev.fanfleet.testkit.internal.wire.Json;
+import java.util.Optional;
+
+/** A volume attachment of the {@link OciSimulator} at one moment. Immutable. */
+public final class SimulatedAttachment {
+    private final Json json;
+
+    SimulatedAttachment(Json json) {
+        this.json = json;
+    }
+
+    /** The OCID. */
+    public String id() {
+        return json.required("id");
+    }
+
+    /** The display name. */
+    public String name() {
+        return json.required("displayName");
+    }
+
+    /** The compartment that lists it. */
+    public String compartmentId() {
+        return json.required("compartmentId");
+    }
+
+    /** The lifecycle state, such as {@code ATTACHED}. */
+    public String state() {
+        return json.required("lifecycleState");
+    }
+
+    /** The volume. */
+    public String volumeId() {
+        return json.required("volumeId");
+    }
+
+    /** The instance. */
+    public String instanceId() {
+        return json.required("instanceId");
+    }
+
+    /** The type as the API spells it, such as {@code iscsi} or {@code paravirtualized}. */
+    public String type() {
+        return json.required("attachmentType");
+    }
+
+    /** The consistent device path, if one was asked for. */
+    public Optional<String> device() {
+        return json.text("device");
+    }
+
+    /** Whether the instance can only read. */
+    public boolean isReadOnly() {
+        return json.flag("isReadOnly");
+    }
+
+    /** Whether other instances may hold the volume too. */
+    public boolean isShareable() {
+        return json.flag("isShareable");
+    }
+
+    /** Whether the service gave it several paths. */
+    public boolean isMultipath() {
+        return json.flag("isMultipath");
+    }
+
+    /** Whether encryption in transit was asked for. */
+    public boolean isEncryptedInTransit() {
+        return json.flag("isPvEncryptionInTransitEnabled")
+                || !json.text("encryptionInTransitType").orElse("NONE").equals("NONE");
+    }
+
+    /** Whether the Oracle Cloud Agent was asked to log in. */
+    public boolean isAgentLoginEnabled() {
+        return json.flag("isAgentAutoIscsiLoginEnabled");
+    }
+
+    /** The state of the agent's login, for iSCSI. */
+    public Optional<String> loginState() {
+        return json.text("iscsiLoginState");
+    }
+
+    /** The iSCSI target, once attached. */
+    public Optional<String> iqn() {
+        return json.text("iqn");
+    }
+
+    /** The iSCSI portal as {@code address:port}, once attached. Nothing listens there. */
+    public Optional<String> portal() {
+        return json.text("ipv4")
+                .map(address -> address + ":" + json.number("port").orElseThrow());
+    }
+
+    /** The CHAP user, once attached, if CHAP was asked for. */
+    public Optional<String> chapUsername() {
+        return json.text("chapUsername");
+    }
+
+    /** The CHAP secret, once attached, if CHAP was asked for. */
+    public Optional<String> chapSecret() {
+        return json.text("chapSecret");
+    }
+
+    /** A line for messages. */
+    @Override
+    public String toString() {
+        return "attachment " + name() + " (" + volumeId() + " on " + instanceId() + ", " + state() + ", " + id() + ")";
+    }
+}

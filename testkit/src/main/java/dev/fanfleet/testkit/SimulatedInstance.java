@@ -1,0 +1,64 @@
+package dev.fanfleet.testkit;
+
+import dev.fanfleet.testkit.internal.wire.Json;
+import java.util.Map;
+
+/** An instance of the {@link OciSimulator} at one moment. Immutable. */
+public final class SimulatedInstance {
+    private final Json json;
+
+    SimulatedInstance(Json json) {
+        this.json = json;
+    }
+
+    /** The OCID. */
+    public String id() {
+        return json.required("id");
+    }
+
+    /** The display name. */
+    public String name() {
+        return json.required("displayName");
+    }
+
+    /** The compartment that lists it. */
+    public String compartmentId() {
+        return json.required("compartmentId");
+    }
+
+    /** The lifecycle state, such as {@code RUNNING}. */
+    public String state() {
+        return json.required("lifecycleState");
+    }
+
+    /** The availability domain. */
+    public String availabilityDomain() {
+        return json.required("availabilityDomain");
+    }
+
+    /** The shape. */
+    public String shape() {
+        return json.required("shape");
+    }
+
+    /** The address of its primary VNIC. */
+    public String privateIp() {
+        return json.required("privateIp");
+    }
+
+    /** The free-form tags. */
+    public Map<String, String> tags() {
+        return json.texts("freeformTags").orElseThrow();
+    }
+
+    /** The metadata that it was launched with, such as {@code ssh_authorized_keys}. */
+    public Map<String, String> metadata() {
+        return json.texts("metadata").orElseThrow();
+    }
+
+    /** A line for messages. */
+    @Override
+    public String toString() {
+        return "instance " + name() + " (" + shape() + ", " + state() + ", " + id() + ")";
+    }
+}

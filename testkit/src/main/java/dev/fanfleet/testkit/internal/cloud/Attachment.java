@@ -1,0 +1,94 @@
+package dev.fanfleet.testkit.internal.cloud;
+
+import dev.fanfleet.testkit.internal.wire.Json;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.util.UUID;
+import java.util.stream.IntStream;
+
+/** The tie between one volume and one instance. */
+final class Attachment extends Resource {
+    private static final int ISCSI_PORT = 3260;
+    private static final int EXTRA_PATHS = 4;
+
+    final Volume volume;
+    final Instance instance;
+    final AttachOptions options;
+    final boolean multipath;
+    String loginState = "UNKNOWN";
+
+    private final int portal;
+
+    Attachment(String id, Volume volume, Instance instance, AttachOptions options, Instant now) {
+        super(id, instance.compartmentId, instance.domain, "ATTACHING", now);
+        this.volume = volume;
+        this.instance = instance;
+        this.options = options;
+        this.portal = 2 + instance.attachments.size() % 250;
+        // The service gives a single path, without complaint, when any of these is missing.
+        this.multipath = volume.isUltraHighPerformance()
+                && instance.spec.multipath()
+                && options.device().isPresent()
+                && (!options.isIscsi() || instance.spec.blockVolumePlugin());
+    }
+
+    boolean isLoggedInByAgent() {
+        return options.isIscsi() && instance.spec.blockVolumePlugin() && (multipath || options.agentLogin());
+    }
+
+    boolean isChanging() {
+        return is("ATTACHING") || is("DETACHING");
+    }
+
+    @Override
+    public boolean concerns(String other) {
+        return super.concerns(other) || volume.id.equals(other) || instance.id.equals(other);
+    }
+
+    @Override
+    Json toJson() {
+        Json json = super.toJson()
+                .put("attachmentType", options.type())
+                .put("instanceId", instance.id)
+                .put("volumeId", volume.id)
+                .put("device", options.device().orElse(null))
+                .put("isReadOnly", options.readOnly())
+                .put("isShareable", options.shareable())
+                .put("isPvEncryptionInTransitEnabled", options.paravirtualizedEncryption())
+                .put("isVolumeCreatedDuringLaunch", false)
+                .put("isMultipath", multipath);
+        return options.isIscsi() ? withIscsi(json) : json;
+    }
+
+    private Json withIscsi(Json json) {
+        json.put("iscsiLoginState", loginState)
+                .put("isAgentAutoIscsiLoginEnabled", options.agentLogin())
+                .put("encryptionInTransitType", options.bareMetalEncryption() ? "BM_ENCRYPTION_IN_TRANSIT" : "NONE");
+        if (is("ATTACHING")) {
+            return json;
+        }
+        if (options.chap()) {
+            json.put("chapUsername", volume.id)
+                    .put("chapSecret", uuid("chap" + id).replace("-", ""));
+        }
+        if (multipath) {
+            json.putAll(
+                    "multipathDevices",
+                    IntStream.rangeClosed(1, EXTRA_PATHS)
+                            .mapToObj(path -> target(new Json(), path))
+                            .toList());
+        }
+        return target(json, 0);
+    }
+
+    /** The addresses are on loopback, so that a test that forgets to stand in for iSCSI reaches no other host. */
+    private Json target(Json json, int path) {
+        return json.put("iqn", "iqn.2015-12.com.oracleiaas:" + uuid(id))
+                .put("ipv4", "127.254." + (2 + path) + "." + portal)
+                .put("port", ISCSI_PORT);
+    }
+
+    private static String uuid(String seed) {
+        return UUID.nameUUIDFromBytes(seed.getBytes(StandardCharsets.UTF_8)).toString();
+    }
+}

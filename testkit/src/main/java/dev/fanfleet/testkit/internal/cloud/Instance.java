@@ -1,0 +1,59 @@
+package dev.fanfleet.testkit.internal.cloud;
+
+import dev.fanfleet.testkit.InstanceSpec;
+import dev.fanfleet.testkit.internal.wire.Json;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A compute instance with one primary VNIC. */
+final class Instance extends Resource {
+    final InstanceSpec spec;
+    final List<Attachment> attachments = new ArrayList<>();
+    String privateIp;
+    Map<String, String> tags = Map.of();
+    Map<String, String> metadata = Map.of();
+
+    @Nullable
+    String computeClusterId;
+
+    Instance(String id, InstanceSpec spec, String privateIp, Instant now) {
+        super(id, spec.compartment(), spec.availabilityDomain(), "PROVISIONING", now);
+        this.spec = spec;
+        this.privateIp = privateIp;
+    }
+
+    boolean isBareMetal() {
+        return spec.shape().startsWith("BM.");
+    }
+
+    List<Attachment> liveAttachments() {
+        return attachments.stream().filter(Resource::isAlive).toList();
+    }
+
+    @Override
+    public Json snapshot() {
+        return toJson().put("privateIp", privateIp);
+    }
+
+    @Override
+    Json toJson() {
+        Json plugin = new Json()
+                .put("name", "Block Volume Management")
+                .put("desiredState", spec.blockVolumePlugin() ? "ENABLED" : "DISABLED");
+        return super.toJson()
+                .put("shape", spec.shape())
+                .put("region", "phx")
+                .put("freeformTags", tags)
+                .put("definedTags", Map.of())
+                .put("metadata", metadata)
+                .put("agentConfig", new Json().putAll("pluginsConfig", List.of(plugin)))
+                .put(
+                        "launchOptions",
+                        new Json()
+                                .put("isPvEncryptionInTransitEnabled", spec.encryptionInTransit())
+                                .put("isConsistentVolumeNamingEnabled", spec.consistentDevicePaths()));
+    }
+}

@@ -1,0 +1,71 @@
+package dev.fanfleet.testkit.internal.cloud;
+
+import dev.fanfleet.testkit.internal.wire.Json;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A block volume. */
+final class Volume extends Resource {
+    final @Nullable Volume source;
+    final List<Volume> clones = new ArrayList<>();
+    final List<Attachment> attachments = new ArrayList<>();
+    long sizeInGb;
+    long vpusPerGb;
+
+    @Nullable
+    String kmsKeyId;
+
+    Map<String, String> tags = Map.of();
+    Json definedTags = new Json();
+    boolean copied;
+    boolean hidesHydration;
+
+    Volume(String id, String compartmentId, String domain, @Nullable Volume source, Instant now) {
+        super(id, compartmentId, domain, "PROVISIONING", now);
+        this.source = source;
+        this.copied = source == null;
+    }
+
+    boolean isHydrated() {
+        return copied && (source == null || !is("PROVISIONING"));
+    }
+
+    boolean isUltraHighPerformance() {
+        return vpusPerGb >= 30;
+    }
+
+    /** The clones that still read from this volume. */
+    List<Volume> hydratingClones() {
+        clones.removeIf(clone -> clone.isHydrated() || !clone.isAlive() || clone.is("FAULTY"));
+        return clones;
+    }
+
+    List<Attachment> liveAttachments() {
+        return attachments.stream().filter(Resource::isAlive).toList();
+    }
+
+    @Override
+    public boolean concerns(String other) {
+        return super.concerns(other) || (source != null && source.id.equals(other));
+    }
+
+    @Override
+    Json toJson() {
+        return super.toJson()
+                .put("sizeInGBs", sizeInGb)
+                .put("sizeInMBs", sizeInGb * 1024)
+                .put("vpusPerGB", vpusPerGb)
+                .put("kmsKeyId", kmsKeyId)
+                .put("isHydrated", (hidesHydration && !isHydrated()) ? null : isHydrated())
+                .put("isAutoTuneEnabled", false)
+                .put(
+                        "sourceDetails",
+                        source == null ? null : new Json().put("type", "volume").put("id", source.id))
+                .put("freeformTags", tags)
+                .put("definedTags", definedTags)
+                .put("systemTags", Map.of());
+    }
+}
