@@ -1,0 +1,46 @@
+package dev.fanfleet.accelerators;
+
+import dev.fanfleet.accelerators.internal.device.PciAddresses;
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.internal.value.ValueStyle;
+import java.util.Optional;
+import org.immutables.value.Value;
+
+/** A device, or a vendor's tool, that is out of order. A device at a fault's address is never selected. Immutable. */
+@Value.Immutable
+@ValueStyle
+public abstract class Fault {
+    Fault() {}
+
+    /** A fault that names no device. */
+    public static Fault of(Vendor vendor, String message) {
+        return new ImmutableFault.Builder().vendor(vendor).message(message).build();
+    }
+
+    /**
+     * A fault of the device at a PCI address.
+     *
+     * @throws InvalidValueException if the address is not of the form {@code 0000:18:00.0}
+     */
+    public static Fault at(Vendor vendor, String pciAddress, String message) {
+        return new ImmutableFault.Builder()
+                .vendor(vendor)
+                .pciAddress(PciAddresses.require(pciAddress))
+                .message(message)
+                .build();
+    }
+
+    /** Whose device or tool it is. */
+    public abstract Vendor vendor();
+
+    /** The device's address, in the form of {@link Accelerator#pciAddress()}. */
+    public abstract Optional<String> pciAddress();
+
+    /** What the tool said. */
+    public abstract String message();
+
+    @Override
+    public String toString() {
+        return vendor() + pciAddress().map(address -> " device at " + address).orElse("") + ": " + message();
+    }
+}

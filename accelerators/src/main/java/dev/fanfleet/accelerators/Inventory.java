@@ -1,0 +1,202 @@
+package dev.fanfleet.accelerators;
+
+import dev.fanfleet.accelerators.internal.device.Labels;
+import dev.fanfleet.accelerators.internal.platform.Discovery;
+import dev.fanfleet.accelerators.internal.platform.Platform;
+import dev.fanfleet.accelerators.internal.view.DeviceView;
+import dev.fanfleet.core.HostUnreachableException;
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.Renderable;
+import dev.fanfleet.core.Shell;
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.core.internal.value.ValueStyle;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.immutables.value.Value;
+
+/**
+ * The accelerators of one host, how they are linked, what is out of order, and which of them the process was granted.
+ *
+ * <p>An inventory without devices or faults means that the host has none. When that cannot be told, there is no
+ * inventory but a {@link DiscoveryException}. Immutable.
+ */
+@Value.Immutable
+@ValueStyle
+public abstract class Inventory implements Renderable {
+    Inventory() {}
+
+    /** As {@link #discover(Shell, Duration)}, allowing each call of a tool 30 seconds. */
+    public static Inventory discover(Shell shell) {
+        return discover(shell, Discovery.TIME_LIMIT);
+    }
+
+    /**
+     * Asks each vendor's tool on the shell's host, and reads the device masks in the shell's environment. A tool that
+     * is not on the {@code PATH} means no such devices. If one vendor's tool fails while another finds devices, the
+     * failure is a {@linkplain #faults() fault}.
+     *
+     * @param timeLimit how long each call of a tool may take
+     * @throws DiscoveryException if a tool failed or hung and no device was found
+     * @throws HostUnreachableException if the shell cannot reach its host
+     */
+    public static Inventory discover(Shell shell, Duration timeLimit) {
+        return Discovery.discover(shell, Vendor.values(), timeLimit);
+    }
+
+    /**
+     * Reads what a vendor's tool printed on one host: any mix of CSV queries with their headers, {@code nvidia-smi -L},
+     * {@code nvidia-smi topo -m}, {@code hl-smi topo -c -N} and error messages. Other lines are passed over.
+     *
+     * @throws DiscoveryException if the text reports a failure, is cut off or holds nothing that can be read
+     */
+    public static Inventory parse(Vendor vendor, String... outputs) {
+        return Platform.of(vendor).parse(String.join("\n", outputs));
+    }
+
+    /**
+     * Reads a CSV query that was printed with {@code noheader}.
+     *
+     * @param fields the fields that were asked for, in order
+     * @throws DiscoveryException as {@link #parse} does
+     */
+    public static Inventory parseHeaderless(Vendor vendor, List<String> fields, String output) {
+        Require.that(!fields.isEmpty(), "fields", fields, "must not be empty");
+        return parse(vendor, String.join(", ", fields), output);
+    }
+
+    /** Starts an empty inventory, for tests and what-if work. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** Cards and slices in the order they were added; a slice's parent need not be among them. */
+    abstract List<Accelerator> listed();
+
+    /** By the ids of the two cards. */
+    abstract Map<Set<String>, Link> links();
+
+    /** What is out of order. */
+    public abstract List<Fault> faults();
+
+    /** The inherited variables that restrict devices, such as {@code CUDA_VISIBLE_DEVICES}. */
+    public abstract Map<String, String> inheritedEnvironment();
+
+    /** What can run work: whole GPUs, MIG slices and Gaudi cards, but no GPU that is in MIG mode. */
+    @Value.Lazy
+    public List<Accelerator> devices() {
+        Set<String> split = listed().stream()
+                .flatMap(device -> device.parent().stream())
+                .map(Accelerator::id)
+                .collect(Collectors.toSet());
+        return listed().stream()
+                .filter(device -> !device.migEnabled() && !split.contains(device.id()))
+                .toList();
+    }
+
+    /** The physical cards, whether in MIG mode or not. */
+    @Value.Lazy
+    public List<Accelerator> cards() {
+        Set<String> seen = new HashSet<>();
+        return listed().stream()
+                .map(Labels::card)
+                .filter(card -> !Labels.identified(card) || seen.add(card.id()))
+                .toList();
+    }
+
+    /** The link between two cards, or between the parents of slices; empty if it is not known. */
+    public Optional<Link> link(Accelerator one, Accelerator other) {
+        return Optional.ofNullable(links().get(pair(one, other)));
+    }
+
+    /** A builder that starts from this inventory. */
+    public Builder toBuilder() {
+        Builder builder = new Builder();
+        builder.values.from(this);
+        builder.links.putAll(links());
+        builder.environment.putAll(inheritedEnvironment());
+        return builder;
+    }
+
+    @Value.Check
+    void check() {
+        Set<String> seen = new HashSet<>();
+        listed().stream()
+                .filter(Labels::identified)
+                .forEach(device ->
+                        Require.that(seen.add(device.id()), "the id of each device", device.id(), "must be unique"));
+    }
+
+    private static Set<String> pair(Accelerator one, Accelerator other) {
+        return Set.copyOf(List.of(Labels.card(one).id(), Labels.card(other).id()));
+    }
+
+    /** A table of the devices, then the masks and the faults. */
+    @Override
+    public String toString() {
+        return DeviceView.of(this).toText();
+    }
+
+    /** The table, and a picture of the cards by NUMA node with their links. */
+    @Override
+    public String toHtml() {
+        return DeviceView.of(this).toHtml();
+    }
+
+    /** Builds an {@link Inventory}. Not thread-safe. */
+    public static final class Builder {
+        private final ImmutableInventory.Builder values = new ImmutableInventory.Builder();
+        private final Map<Set<String>, Link> links = new LinkedHashMap<>();
+        private final Map<String, String> environment = new TreeMap<>();
+
+        private Builder() {}
+
+        /** Appends cards or slices. A slice brings its parent. */
+        public Builder addDevices(Accelerator... devices) {
+            values.addListed(devices);
+            return this;
+        }
+
+        /** Appends cards or slices. A slice brings its parent. */
+        public Builder addDevices(Iterable<Accelerator> devices) {
+            values.addAllListed(devices);
+            return this;
+        }
+
+        /** Appends faults. */
+        public Builder addFaults(Fault... faults) {
+            values.addFaults(faults);
+            return this;
+        }
+
+        /** Sets the link between two different cards, in both directions. */
+        public Builder putLink(Accelerator one, Accelerator other, Link link) {
+            Require.that(pair(one, other).size() == 2, "the other end of a link", other, "must be another card");
+            links.put(pair(one, other), link);
+            return this;
+        }
+
+        /** Takes the device masks from a process's environment, such as {@code System.getenv()}, and drops the rest. */
+        public Builder putInheritedEnvironment(Map<String, String> variables) {
+            Platform.allMaskVariables().stream()
+                    .filter(variables::containsKey)
+                    .forEach(name -> environment.put(name, variables.get(name)));
+            return this;
+        }
+
+        /**
+         * Builds the inventory.
+         *
+         * @throws InvalidValueException if two devices have the same {@linkplain Accelerator#id() id}
+         */
+        public Inventory build() {
+            return values.links(links).inheritedEnvironment(environment).build();
+        }
+    }
+}

@@ -1,0 +1,137 @@
+package dev.fanfleet.accelerators;
+
+import dev.fanfleet.accelerators.internal.lease.LeaseDirectory;
+import dev.fanfleet.accelerators.internal.platform.Choice;
+import dev.fanfleet.accelerators.internal.platform.Discovery;
+import dev.fanfleet.accelerators.internal.select.Chooser;
+import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.core.OperationInterruptedException;
+import dev.fanfleet.core.Shell;
+import dev.fanfleet.core.WaitTimeoutException;
+import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.time.Deadline;
+import dev.fanfleet.core.internal.time.Timekeeper;
+import dev.fanfleet.core.internal.value.Require;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * Hands out this machine's devices so that no two holders get the same one, across threads, class loaders, processes
+ * and users. A MIG slice and its parent count as the same. A holder that dies frees its devices at once.
+ *
+ * <p>Leases are locks on files in one directory, so they bind only those who use that directory. Thread-safe.
+ */
+public final class Leases {
+    private static final Duration PAUSE = Duration.ofMillis(500);
+
+    private final Path directory;
+    private final Function<Vendor, Inventory> inventories;
+    private final Timekeeper time;
+
+    private Leases(Builder builder) {
+        this.directory = builder.directory;
+        this.inventories = builder.inventories;
+        this.time = builder.time;
+    }
+
+    /** Leases of the devices that are discovered on this machine, kept in {@code /tmp/fanfleet-leases}. */
+    public static Leases onThisHost() {
+        return builder().build();
+    }
+
+    /** Starts from the defaults of {@link #onThisHost()}. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /**
+     * Takes devices that fit and are free now: all that are asked for, or none.
+     *
+     * @throws SelectionException if too few are; it names those who hold the others
+     * @throws DiscoveryException if the devices cannot be listed
+     * @throws FanfleetException if the directory cannot be used
+     */
+    public Lease acquire(DeviceSelector selector) {
+        return acquire(selector, inventories.apply(selector.vendor()));
+    }
+
+    /**
+     * As {@link #acquire(DeviceSelector)}, but waits for devices to become free or idle. Waiters are in no order.
+     *
+     * @throws SelectionException at once, if the devices would not fit even when free and idle
+     * @throws WaitTimeoutException if the limit is reached
+     * @throws OperationInterruptedException if the thread is interrupted
+     */
+    public Lease acquire(DeviceSelector selector, Duration waitLimit) {
+        Require.that(!waitLimit.isNegative(), "waitLimit", waitLimit, "must not be negative");
+        Deadline deadline = time.deadline(waitLimit);
+        while (true) {
+            Inventory inventory = inventories.apply(selector.vendor());
+            try {
+                return acquire(selector, inventory);
+            } catch (SelectionException refusal) {
+                if (!Chooser.couldFitLater(selector, inventory)) {
+                    throw refusal;
+                }
+                if (deadline.passed()) {
+                    throw new WaitTimeoutException(
+                            "Waited " + Words.duration(waitLimit) + " for a lease. " + refusal.getMessage(), waitLimit);
+                }
+            }
+            deadline.pause(PAUSE);
+        }
+    }
+
+    private Lease acquire(DeviceSelector selector, Inventory inventory) {
+        try (LeaseDirectory leases = LeaseDirectory.enter(directory, time)) {
+            Choice choice = Chooser.choose(selector, inventory, leases.holders(inventory.devices()));
+            return new Lease(new Selection(choice), leases.lock(choice.devices()));
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "Leases in " + directory;
+    }
+
+    /** Builds {@link Leases}. Not thread-safe. */
+    public static final class Builder {
+        // Not java.io.tmpdir, which differs between users and between jobs.
+        private Path directory = Path.of("/tmp/fanfleet-leases");
+        private Function<Vendor, Inventory> inventories =
+                vendor -> Discovery.discover(Shell.local(), List.of(vendor), Discovery.TIME_LIMIT);
+        private Timekeeper time = Timekeeper.SYSTEM;
+
+        private Builder() {}
+
+        /**
+         * Sets the directory, which every tenant must share and which should be on a local file system. If it is
+         * missing, it is made open to all users, as {@code /tmp} is. By default {@code /tmp/fanfleet-leases}.
+         */
+        public Builder directory(Path directory) {
+            this.directory = directory.toAbsolutePath();
+            return this;
+        }
+
+        /** Sets where the devices come from; it is asked before each attempt. By default, discovery on this machine. */
+        public Builder inventory(Supplier<Inventory> source) {
+            Objects.requireNonNull(source, "source");
+            this.inventories = vendor -> source.get();
+            return this;
+        }
+
+        Builder time(Timekeeper time) {
+            this.time = time;
+            return this;
+        }
+
+        /** Builds the leases. Nothing is touched until one is acquired. */
+        public Leases build() {
+            return new Leases(this);
+        }
+    }
+}

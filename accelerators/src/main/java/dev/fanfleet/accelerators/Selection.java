@@ -1,0 +1,139 @@
+package dev.fanfleet.accelerators;
+
+import dev.fanfleet.accelerators.internal.device.Labels;
+import dev.fanfleet.accelerators.internal.platform.Choice;
+import dev.fanfleet.accelerators.internal.platform.Platform;
+import dev.fanfleet.accelerators.internal.view.DeviceView;
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.Renderable;
+import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.value.Require;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Chosen devices, and the variables and container arguments that give a process exactly those. Immutable. */
+public final class Selection implements Renderable {
+    private final Choice choice;
+
+    Selection(Choice choice) {
+        this.choice = choice;
+    }
+
+    /** Whose devices they are. */
+    public Vendor vendor() {
+        return devices().get(0).vendor();
+    }
+
+    /** The devices, never none, in the order in which the process numbers them from 0. */
+    public List<Accelerator> devices() {
+        return choice.devices();
+    }
+
+    /** What works but is not advised, such as Gaudi modules outside the recommended groups. */
+    public List<String> warnings() {
+        return choice.warnings();
+    }
+
+    /**
+     * The variables for a process on the host. NVIDIA: {@code CUDA_VISIBLE_DEVICES}, with UUIDs. Gaudi:
+     * {@code HABANA_VISIBLE_MODULES}, {@code HABANA_VISIBLE_DEVICES} and, for one card, {@code HLS_MODULE_ID}.
+     *
+     * @throws SelectionException if the inventory does not tell what the variables need
+     */
+    public Map<String, String> environment() {
+        return Collections.unmodifiableMap(Platform.of(vendor()).environment(choice));
+    }
+
+    /**
+     * The arguments between {@code docker run} and the image, each to be passed as it is. The double quotes in the
+     * value of {@code --gpus} are meant for Docker.
+     *
+     * @throws SelectionException if the inventory does not tell what the arguments need
+     */
+    public List<String> dockerArguments() {
+        return List.copyOf(Platform.of(vendor()).dockerArguments(choice));
+    }
+
+    /**
+     * The arguments between {@code apptainer exec} (or {@code singularity exec}) and the image.
+     *
+     * @throws SelectionException if the inventory does not tell what the arguments need
+     */
+    public List<String> apptainerArguments() {
+        return List.copyOf(Platform.of(vendor()).apptainerArguments(choice));
+    }
+
+    /**
+     * The same GPUs named by index, with the PCI order pinned, for programs that cannot read UUIDs. Indices hold only
+     * where the inventory was taken, not in another cgroup or container. It changes nothing for Gaudi.
+     */
+    public Selection byIndex() {
+        return new Selection(choice.indexed());
+    }
+
+    /**
+     * One selection for each local rank, with equally many devices and none in common.
+     *
+     * @throws InvalidValueException if there are more ranks than devices, or they do not divide evenly
+     */
+    public List<Selection> split(int ranks) {
+        Require.positive("ranks", ranks);
+        int size = devices().size();
+        String among = Words.count(size, "device");
+        Require.that(ranks <= size, "ranks", ranks, "must not exceed the " + among + " unless sharing is asked for");
+        Require.that(size % ranks == 0, "ranks", ranks, "must divide the " + among + " evenly");
+        return parts(ranks, size / ranks);
+    }
+
+    /**
+     * As {@link #split}, but more ranks than devices share them: neighbouring ranks get the same device, and the
+     * devices' loads differ by at most one rank.
+     *
+     * @throws InvalidValueException if a device that takes one process only, as a Gaudi card does, would be shared
+     */
+    public List<Selection> splitSharing(int ranks) {
+        if (ranks <= devices().size()) {
+            return split(ranks);
+        }
+        Platform.of(vendor()).requireShareable(devices(), ranks);
+        return parts(ranks, 1);
+    }
+
+    private List<Selection> parts(int ranks, int each) {
+        return IntStream.range(0, ranks)
+                .map(rank -> (int) ((long) rank * devices().size() / ranks))
+                .mapToObj(first -> new Selection(choice.part(devices().subList(first, first + each))))
+                .toList();
+    }
+
+    /** Whether the two have a device in common, judged by {@linkplain Accelerator#id() id} and not by index. */
+    public boolean overlaps(Selection other) {
+        return devices().stream()
+                .anyMatch(mine -> other.devices().stream().anyMatch(theirs -> Labels.overlap(mine, theirs)));
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Selection selection && selection.choice.equals(choice);
+    }
+
+    @Override
+    public int hashCode() {
+        return choice.hashCode();
+    }
+
+    /** A table of the chosen devices, then the warnings. */
+    @Override
+    public String toString() {
+        return DeviceView.of(choice).toText();
+    }
+
+    /** The host's topology with the chosen devices marked, and their table. */
+    @Override
+    public String toHtml() {
+        return DeviceView.of(choice).toHtml();
+    }
+}

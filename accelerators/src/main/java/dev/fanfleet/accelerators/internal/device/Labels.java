@@ -1,0 +1,69 @@
+package dev.fanfleet.accelerators.internal.device;
+
+import dev.fanfleet.accelerators.Accelerator;
+import dev.fanfleet.accelerators.internal.platform.Platform;
+import dev.fanfleet.core.internal.value.Require;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.regex.Pattern;
+
+/** The names and identities of devices. */
+public final class Labels {
+    private static final Pattern UUID_TEXT = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_./-]{0,99}");
+
+    private Labels() {}
+
+    /** The physical card: the device itself, or a slice's parent. */
+    public static Accelerator card(Accelerator device) {
+        return device.parent().orElse(device);
+    }
+
+    /** False for a row of a query that asked for nothing by which a device could be named. */
+    public static boolean identified(Accelerator device) {
+        return device.uuid().isPresent() || place(device).isPresent();
+    }
+
+    public static String id(Accelerator device) {
+        String owner =
+                device.parent().map(Accelerator::id).orElse(device.vendor().name());
+        return device.uuid().orElseGet(() -> owner + "-" + place(device).orElse("unknown"));
+    }
+
+    private static Optional<String> place(Accelerator device) {
+        return text(device.moduleId())
+                .map(module -> "module-" + module)
+                .or(() -> device.pciAddress().map(address -> "pci-" + address))
+                .or(() -> text(device.index()).map(index -> "index-" + index));
+    }
+
+    /** "GPU 1", "MIG 0:2", "module 5". */
+    public static String name(Accelerator device) {
+        if (device.parent().isPresent()) {
+            return "MIG " + text(card(device).index()).orElse("?") + ":"
+                    + text(device.index()).orElse("?");
+        }
+        return text(device.moduleId())
+                .map(module -> "module " + module)
+                .orElseGet(() -> Platform.of(device.vendor()).noun() + " "
+                        + text(device.index()).or(device::uuid).orElse("?"));
+    }
+
+    /** Whether work on one would run on the other. Two slices of one GPU do not overlap. */
+    public static boolean overlap(Accelerator one, Accelerator other) {
+        return one.id().equals(other.id())
+                || one.id().equals(card(other).id())
+                || card(one).id().equals(other.id());
+    }
+
+    public static Optional<String> text(OptionalInt number) {
+        return number.stream().mapToObj(Integer::toString).findFirst();
+    }
+
+    public static boolean isUuid(String text) {
+        return UUID_TEXT.matcher(text).matches();
+    }
+
+    public static void requireUuid(String field, String text) {
+        Require.that(isUuid(text), field, text, "must be up to 100 letters, digits and the signs - _ . /");
+    }
+}

@@ -1,0 +1,140 @@
+package dev.fanfleet.accelerators.internal.lease;
+
+import dev.fanfleet.accelerators.Accelerator;
+import dev.fanfleet.accelerators.internal.device.Labels;
+import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.core.OperationInterruptedException;
+import dev.fanfleet.core.WaitTimeoutException;
+import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.time.Deadline;
+import dev.fanfleet.core.internal.time.Timekeeper;
+import dev.fanfleet.core.internal.value.Require;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.nio.channels.ClosedByInterruptException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * One tenant's turn in the lease directory. Looking and taking happen within a turn, so a lease is all or nothing, and
+ * a look is never mistaken for a lease. Files are never deleted: two tenants could then lock two files of one name.
+ */
+public final class LeaseDirectory implements AutoCloseable {
+    /** A turn takes milliseconds, so only a suspended process reaches this. */
+    private static final Duration TURN_LIMIT = Duration.ofSeconds(30);
+
+    private static final Duration PAUSE = Duration.ofMillis(10);
+    private static final String SUFFIX = ".lock";
+    private static final String SLICE_OF = "@";
+
+    private final Path directory;
+    private final LockFile turn;
+
+    private LeaseDirectory(Path directory, LockFile turn) {
+        this.directory = directory;
+        this.turn = turn;
+    }
+
+    public static LeaseDirectory enter(Path directory, Timekeeper time) {
+        Deadline deadline = time.deadline(TURN_LIMIT);
+        try {
+            SharedFiles.ensureDirectory(directory);
+            while (true) {
+                LockFile turn = LockFile.attempt(directory.resolve("turn"));
+                if (turn.held()) {
+                    return new LeaseDirectory(directory, turn);
+                }
+                turn.close();
+                if (deadline.passed()) {
+                    throw new WaitTimeoutException(
+                            "A process has kept " + directory.resolve("turn") + " locked for "
+                                    + Words.duration(TURN_LIMIT) + ". It may be suspended; lslocks shows which it is.",
+                            TURN_LIMIT);
+                }
+                deadline.pause(PAUSE);
+            }
+        } catch (IOException e) {
+            throw failure(directory, e);
+        }
+    }
+
+    /** Who holds each device that is taken, by its id. A card is taken with any of its slices, and a slice with its card. */
+    public Map<String, String> holders(List<Accelerator> devices) {
+        Map<String, String> holders = new HashMap<>();
+        try (Stream<Path> listing = Files.list(directory)) {
+            List<String> names = listing.map(file -> file.getFileName().toString())
+                    .filter(name -> name.endsWith(SUFFIX))
+                    .sorted()
+                    .toList();
+            for (Accelerator device : devices) {
+                for (String name :
+                        names.stream().filter(name -> concerns(name, device)).toList()) {
+                    try (LockFile file = LockFile.attempt(directory.resolve(name))) {
+                        if (!file.held()) {
+                            holders.putIfAbsent(device.id(), file.holder());
+                        }
+                    }
+                }
+            }
+            return holders;
+        } catch (IOException e) {
+            throw failure(directory, e);
+        }
+    }
+
+    public List<LockFile> lock(List<Accelerator> devices) {
+        List<LockFile> files = new ArrayList<>();
+        try {
+            for (Accelerator device : devices) {
+                Require.that(
+                        Labels.identified(device),
+                        "a leased device",
+                        device,
+                        "must have a UUID, module id, PCI address or index");
+                LockFile file = LockFile.attempt(directory.resolve(stem(device) + SUFFIX));
+                files.add(file);
+                if (!file.held()) {
+                    throw new IOException("another program locked the file of " + device + " out of turn");
+                }
+                file.sign();
+            }
+            return files;
+        } catch (IOException | RuntimeException e) {
+            files.forEach(LockFile::close);
+            throw e instanceof RuntimeException unchecked ? unchecked : failure(directory, e);
+        }
+    }
+
+    private static boolean concerns(String name, Accelerator device) {
+        return name.equals(stem(device) + SUFFIX)
+                || name.equals(stem(Labels.card(device)) + SUFFIX)
+                || name.startsWith(stem(device) + SLICE_OF);
+    }
+
+    private static String stem(Accelerator device) {
+        return device.parent().map(parent -> stem(parent) + SLICE_OF).orElse("")
+                + URLEncoder.encode(device.id(), StandardCharsets.UTF_8);
+    }
+
+    private static FanfleetException failure(Path directory, Exception cause) {
+        if (cause instanceof ClosedByInterruptException) {
+            return new OperationInterruptedException("Interrupted while acquiring a lease", cause);
+        }
+        return new FanfleetException(
+                "Cannot keep leases in " + directory + " (" + cause
+                        + "). Every tenant must be able to write there: give it mode 1777, or choose another directory.",
+                cause);
+    }
+
+    @Override
+    public void close() {
+        turn.close();
+    }
+}

@@ -1,0 +1,149 @@
+package dev.fanfleet.accelerators.internal.mps;
+
+import dev.fanfleet.accelerators.Accelerator;
+import dev.fanfleet.accelerators.ComputeCapability;
+import dev.fanfleet.accelerators.Mps;
+import dev.fanfleet.accelerators.Vendor;
+import dev.fanfleet.accelerators.internal.device.Drivers;
+import dev.fanfleet.accelerators.internal.device.Labels;
+import dev.fanfleet.core.Size;
+import dev.fanfleet.core.internal.value.Require;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
+
+/** What MPS can and cannot do. A GPU whose generation is unknown is left for the daemon to judge. */
+public final class MpsRules {
+    public static final String DEFAULT_DIRECTORY = "/tmp";
+
+    /** The template for mktemp. */
+    static final String PRIVATE_NAME = "/ff-mps.XXXXXX";
+
+    /** A socket's address holds 107 bytes, and the daemon appends "/control_privileged". */
+    private static final int LONGEST_PIPE_DIRECTORY = 87;
+
+    private static final ComputeCapability KEPLER = ComputeCapability.of(3, 5);
+    private static final ComputeCapability VOLTA = ComputeCapability.of(7, 0);
+    private static final int DRIVER_OF_CUDA_13_1 = 590;
+
+    private MpsRules() {}
+
+    public static void validate(Mps mps) {
+        mps.threadPercentage().ifPresent(percent -> Require.between("threadPercentage", percent, 1, 100));
+        mps.memoryLimit().ifPresent(limit -> requireMebibytes("memoryLimit", limit));
+        mps.memoryLimits().forEach((uuid, limit) -> {
+            Labels.requireUuid("a UUID in memoryLimits", uuid);
+            requireMebibytes("memoryLimits", limit);
+        });
+        Require.positive("timeLimit", mps.timeLimit());
+        requireDirectory("directory", mps.directory(), LONGEST_PIPE_DIRECTORY - (PRIVATE_NAME + "/pipe999").length());
+        mps.sitePipeDirectory().ifPresent(directory -> {
+            requireDirectory("sitePipeDirectory", directory, LONGEST_PIPE_DIRECTORY);
+            Require.that(
+                    !mps.daemonPerGpu(),
+                    "daemonPerGpu",
+                    true,
+                    "must be false with a sitePipeDirectory, where " + Mps.INDEX + " says so");
+            Require.that(
+                    mps.directory().equals(DEFAULT_DIRECTORY),
+                    "directory",
+                    mps.directory(),
+                    "must not be set with a sitePipeDirectory");
+        });
+    }
+
+    private static void requireMebibytes(String field, Size limit) {
+        Require.that(
+                limit.toBytes() > 0 && Size.mebibytes(limit.toMebibytes()).equals(limit),
+                field,
+                limit.toBytes() + " B",
+                "must be a positive whole number of MiB");
+    }
+
+    private static void requireDirectory(String field, String directory, int longest) {
+        Require.absolutePath(field, directory);
+        Require.that(
+                directory.getBytes(StandardCharsets.UTF_8).length <= longest,
+                field,
+                directory,
+                "must be at most " + longest + " bytes long, to fit a socket's address");
+        Require.that(
+                directory.chars().noneMatch(c -> ":,=\"$`\\".indexOf(c) >= 0),
+                field,
+                directory,
+                "must hold none of : , = \" $ ` \\, which container runtimes interpret");
+    }
+
+    public static void requireSupported(Mps mps, List<Accelerator> gpus) {
+        for (Accelerator gpu : gpus) {
+            Require.that(gpu.vendor().equals(Vendor.NVIDIA), "a device for MPS", gpu, "must be an NVIDIA GPU");
+            Require.that(gpu.uuid().isPresent(), "a GPU for MPS", gpu, "must have a known UUID");
+            requireGeneration(gpu, KEPLER, "MPS");
+            mps.threadPercentage().ifPresent(unused -> requireGeneration(gpu, VOLTA, "threadPercentage"));
+            memoryLimit(mps, gpu).ifPresent(limit -> {
+                requireGeneration(gpu, VOLTA, "memoryLimit");
+                gpu.totalMemory()
+                        .ifPresent(total -> Require.that(
+                                limit.compareTo(total) <= 0,
+                                "memoryLimit",
+                                limit,
+                                "must not exceed the " + total + " of " + gpu));
+            });
+            if (hasSiteDaemonPerGpu(mps)) {
+                Require.that(
+                        gpu.index().isPresent() && gpu.parent().isEmpty(),
+                        "a device for " + mps.sitePipeDirectory().orElseThrow(),
+                        gpu,
+                        "must be a whole GPU with a known index");
+            }
+        }
+        List<String> uuids = gpus.stream().map(Accelerator::id).toList();
+        mps.memoryLimits()
+                .keySet()
+                .forEach(uuid -> Require.that(
+                        uuids.contains(uuid), "a UUID in memoryLimits", uuid, "must be one of the selected " + uuids));
+    }
+
+    private static void requireGeneration(Accelerator gpu, ComputeCapability least, String purpose) {
+        gpu.computeCapability()
+                .ifPresent(capability -> Require.that(
+                        capability.compareTo(least) >= 0,
+                        "the compute capability of " + gpu,
+                        capability,
+                        "must be " + least + " or more for " + purpose));
+    }
+
+    static boolean hasSiteDaemonPerGpu(Mps mps) {
+        return mps.sitePipeDirectory()
+                .filter(directory -> directory.contains(Mps.INDEX))
+                .isPresent();
+    }
+
+    static Optional<Size> memoryLimit(Mps mps, Accelerator gpu) {
+        return Optional.ofNullable(mps.memoryLimits().get(gpu.id())).or(mps::memoryLimit);
+    }
+
+    public static OptionalInt clientLimit(Accelerator gpu) {
+        int sinceVolta = Drivers.atLeast(gpu, DRIVER_OF_CUDA_13_1) ? 60 : 48;
+        return gpu.computeCapability().stream()
+                .mapToInt(capability -> capability.compareTo(VOLTA) < 0 ? 16 : sinceVolta)
+                .findFirst();
+    }
+
+    public static List<Accelerator> spread(List<Accelerator> gpus, int ranks) {
+        Require.positive("ranks", ranks);
+        long most = (ranks - 1L) / gpus.size() + 1;
+        gpus.forEach(gpu -> clientLimit(gpu)
+                .ifPresent(limit -> Require.that(
+                        most <= limit,
+                        "ranks",
+                        ranks,
+                        "must be at most " + limit * gpus.size() + ", as " + gpu + " serves " + limit
+                                + " MPS clients")));
+        return IntStream.range(0, ranks)
+                .mapToObj(rank -> gpus.get((int) ((long) rank * gpus.size() / ranks)))
+                .toList();
+    }
+}

@@ -1,0 +1,135 @@
+package dev.fanfleet.accelerators.internal.nvidia;
+
+import dev.fanfleet.accelerators.Accelerator;
+import dev.fanfleet.accelerators.Inventory;
+import dev.fanfleet.accelerators.Link;
+import dev.fanfleet.accelerators.internal.device.Labels;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Finds the best-connected group. A collective runs at the pace of its worst link, so groups are compared by their
+ * worst link, then by their second worst, and so on.
+ */
+final class BestGroup {
+    /** Every group of a 16-GPU host is tried. Beyond that, groups are grown from each device in turn. */
+    private static final int MOST_FOR_FULL_SEARCH = 16;
+
+    private static final List<Link> PCIE_FAR_TO_NEAR = List.of(Link.SYS, Link.NODE, Link.PHB, Link.PXB, Link.PIX);
+
+    private final List<Accelerator> devices;
+    private final int[][] quality;
+    private final boolean linksKnown;
+
+    BestGroup(Inventory inventory, List<Accelerator> devices) {
+        this.devices = devices;
+        this.quality = devices.stream()
+                .map(one -> devices.stream()
+                        .mapToInt(other -> quality(inventory, one, other))
+                        .toArray())
+                .toArray(int[][]::new);
+        this.linksKnown = devices.stream()
+                .anyMatch(one -> inventory.link(one, devices.get(0)).isPresent());
+    }
+
+    boolean linksKnown() {
+        return linksKnown;
+    }
+
+    /** The link counts first; sharing a NUMA node decides between equal links. */
+    private static int quality(Inventory inventory, Accelerator one, Accelerator other) {
+        if (Labels.card(one).id().equals(Labels.card(other).id())) {
+            return Integer.MAX_VALUE;
+        }
+        int link = inventory
+                .link(one, other)
+                .map(known -> known.nvLinks() > 0
+                        ? PCIE_FAR_TO_NEAR.size() + known.nvLinks()
+                        : PCIE_FAR_TO_NEAR.indexOf(known) + 1)
+                .orElse(0);
+        return 2 * link + (one.numaNode().isPresent() && one.numaNode().equals(other.numaNode()) ? 1 : 0);
+    }
+
+    List<Accelerator> of(int count) {
+        List<Integer> all = IntStream.range(0, devices.size()).boxed().toList();
+        List<Integer> best = List.of();
+        int[] bestLinks = {};
+        int[] bestLeft = {};
+        for (List<Integer> group : groups(all, count)) {
+            int[] links = links(group);
+            int order = best.isEmpty() ? 1 : Arrays.compare(links, bestLinks);
+            if (order >= 0) {
+                int[] left = left(
+                        all.stream().filter(device -> !group.contains(device)).toList());
+                if (order > 0 || Arrays.compare(left, bestLeft) > 0) {
+                    best = group;
+                    bestLinks = links;
+                    bestLeft = left;
+                }
+            }
+        }
+        return best.stream().sorted().map(devices::get).toList();
+    }
+
+    /** The links within a group, worst first. */
+    private int[] links(List<Integer> group) {
+        int[] links = new int[group.size() * (group.size() - 1) / 2];
+        int next = 0;
+        for (int i = 0; i < group.size(); i++) {
+            for (int j = 0; j < i; j++) {
+                links[next++] = quality[group.get(i)][group.get(j)];
+            }
+        }
+        Arrays.sort(links);
+        return links;
+    }
+
+    /** The links among the devices that stay free, best first: keeping more good links keeps larger groups whole. */
+    private int[] left(List<Integer> rest) {
+        int[] links = links(rest);
+        return IntStream.range(0, links.length)
+                .map(i -> links[links.length - 1 - i])
+                .toArray();
+    }
+
+    private List<List<Integer>> groups(List<Integer> all, int count) {
+        return all.size() <= MOST_FOR_FULL_SEARCH
+                ? subsets(all, count).toList()
+                : all.stream().map(seed -> grow(seed, all, count)).toList();
+    }
+
+    private static Stream<List<Integer>> subsets(List<Integer> pool, int count) {
+        if (count == 0) {
+            return Stream.of(List.of());
+        }
+        return IntStream.rangeClosed(0, pool.size() - count)
+                .boxed()
+                .flatMap(first -> subsets(pool.subList(first + 1, pool.size()), count - 1)
+                        .map(rest -> with(rest, pool.get(first))));
+    }
+
+    private List<Integer> grow(int seed, List<Integer> all, int count) {
+        List<Integer> group = new ArrayList<>(List.of(seed));
+        Comparator<Integer> byLinksToGroup = Comparator.comparing(
+                device -> group.stream()
+                        .mapToInt(member -> quality[member][device])
+                        .sorted()
+                        .toArray(),
+                Arrays::compare);
+        while (group.size() < count) {
+            group.add(all.stream()
+                    .filter(device -> !group.contains(device))
+                    .max(byLinksToGroup.thenComparing(Comparator.reverseOrder()))
+                    .orElseThrow());
+        }
+        return group;
+    }
+
+    private static List<Integer> with(List<Integer> group, int device) {
+        return Stream.concat(Stream.of(device), group.stream()).toList();
+    }
+}

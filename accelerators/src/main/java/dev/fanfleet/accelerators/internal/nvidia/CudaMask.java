@@ -1,0 +1,112 @@
+package dev.fanfleet.accelerators.internal.nvidia;
+
+import dev.fanfleet.accelerators.Accelerator;
+import dev.fanfleet.accelerators.Inventory;
+import dev.fanfleet.accelerators.Vendor;
+import dev.fanfleet.accelerators.internal.device.Labels;
+import dev.fanfleet.accelerators.internal.parse.Cells;
+import dev.fanfleet.accelerators.internal.platform.Grant;
+import dev.fanfleet.core.internal.text.Words;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Reads {@code CUDA_VISIBLE_DEVICES} as CUDA does: the list ends at its first bad entry, and a repeat empties it. */
+final class CudaMask {
+    static final String VISIBLE = "CUDA_VISIBLE_DEVICES";
+    static final String ORDER = "CUDA_DEVICE_ORDER";
+    static final String PCI_ORDER = "PCI_BUS_ID";
+
+    private static final Pattern INDEX = Pattern.compile("\\+?(\\d{1,9})(\\D.*)?");
+
+    private CudaMask() {}
+
+    static Grant grant(Inventory inventory) {
+        Grant all = Grant.all(inventory, Vendor.NVIDIA);
+        String mask = inventory.inheritedEnvironment().get(VISIBLE);
+        if (mask == null) {
+            return all;
+        }
+        List<Accelerator> cards = cards(inventory);
+        List<String> entries =
+                Arrays.stream(mask.split(",", -1)).map(String::strip).toList();
+        boolean byIndex = INDEX.matcher(entries.get(0)).matches();
+        List<Accelerator> known =
+                Stream.concat(cards.stream(), all.devices().stream()).distinct().toList();
+        List<Accelerator> named = new ArrayList<>();
+        for (String entry : entries) {
+            List<Accelerator> found = byIndex ? withIndex(cards, entry) : withUuid(known, entry);
+            if (found.size() != 1) {
+                break;
+            }
+            if (named.contains(found.get(0))) {
+                return new Grant(
+                        List.of(),
+                        "hidden, as the inherited " + VISIBLE + "=" + Words.quoted(mask) + " repeats a device");
+            }
+            named.add(found.get(0));
+        }
+        Optional<String> doubt = byIndex && named.size() < cards.size() ? doubt(inventory) : Optional.empty();
+        if (doubt.isPresent()) {
+            return new Grant(
+                    List.of(),
+                    "cannot be matched to the inherited " + VISIBLE + "=" + Words.quoted(mask) + ": " + doubt.get());
+        }
+        List<Accelerator> granted = named.stream()
+                .flatMap(entry -> all.devices().stream().filter(device -> Labels.overlap(entry, device)))
+                .distinct()
+                .toList();
+        return Grant.of(granted, VISIBLE, mask);
+    }
+
+    /** Why CUDA's numbers may differ from the tool's. */
+    private static Optional<String> doubt(Inventory inventory) {
+        if (hasLostGpu(inventory)) {
+            return Optional.of("a lost GPU may have shifted CUDA's numbers; name the GPUs by UUID");
+        }
+        boolean mixed =
+                cards(inventory).stream().map(Accelerator::model).distinct().count() > 1;
+        return mixed && !PCI_ORDER.equals(inventory.inheritedEnvironment().get(ORDER))
+                ? Optional.of("CUDA numbers different models fastest first; set " + ORDER + "=" + PCI_ORDER
+                        + " or name the GPUs by UUID")
+                : Optional.empty();
+    }
+
+    static boolean hasLostGpu(Inventory inventory) {
+        return inventory.faults().stream()
+                .filter(fault -> fault.vendor().equals(Vendor.NVIDIA)
+                        && fault.pciAddress().isPresent())
+                .anyMatch(fault -> inventory.cards().stream()
+                        .noneMatch(card -> card.pciAddress().equals(fault.pciAddress())));
+    }
+
+    private static List<Accelerator> cards(Inventory inventory) {
+        return inventory.cards().stream()
+                .filter(card -> card.vendor().equals(Vendor.NVIDIA))
+                .toList();
+    }
+
+    private static List<Accelerator> withIndex(List<Accelerator> cards, String entry) {
+        return Cells.match(INDEX, entry).map(index -> OptionalInt.of(Integer.parseInt(index.group(1)))).stream()
+                .flatMap(index -> cards.stream().filter(card -> card.index().equals(index)))
+                .toList();
+    }
+
+    private static List<Accelerator> withUuid(List<Accelerator> devices, String entry) {
+        if (!entry.startsWith("GPU-") && !entry.startsWith("MIG-")) {
+            return List.of();
+        }
+        List<Accelerator> exact = devices.stream()
+                .filter(device -> entry.equalsIgnoreCase(device.id()))
+                .toList();
+        return exact.isEmpty()
+                ? devices.stream()
+                        .filter(device -> device.id().regionMatches(true, 0, entry, 0, entry.length()))
+                        .toList()
+                : exact;
+    }
+}

@@ -1,0 +1,93 @@
+package dev.fanfleet.accelerators.internal.nvidia;
+
+import dev.fanfleet.accelerators.Link;
+import dev.fanfleet.accelerators.internal.parse.Cells;
+import dev.fanfleet.accelerators.internal.parse.Draft;
+import dev.fanfleet.accelerators.internal.parse.Listing;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Reads {@code nvidia-smi topo -m}. Its tabs do not match its columns and pasted copies lose them, so cells are told
+ * apart by what they hold.
+ */
+final class TopologyMatrix {
+    private static final Pattern ROW = Pattern.compile("GPU(\\d{1,9})\\s+(X|NV\\d+|PIX|PXB|PHB|NODE|SYS|SOC)(\\s.*)?");
+    private static final Pattern GPU = Pattern.compile("GPU(\\d{1,9})");
+    private static final Pattern NVLINK = Pattern.compile("NV([1-9]\\d{0,2})");
+    private static final Pattern NIC_LEGEND = Pattern.compile("(NIC\\d+):\\s*(\\S+)");
+    private static final Pattern CPUS = Pattern.compile("\\d[\\d,-]*");
+    private static final Map<String, Link> PCIE = Map.of(
+            "PIX", Link.PIX, "PXB", Link.PXB, "PHB", Link.PHB, "NODE", Link.NODE, "SYS", Link.SYS, "SOC", Link.SYS);
+
+    private TopologyMatrix() {}
+
+    static boolean owns(String line) {
+        return GPU.matcher(line).lookingAt();
+    }
+
+    static void read(Listing listing) {
+        Map<String, String> nicNames = new HashMap<>();
+        listing.lines()
+                .forEach(line ->
+                        Cells.match(NIC_LEGEND, line).ifPresent(nic -> nicNames.put(nic.group(1), nic.group(2))));
+        // The matrix may name a lost GPU, so it adds a card only where nothing else lists any.
+        boolean alone = listing.isEmpty();
+        List<String> columns = List.of();
+        for (String line : listing.lines()) {
+            Matcher row = ROW.matcher(line);
+            if (row.matches() && !columns.isEmpty()) {
+                Draft card = new Draft().put("index", row.group(1));
+                if (alone || listing.knows(card)) {
+                    readRow(listing, line, columns, card);
+                }
+            } else if (line.matches("GPU\\d+\\s.*(CPU Affinity|GPU\\d).*")) {
+                columns = words(line.replaceFirst("(CPU Affinity|NUMA Affinity|GPU NUMA ID).*", "")).stream()
+                        .map(column -> nicNames.getOrDefault(column, column))
+                        .toList();
+            }
+        }
+    }
+
+    private static void readRow(Listing listing, String line, List<String> columns, Draft card) {
+        List<String> words = words(line);
+        if (words.size() <= columns.size()) {
+            throw listing.unreadable(line, "has fewer cells than the matrix has columns");
+        }
+        int index = Integer.parseInt(words.get(0).substring("GPU".length()));
+        TreeMap<Link, List<String>> nics = new TreeMap<>();
+        for (int i = 0; i < columns.size(); i++) {
+            String column = columns.get(i);
+            link(words.get(i + 1))
+                    .ifPresent(link -> Cells.match(GPU, column)
+                            .ifPresentOrElse(
+                                    other -> listing.link(index, Integer.parseInt(other.group(1)), link),
+                                    () -> nics.computeIfAbsent(link, unused -> new ArrayList<>())
+                                            .add(column)));
+        }
+        // With the affinity cells empty, a lone cell at the end is the GPU's own NUMA id.
+        List<String> affinity = words.subList(columns.size() + 1, words.size());
+        if (affinity.size() > 1 || (affinity.size() == 1 && affinity.get(0).matches(".*[,-].*"))) {
+            Cells.match(CPUS, affinity.get(0)).ifPresent(cpus -> card.put("cpu_affinity", cpus.group()));
+            affinity.stream().skip(1).findFirst().ifPresent(node -> card.put("numa_affinity", node));
+        }
+        listing.merge(card)
+                .nearestNics(nics.isEmpty() ? List.of() : nics.lastEntry().getValue());
+    }
+
+    private static Optional<Link> link(String cell) {
+        return Cells.match(NVLINK, cell)
+                .map(links -> Link.nvLink(Integer.parseInt(links.group(1))))
+                .or(() -> Optional.ofNullable(PCIE.get(cell)));
+    }
+
+    private static List<String> words(String line) {
+        return List.of(line.strip().split("\\s+", -1));
+    }
+}

@@ -1,0 +1,130 @@
+package dev.fanfleet.accelerators.internal.parse;
+
+import dev.fanfleet.accelerators.Accelerator;
+import dev.fanfleet.accelerators.DiscoveryException;
+import dev.fanfleet.accelerators.Fault;
+import dev.fanfleet.accelerators.Inventory;
+import dev.fanfleet.accelerators.Link;
+import dev.fanfleet.accelerators.Vendor;
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.internal.text.Words;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Gathers what several outputs of one tool say into one inventory. */
+public final class Listing {
+    private record Edge(int from, int to, Link link) {}
+
+    private static final Pattern DECORATION = Pattern.compile("\\e?\\[[0-9;]{1,12}m|\\e\\[m|\\uFEFF");
+    private static final Pattern NO_DEVICES = Pattern.compile("(?im)^\\s*no (devices|AIPs?) (were )?(found|available)");
+
+    private final Vendor vendor;
+    private final String tool;
+    private final List<String> lines;
+    private final List<Draft> cards = new ArrayList<>();
+    private final List<Edge> edges = new ArrayList<>();
+    private final Map<String, Fault> faults = new LinkedHashMap<>();
+
+    public Listing(Vendor vendor, String tool, String output) {
+        this.vendor = vendor;
+        this.tool = tool;
+        this.lines = DECORATION
+                .matcher(output)
+                .replaceAll("")
+                .replace('\u00a0', ' ')
+                .lines()
+                .map(String::strip)
+                .filter(line -> !line.isEmpty())
+                .toList();
+    }
+
+    public static boolean saysNoDevices(String output) {
+        return NO_DEVICES.matcher(output).find();
+    }
+
+    /** Stripped, without blank lines or terminal escapes. */
+    public List<String> lines() {
+        return lines;
+    }
+
+    /** The card that the draft describes, now with the draft's cells; a new card if none is known. */
+    public Draft merge(Draft draft) {
+        for (Draft card : cards) {
+            if (card.isSameCard(draft)) {
+                card.absorb(draft);
+                return card;
+            }
+        }
+        cards.add(draft);
+        return draft;
+    }
+
+    public boolean knows(Draft draft) {
+        return cards.stream().anyMatch(card -> card.isSameCard(draft));
+    }
+
+    public boolean isEmpty() {
+        return cards.isEmpty();
+    }
+
+    public void link(int fromIndex, int toIndex, Link link) {
+        edges.add(new Edge(fromIndex, toIndex, link));
+    }
+
+    /** One fault for each address, as every command repeats it. */
+    public void fault(Optional<String> address, String message) {
+        faults.putIfAbsent(
+                address.orElse(message),
+                address.map(at -> Fault.at(vendor, at, message)).orElseGet(() -> Fault.of(vendor, message)));
+    }
+
+    public DiscoveryException unreadable(String line, String problem) {
+        return new DiscoveryException(
+                "Cannot read this line of " + tool + ", which " + problem + ": " + Words.quoted(line), null);
+    }
+
+    public Inventory toInventory() {
+        String text = String.join("\n", lines);
+        if (cards.isEmpty() && faults.isEmpty() && !saysNoDevices(text)) {
+            throw new DiscoveryException(
+                    tool + " listed no device and did not say that there is none. It printed "
+                            + (lines.isEmpty()
+                                    ? "nothing."
+                                    : Words.quoted(Words.lastLines(text))
+                                            + ". CSV must have its header, and commas between cells."),
+                    null);
+        }
+        try {
+            return build();
+        } catch (InvalidValueException e) {
+            throw new DiscoveryException("Cannot use what " + tool + " printed: " + e.getMessage(), e);
+        }
+    }
+
+    private Inventory build() {
+        Inventory.Builder inventory = Inventory.builder();
+        Map<Integer, Accelerator> byIndex = new HashMap<>();
+        cards.sort(Comparator.comparing((Draft draft) -> draft.number("index").orElse(Integer.MAX_VALUE))
+                .thenComparing(draft -> draft.number("module_id").orElse(Integer.MAX_VALUE)));
+        for (Draft draft : cards) {
+            Accelerator card = draft.card(vendor);
+            inventory.addDevices(card).addDevices(draft.slices(card));
+            card.index().ifPresent(index -> byIndex.putIfAbsent(index, card));
+        }
+        for (Edge edge : edges) {
+            Accelerator from = byIndex.get(edge.from());
+            Accelerator to = byIndex.get(edge.to());
+            if (from != null && to != null && edge.from() != edge.to()) {
+                inventory.putLink(from, to, edge.link());
+            }
+        }
+        faults.values().forEach(inventory::addFaults);
+        return inventory.build();
+    }
+}

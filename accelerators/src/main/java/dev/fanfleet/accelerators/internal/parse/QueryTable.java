@@ -1,0 +1,104 @@
+package dev.fanfleet.accelerators.internal.parse;
+
+import dev.fanfleet.accelerators.internal.device.Labels;
+import dev.fanfleet.accelerators.internal.device.PciAddresses;
+import dev.fanfleet.core.internal.text.Words;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+
+/** The CSV that both tools print. Columns are found by name, and lines that belong to no table are passed over. */
+public final class QueryTable {
+    private static final Pattern HEADING = Pattern.compile("([\\w.]+)(?: ?\\[[^\\]]*])?");
+    private static final Set<String> NUMBERS = Set.of(
+            "index", "module_id", "memory.total", "memory.free", "memory.used", "compute_cap", "utilization.gpu");
+    private static final Set<String> WORDS = Set.of(
+            "uuid", "name", "pci.bus_id", "driver_version", "compute_mode", "persistence_mode", "mig.mode.current");
+    private static final Pattern BROKEN = Pattern.compile("(?i)\\[GPU (is lost|requires reset)]");
+
+    private QueryTable() {}
+
+    /** Adds a card for each row, leaving alone the {@code foreign} lines that another reader takes. */
+    public static void read(Listing listing, Predicate<String> foreign) {
+        List<String> fields = List.of();
+        for (String line : listing.lines()) {
+            List<String> cells =
+                    Arrays.stream(line.split(",", -1)).map(QueryTable::unquote).toList();
+            Optional<List<String>> header = header(cells);
+            if (header.isPresent()) {
+                fields = header.get();
+            } else if (!fields.isEmpty() && !foreign.test(line) && isRow(fields, cells)) {
+                if (cells.size() != fields.size()) {
+                    throw listing.unreadable(
+                            line,
+                            "has " + Words.count(cells.size(), "cell") + " under "
+                                    + Words.count(fields.size(), "heading"));
+                }
+                add(listing, fields, cells);
+            }
+        }
+    }
+
+    private static String unquote(String cell) {
+        return cell.strip().replaceFirst("^\"(.*)\"$", "$1").strip();
+    }
+
+    private static Optional<List<String>> header(List<String> cells) {
+        List<String> fields = cells.stream()
+                .flatMap(cell -> Cells.match(HEADING, cell).stream())
+                .map(heading -> heading.group(1))
+                .map(field -> isKnown(field.toLowerCase(Locale.ROOT)) ? field.toLowerCase(Locale.ROOT) : field)
+                .toList();
+        return Optional.of(fields)
+                .filter(names -> names.size() == cells.size() && names.stream().anyMatch(QueryTable::isKnown));
+    }
+
+    private static boolean isKnown(String field) {
+        return NUMBERS.contains(Draft.canonical(field)) || WORDS.contains(Draft.canonical(field));
+    }
+
+    /** A banner's line is told from a row by cells that cannot be what their headings say. */
+    private static boolean isRow(List<String> fields, List<String> cells) {
+        long plausible = 0;
+        long implausible = 0;
+        for (int column = 0; column < Math.min(fields.size(), cells.size()); column++) {
+            String field = Draft.canonical(fields.get(column));
+            String cell = cells.get(column);
+            boolean checkable = NUMBERS.contains(field) || field.equals("uuid") || field.equals("pci.bus_id");
+            if (checkable && !cell.isEmpty()) {
+                boolean fits = !Cells.known(cell) || looksLike(field, cell);
+                plausible += fits ? 1 : 0;
+                implausible += fits ? 0 : 1;
+            }
+        }
+        boolean whole = cells.size() == fields.size() && cells.stream().anyMatch(cell -> !cell.isEmpty());
+        return plausible > 0 ? whole || implausible == 0 || plausible > 1 : whole && implausible == 0;
+    }
+
+    private static boolean looksLike(String field, String cell) {
+        return switch (field) {
+            case "uuid" -> Labels.isUuid(cell) && cell.contains("-");
+            case "pci.bus_id" -> PciAddresses.find(cell).isPresent();
+            default -> Cells.number(cell).isPresent() || Cells.size(cell).isPresent();
+        };
+    }
+
+    private static void add(Listing listing, List<String> fields, List<String> cells) {
+        Draft row = new Draft();
+        for (int column = 0; column < fields.size(); column++) {
+            row.putProperty(fields.get(column), cells.get(column));
+        }
+        Optional<String> address = listing.merge(row).cell("pci.bus_id").flatMap(PciAddresses::find);
+        cells.stream()
+                .filter(BROKEN.asMatchPredicate())
+                .findFirst()
+                .or(() -> row.cell("gpu_recovery_action")
+                        .filter(action -> !action.equalsIgnoreCase("None"))
+                        .map(action -> "the driver asks for recovery: " + action))
+                .ifPresent(message -> listing.fault(address, message));
+    }
+}

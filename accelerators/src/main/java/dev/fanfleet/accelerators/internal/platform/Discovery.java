@@ -1,0 +1,76 @@
+package dev.fanfleet.accelerators.internal.platform;
+
+import dev.fanfleet.accelerators.Accelerator;
+import dev.fanfleet.accelerators.DiscoveryException;
+import dev.fanfleet.accelerators.Fault;
+import dev.fanfleet.accelerators.Inventory;
+import dev.fanfleet.accelerators.Vendor;
+import dev.fanfleet.core.CommandResult;
+import dev.fanfleet.core.Shell;
+import dev.fanfleet.core.internal.value.Require;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Puts the vendors' findings and the shell's masks into one inventory. */
+public final class Discovery {
+    public static final Duration TIME_LIMIT = Duration.ofSeconds(30);
+
+    private Discovery() {}
+
+    public static Inventory discover(Shell shell, List<Vendor> vendors, Duration timeLimit) {
+        Require.positive("timeLimit", timeLimit);
+        Inventory.Builder all = Inventory.builder();
+        List<DiscoveryException> failures = new ArrayList<>();
+        for (Vendor vendor : vendors) {
+            try {
+                copy(Platform.of(vendor).discover(shell, timeLimit), all);
+            } catch (DiscoveryException e) {
+                failures.add(e);
+                all.addFaults(Fault.of(vendor, String.valueOf(e.getMessage())));
+            }
+        }
+        if (!all.build().cards().isEmpty()) {
+            return all.putInheritedEnvironment(masks(shell, timeLimit)).build();
+        }
+        if (!failures.isEmpty()) {
+            String reasons = failures.stream().map(Throwable::getMessage).collect(Collectors.joining(" "));
+            throw new DiscoveryException(
+                    "Cannot list the devices of " + shell.name() + ". " + reasons, failures.get(0));
+        }
+        return all.build();
+    }
+
+    private static void copy(Inventory from, Inventory.Builder to) {
+        for (Accelerator card : from.cards()) {
+            to.addDevices(card);
+            to.addDevices(from.devices().stream()
+                    .filter(device -> device.parent().equals(Optional.of(card)))
+                    .toList());
+            from.cards().forEach(other -> from.link(card, other).ifPresent(link -> to.putLink(card, other, link)));
+        }
+        from.faults().forEach(to::addFaults);
+    }
+
+    /** Asks for the masks by name, so that no other variable, which may be a secret, leaves the host. */
+    private static Map<String, String> masks(Shell shell, Duration timeLimit) {
+        String words = Platform.allMaskVariables().stream()
+                .map(name -> "${" + name + "+\"" + name + "=$" + name + "\"}")
+                .collect(Collectors.joining(" "));
+        CommandResult result = new Tool("sh", shell, timeLimit).run("-c", "printf '%s\\n' " + words);
+        if (!result.succeeded()) {
+            throw new DiscoveryException("Cannot read the device masks on " + shell.name() + ": " + result, null);
+        }
+        Map<String, String> masks = new HashMap<>();
+        result.stdout()
+                .lines()
+                .map(line -> line.split("=", 2))
+                .filter(pair -> pair.length == 2)
+                .forEach(pair -> masks.putIfAbsent(pair[0], pair[1]));
+        return masks;
+    }
+}

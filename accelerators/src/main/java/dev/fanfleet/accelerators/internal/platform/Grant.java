@@ -1,0 +1,22 @@
+package dev.fanfleet.accelerators.internal.platform;
+
+import dev.fanfleet.accelerators.Accelerator;
+import dev.fanfleet.accelerators.Inventory;
+import dev.fanfleet.accelerators.Vendor;
+import dev.fanfleet.core.internal.text.Words;
+import java.util.List;
+
+/** The devices that the inherited masks leave, in the masks' order, and why the others are out. */
+public record Grant(List<Accelerator> devices, String whyNot) {
+    public static Grant of(List<Accelerator> devices, String variable, String mask) {
+        return new Grant(devices, "outside the inherited " + variable + "=" + Words.quoted(mask));
+    }
+
+    public static Grant all(Inventory inventory, Vendor vendor) {
+        return new Grant(
+                inventory.devices().stream()
+                        .filter(device -> device.vendor().equals(vendor))
+                        .toList(),
+                "");
+    }
+}

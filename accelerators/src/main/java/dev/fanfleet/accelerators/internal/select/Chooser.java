@@ -1,0 +1,128 @@
+package dev.fanfleet.accelerators.internal.select;
+
+import dev.fanfleet.accelerators.Accelerator;
+import dev.fanfleet.accelerators.DeviceSelector;
+import dev.fanfleet.accelerators.Inventory;
+import dev.fanfleet.accelerators.SelectionException;
+import dev.fanfleet.accelerators.internal.device.Labels;
+import dev.fanfleet.accelerators.internal.platform.Candidates;
+import dev.fanfleet.accelerators.internal.platform.Choice;
+import dev.fanfleet.accelerators.internal.platform.Grant;
+import dev.fanfleet.accelerators.internal.platform.Platform;
+import dev.fanfleet.accelerators.internal.platform.Unfit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Applies a selector to an inventory, and explains a refusal device by device. */
+public final class Chooser {
+    private final DeviceSelector selector;
+    private final Inventory inventory;
+    private final Platform platform;
+    private final Grant grant;
+    private final Function<Accelerator, List<String>> passingMisses;
+
+    private Chooser(DeviceSelector selector, Inventory inventory, Function<Accelerator, List<String>> passingMisses) {
+        this.selector = selector;
+        this.inventory = inventory;
+        this.platform = Platform.of(selector.vendor());
+        this.grant = platform.grant(inventory);
+        this.passingMisses = passingMisses;
+    }
+
+    /** Chooses around the leased devices, whose holders are given by the device's id. */
+    public static Choice choose(DeviceSelector selector, Inventory inventory, Map<String, String> holders) {
+        return new Chooser(
+                        selector,
+                        inventory,
+                        device -> holders.containsKey(device.id())
+                                ? List.of("leased by " + holders.get(device.id()))
+                                : Criteria.passingMisses(selector, device))
+                .choose();
+    }
+
+    /** Whether the selector would be met if every device were free and idle. */
+    public static boolean couldFitLater(DeviceSelector selector, Inventory inventory) {
+        try {
+            new Chooser(selector, inventory, device -> List.of()).choose();
+            return true;
+        } catch (SelectionException e) {
+            return false;
+        }
+    }
+
+    private Choice choose() {
+        List<String> names = Criteria.names(selector);
+        List<Accelerator> fitting = grant.devices().stream()
+                .filter(device -> misses(device).isEmpty())
+                .sorted(Comparator.comparing(device -> Criteria.names(device).stream()
+                        .mapToInt(names::indexOf)
+                        .max()
+                        .orElse(-1)))
+                .toList();
+        int count = Criteria.wanted(selector) == 0 ? fitting.size() : Criteria.wanted(selector);
+        if (fitting.isEmpty() || fitting.size() < count) {
+            throw refusal(
+                    fitting.isEmpty()
+                            ? "none fits"
+                            : "only " + fitting.size() + (fitting.size() == 1 ? " fits" : " fit"));
+        }
+        try {
+            return platform.pick(new Candidates(selector, inventory, grant.devices(), fitting), count);
+        } catch (Unfit e) {
+            throw refusal(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private List<String> misses(Accelerator device) {
+        if (!grant.devices().contains(device)) {
+            return List.of(grant.whyNot());
+        }
+        List<String> misses = new ArrayList<>(Criteria.lastingMisses(selector, device));
+        Accelerator card = Labels.card(device);
+        if (card.pciAddress().isPresent()
+                && inventory.faults().stream()
+                        .anyMatch(fault -> fault.pciAddress().equals(card.pciAddress()))) {
+            misses.add("has a fault");
+        }
+        if (card.computeMode().filter("Prohibited"::equalsIgnoreCase).isPresent()) {
+            misses.add("compute mode is Prohibited");
+        }
+        boolean slicesWanted =
+                selector.migProfile().isPresent() || !selector.uuids().isEmpty();
+        if (device.parent().isPresent()
+                && !slicesWanted
+                && grant.devices().stream().anyMatch(other -> other.parent().isEmpty())) {
+            misses.add("a MIG slice, and no migProfile was asked for");
+        }
+        misses.addAll(passingMisses.apply(device));
+        return misses;
+    }
+
+    private SelectionException refusal(String reason) {
+        List<Accelerator> devices = Grant.all(inventory, selector.vendor()).devices();
+        List<Accelerator> cards = inventory.cards().stream()
+                .filter(card -> card.vendor().equals(selector.vendor()))
+                .toList();
+        List<String> lines = new ArrayList<>();
+        cards.stream()
+                .filter(Accelerator::migEnabled)
+                .forEach(card -> lines.add(card + ": in MIG mode, so only its slices run work"));
+        devices.forEach(device ->
+                lines.add(device + ": " + (misses(device).isEmpty() ? "fits" : String.join("; ", misses(device)))));
+        Criteria.names(selector).stream()
+                .filter(name -> Stream.concat(cards.stream(), devices.stream())
+                        .noneMatch(device -> Criteria.names(device).contains(name)))
+                .forEach(name -> lines.add(name + ": no such device"));
+        inventory.faults().stream()
+                .filter(fault -> fault.vendor().equals(selector.vendor()))
+                .forEach(fault -> lines.add(fault.toString()));
+        return new SelectionException("Cannot select " + selector + ": "
+                + (cards.isEmpty() ? "no " + selector.vendor() + " device was found" : reason) + "."
+                + lines.stream().map(line -> "\n  " + line).collect(Collectors.joining()));
+    }
+}

@@ -1,0 +1,165 @@
+package dev.fanfleet.accelerators.internal.select;
+
+import dev.fanfleet.accelerators.Accelerator;
+import dev.fanfleet.accelerators.DeviceSelector;
+import dev.fanfleet.accelerators.internal.device.Labels;
+import dev.fanfleet.accelerators.internal.platform.Platform;
+import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.value.Require;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** A selector's criteria: whether they make sense, how they read, and why a device misses them. */
+public final class Criteria {
+    private static final int IDLE_PERCENT = 5;
+
+    private Criteria() {}
+
+    public static void validate(DeviceSelector selector) {
+        selector.count().ifPresent(count -> Require.positive("count", count));
+        selector.model().ifPresent(model -> {
+            Require.line("model", model);
+            Require.that(!words(model).isBlank(), "model", model, "must hold a letter or digit");
+        });
+        selector.migProfile().ifPresent(profile -> {
+            Require.that(
+                    profile.matches("(\\d+c\\.)?\\d+g\\.\\d+gb([+-][a-z.]+)*"),
+                    "migProfile",
+                    profile,
+                    "must be of the form 1g.10gb");
+            Require.that(
+                    selector.indices().isEmpty(),
+                    "indices",
+                    selector.indices(),
+                    "name whole GPUs and must be empty with a migProfile");
+        });
+        selector.indices().forEach(index -> Require.between("indices", index, 0, Integer.MAX_VALUE));
+        selector.modules().forEach(module -> Require.between("modules", module, 0, Integer.MAX_VALUE));
+        selector.uuids().forEach(uuid -> Labels.requireUuid("uuids", uuid));
+        List<String> names = names(selector);
+        long ways = Stream.of(selector.indices(), selector.uuids(), selector.modules())
+                .filter(list -> !list.isEmpty())
+                .count();
+        Require.that(ways <= 1, "the list of devices", names, "must use only one of indices, uuids and modules");
+        Require.that(Set.copyOf(names).size() == names.size(), "the list of devices", names, "must name each once");
+        selector.count()
+                .ifPresent(count -> Require.that(
+                        names.isEmpty() || count <= names.size(),
+                        "count",
+                        count,
+                        "must not exceed the " + Words.count(names.size(), "named device")));
+        Platform.of(selector.vendor()).validate(selector);
+    }
+
+    public static String describe(DeviceSelector selector) {
+        List<String> wishes = new ArrayList<>(names(selector));
+        selector.model().ifPresent(model -> wishes.add("model " + model));
+        selector.migProfile().ifPresent(profile -> wishes.add("MIG " + profile));
+        selector.minMemory().ifPresent(size -> wishes.add("at least " + size));
+        selector.minFreeMemory().ifPresent(size -> wishes.add("at least " + size + " free"));
+        selector.minComputeCapability().ifPresent(least -> wishes.add("compute capability " + least + " or more"));
+        if (selector.idle()) {
+            wishes.add("idle");
+        }
+        if (selector.bestConnected()) {
+            wishes.add("best connected");
+        }
+        int count = wanted(selector);
+        String devices = count == 0
+                ? "all " + selector.vendor() + " devices"
+                : Words.count(count, selector.vendor() + " device");
+        return wishes.isEmpty() ? devices : devices + " (" + String.join(", ", wishes) + ")";
+    }
+
+    /** 0 stands for all that fit. */
+    static int wanted(DeviceSelector selector) {
+        return selector.count().orElse(names(selector).size());
+    }
+
+    /** The devices that the selector names, in the words of {@link #names(Accelerator)}. */
+    static List<String> names(DeviceSelector selector) {
+        return Stream.of(
+                        selector.indices().stream().map(index -> "index " + index),
+                        selector.modules().stream().map(module -> "module " + module),
+                        selector.uuids().stream().map(uuid -> "UUID " + uuid.toLowerCase(Locale.ROOT)))
+                .flatMap(Function.identity())
+                .toList();
+    }
+
+    static List<String> names(Accelerator device) {
+        return Stream.of(
+                        Labels.text(device.index())
+                                .filter(index -> device.parent().isEmpty())
+                                .map(index -> "index " + index),
+                        Labels.text(device.moduleId()).map(module -> "module " + module),
+                        device.uuid().map(uuid -> "UUID " + uuid.toLowerCase(Locale.ROOT)))
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    /** What the device lacks for good. */
+    static List<String> lastingMisses(DeviceSelector selector, Accelerator device) {
+        List<String> misses = new ArrayList<>();
+        if (!names(selector).isEmpty() && Collections.disjoint(names(selector), names(device))) {
+            misses.add("not among those named");
+        }
+        selector.model()
+                .filter(model -> !words(device.model().orElse("")).contains(words(model)))
+                .ifPresent(model ->
+                        misses.add(device.model().isEmpty() ? "model is unknown" : "not model " + Words.quoted(model)));
+        selector.migProfile()
+                .filter(profile -> !device.migProfile().equals(Optional.of(profile)))
+                .ifPresent(profile -> misses.add("not a " + profile + " slice"));
+        atLeast("memory", device.totalMemory(), selector.minMemory()).ifPresent(misses::add);
+        atLeast("compute capability", device.computeCapability(), selector.minComputeCapability())
+                .ifPresent(misses::add);
+        // These never become known by waiting, nor does a card free more than it has.
+        if (selector.idle() && device.usedMemory().isEmpty()) {
+            misses.add("memory in use is unknown, so it may not be idle");
+        }
+        if (device.freeMemory().isEmpty()) {
+            atLeast("free memory", device.freeMemory(), selector.minFreeMemory())
+                    .ifPresent(misses::add);
+        } else if (device.totalMemory().isPresent()) {
+            atLeast("memory", device.totalMemory(), selector.minFreeMemory()).ifPresent(misses::add);
+        }
+        return misses;
+    }
+
+    /** What the device lacks because of the work that it has now. */
+    static List<String> passingMisses(DeviceSelector selector, Accelerator device) {
+        List<String> misses = new ArrayList<>();
+        if (device.freeMemory().isPresent()) {
+            atLeast("free memory", device.freeMemory(), selector.minFreeMemory())
+                    .ifPresent(misses::add);
+        }
+        if (selector.idle()) {
+            device.usedMemory()
+                    .filter(used -> used.compareTo(Platform.of(device.vendor()).idleMemory()) > 0)
+                    .ifPresent(used -> misses.add("not idle, " + used + " in use"));
+            device.utilization().stream()
+                    .filter(percent -> percent > IDLE_PERCENT)
+                    .forEach(percent -> misses.add("not idle, " + percent + "% busy"));
+        }
+        return misses;
+    }
+
+    private static <T extends Comparable<T>> Optional<String> atLeast(
+            String what, Optional<T> value, Optional<T> minimum) {
+        return minimum.filter(least ->
+                        value.filter(known -> known.compareTo(least) >= 0).isEmpty())
+                .map(least -> what + " is "
+                        + value.map(known -> known + ", below " + least).orElse("unknown"));
+    }
+
+    /** The words in lower case, each between blanks. */
+    private static String words(String text) {
+        return (" " + text.toLowerCase(Locale.ROOT) + " ").replaceAll("[^\\p{L}\\p{N}]+", " ");
+    }
+}

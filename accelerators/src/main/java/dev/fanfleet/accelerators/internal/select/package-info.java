@@ -1,0 +1,5 @@
+/** Matching devices against a selector. */
+@NullMarked
+package dev.fanfleet.accelerators.internal.select;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,47 @@
+package dev.fanfleet.accelerators.internal.view;
+
+import dev.fanfleet.accelerators.Accelerator;
+import dev.fanfleet.accelerators.Inventory;
+import dev.fanfleet.accelerators.Link;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeSet;
+
+/** Covers the near links of a host with few sets of cards, in each of which every pair has the same link. */
+final class LinkGroups {
+    record Group(Link link, List<Integer> columns) {}
+
+    private LinkGroups() {}
+
+    /** Best links first. Paths through the CPU's interconnect are left out: the NUMA frames show those. */
+    static List<Group> of(Inventory inventory, List<Accelerator> cards) {
+        List<Group> groups = new ArrayList<>();
+        for (int one = 0; one < cards.size(); one++) {
+            for (int other = one + 1; other < cards.size(); other++) {
+                List<Integer> pair = List.of(one, other);
+                if (groups.stream().noneMatch(group -> group.columns().containsAll(pair))) {
+                    inventory
+                            .link(cards.get(one), cards.get(other))
+                            .filter(link -> link.compareTo(Link.NODE) > 0)
+                            .ifPresent(link -> groups.add(grow(inventory, cards, link, pair)));
+                }
+            }
+        }
+        groups.sort(Comparator.comparing(Group::link).reversed());
+        return groups;
+    }
+
+    private static Group grow(Inventory inventory, List<Accelerator> cards, Link link, List<Integer> pair) {
+        TreeSet<Integer> columns = new TreeSet<>(pair);
+        for (int column = 0; column < cards.size(); column++) {
+            Accelerator card = cards.get(column);
+            if (columns.stream()
+                    .allMatch(member -> inventory.link(card, cards.get(member)).equals(Optional.of(link)))) {
+                columns.add(column);
+            }
+        }
+        return new Group(link, List.copyOf(columns));
+    }
+}
