@@ -124,7 +124,7 @@ public final class Fault {
     /**
      * Applies only to these operations, named as in Oracle's API reference, such as {@code AttachVolume}.
      *
-     * @throws InvalidValueException if the simulator lacks one of them, or this is a fault of a transition
+     * @throws InvalidValueException if the simulator lacks one of them, or this fault cannot strike there
      */
     public Fault on(String... operations) {
         Require.that(
@@ -134,6 +134,11 @@ public final class Fault {
                 "must be a fault of requests");
         for (String name : operations) {
             Require.that(Operation.names().contains(name), "operation", name, "must be one of " + Operation.names());
+            Require.that(
+                    !(rule.effect() instanceof Effect.EmptyPage) || name.startsWith("List"),
+                    "operation",
+                    name,
+                    "must be a list, to have an empty page");
         }
         Set<String> names = Set.copyOf(List.of(operations));
         return new Fault(new Rule(rule.effect(), names, rule.subject(), rule.skip(), rule.times(), rule.probability()));

@@ -14,16 +14,17 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.Optional;
 
 /** The real SDK's clients, with its retries and circuit breaker off so that each call is one request. */
 public record Clients(
         BlockstorageClient storage, ComputeClient compute, ComputeManagementClient groups, VirtualNetworkClient network)
         implements AutoCloseable {
     public static Clients of(OciSimulator simulator) {
-        return of(simulator.configFile(), "DEFAULT", simulator.endpoint());
+        return of(simulator.configFile(), "DEFAULT", Optional.of(simulator.endpoint()));
     }
 
-    static Clients of(Path configFile, String profile, URI endpoint) {
+    static Clients of(Path configFile, String profile, Optional<URI> endpoint) {
         try {
             var credentials = new ConfigFileAuthenticationDetailsProvider(configFile.toString(), profile);
             return new Clients(
@@ -36,12 +37,12 @@ public record Clients(
         }
     }
 
-    private static <B extends ClientBuilderBase<B, ?>> B plain(B builder, URI endpoint) {
-        return builder.endpoint(endpoint.toString())
-                .configuration(ClientConfiguration.builder()
-                        .retryConfiguration(RetryConfiguration.NO_RETRY_CONFIGURATION)
-                        .circuitBreakerConfiguration(CircuitBreakerUtils.getNoCircuitBreakerConfiguration())
-                        .build());
+    private static <B extends ClientBuilderBase<B, ?>> B plain(B builder, Optional<URI> endpoint) {
+        endpoint.ifPresent(uri -> builder.endpoint(uri.toString()));
+        return builder.configuration(ClientConfiguration.builder()
+                .retryConfiguration(RetryConfiguration.NO_RETRY_CONFIGURATION)
+                .circuitBreakerConfiguration(CircuitBreakerUtils.getNoCircuitBreakerConfiguration())
+                .build());
     }
 
     @Override

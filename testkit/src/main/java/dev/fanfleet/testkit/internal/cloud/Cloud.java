@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
 
 /** All simulated state. Not thread-safe: the service lets one caller in at a time. */
 public final class Cloud {
@@ -95,7 +96,7 @@ public final class Cloud {
             try {
                 callback.accept(resource.snapshot());
             } catch (RuntimeException | AssertionError e) {
-                org.slf4j.LoggerFactory.getLogger(Cloud.class)
+                LoggerFactory.getLogger(Cloud.class)
                         .error("The callback for {} of {} failed", milestone, resource.id, e);
                 callbackFailures.add(e);
             }

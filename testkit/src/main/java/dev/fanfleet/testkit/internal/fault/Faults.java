@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.SplittableRandom;
 import java.util.function.Predicate;
 
 /** The faults in force. The first rule that strikes wins. */
@@ -14,7 +15,7 @@ public final class Faults {
 
     public Faults(long seed) {
         // Random's first draws are nearly the same for neighbouring seeds, which tests tend to use.
-        random = new Random(new java.util.SplittableRandom(seed).nextLong());
+        random = new Random(new SplittableRandom(seed).nextLong());
     }
 
     public void add(Rule rule) {
