@@ -52,7 +52,7 @@ public abstract class InstanceSpec {
         return true;
     }
 
-    /** Whether shape and image are capable of multipath. */
+    /** Whether the image is capable of multipath, if the shape is. */
     @Value.Default
     public boolean multipath() {
         return true;
@@ -119,7 +119,7 @@ public abstract class InstanceSpec {
             return this;
         }
 
-        /** Sets whether shape and image are capable of multipath. The default is true. */
+        /** Sets whether the image is capable of multipath; the smallest GPU VMs never are. The default is true. */
         public Builder multipath(boolean multipath) {
             values.multipath(multipath);
             return this;

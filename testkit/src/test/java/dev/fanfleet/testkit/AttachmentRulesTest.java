@@ -162,6 +162,15 @@ class AttachmentRulesTest extends Fixture {
     }
 
     @Test
+    void theSmallestGpuVmNeverGetsMultipath() {
+        String fast = simulator.addVolume(VolumeSpec.builder().vpusPerGb(30).build());
+        String small = simulator.addInstance(
+                InstanceSpec.builder().shape("VM.GPU.A10.1").build());
+
+        assertThat(attach(fast, small, "device", DEVICE).field("isMultipath")).isEqualTo("false");
+    }
+
+    @Test
     void theAgentLogsInAfterTheAttachHoweverLateAnyoneLooks() {
         takes(Transition.ATTACH, 3);
         takes(Transition.AGENT_LOGIN, 60);

@@ -95,6 +95,31 @@ class FaultTest extends Fixture {
     }
 
     @Test
+    void theOtherTransitionsFailAsDocumented() {
+        Stream.of(
+                        Transition.CREATE_VOLUME,
+                        Transition.DELETE_VOLUME,
+                        Transition.AGENT_LOGIN,
+                        Transition.LAUNCH,
+                        Transition.TERMINATE)
+                .forEach(transition -> simulator.inject(Fault.failed(transition)));
+        String launch = volumeBody("shape", "VM.Standard2.1", "imageId", "ocid1.image.a", "subnetId", "ocid1.subnet.a");
+
+        assertThat(simulator.volume(create().id()).state()).isEqualTo("FAULTY");
+        delete("volumes/" + volume);
+        assertThat(simulator.volume(volume).state()).isEqualTo("FAULTY");
+        String attachment = attach(simulator.addVolume(), node, "isAgentAutoIscsiLoginEnabled", true)
+                .id();
+        assertThat(simulator.attachment(attachment).loginState()).contains("LOGIN_FAILED");
+        assertThat(simulator
+                        .instance(send("POST", "instances", Map.of(), launch).id())
+                        .state())
+                .isEqualTo("TERMINATED");
+        delete("instances/" + node);
+        assertThat(simulator.instance(node).state()).isEqualTo("STOPPED");
+    }
+
+    @Test
     void aSlowTransitionEndsLateAndAStuckOneOnlyWhenFaultsAreCleared() {
         String other = anotherNode();
         takes(Transition.ATTACH, 3);

@@ -142,6 +142,26 @@ class VolumeRulesTest extends Fixture {
     }
 
     @Test
+    void aHydratedCloneStaysHydratedWhileItGrows() {
+        String clone = cloneOf(volume).id();
+
+        Answer growing = update(clone, "sizeInGBs", 60);
+
+        assertThat(growing.field("lifecycleState")).isEqualTo("PROVISIONING");
+        assertThat(growing.field("isHydrated")).isEqualTo("true");
+    }
+
+    @Test
+    void whatIsNotSimulatedIsRefusedAndNeverIgnored() {
+        assertThat(List.of(
+                        create("clusterPlacementGroupId", "any"),
+                        create("sourceDetails", Map.of("type", "volumeBackup", "id", "any")),
+                        send("POST", "instances", Map.of(), body(Map.of("launchVolumeAttachments", List.of())))))
+                .extracting(Answer::outcome)
+                .containsOnly("501 MethodNotImplemented");
+    }
+
+    @Test
     void aRetryTokenLastsADayOrUntilItsVolumeIsDeleted() {
         Supplier<Answer> retry = () -> send("POST", "volumes", Map.of("Opc-Retry-Token", "token"), volumeBody());
         String first = retry.get().id();

@@ -27,7 +27,7 @@ final class Attachment extends Resource {
         this.portal = 2 + instance.attachments.size() % 250;
         // The service gives a single path, without complaint, when any of these is missing.
         this.multipath = volume.isUltraHighPerformance()
-                && instance.spec.multipath()
+                && instance.isMultipathCapable()
                 && options.device().isPresent()
                 && (!options.isIscsi() || instance.spec.blockVolumePlugin());
     }

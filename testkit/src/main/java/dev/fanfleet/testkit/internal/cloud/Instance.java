@@ -6,10 +6,13 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A compute instance with one primary VNIC. */
 final class Instance extends Resource {
+    private static final Set<String> SINGLE_PATH_SHAPES = Set.of("VM.GPU.A10.1", "VM.GPU2.1", "VM.GPU3.1", "VM.GPU3.2");
+
     final InstanceSpec spec;
     final List<Attachment> attachments = new ArrayList<>();
     String privateIp;
@@ -27,6 +30,10 @@ final class Instance extends Resource {
 
     boolean isBareMetal() {
         return spec.shape().startsWith("BM.");
+    }
+
+    boolean isMultipathCapable() {
+        return spec.multipath() && !SINGLE_PATH_SHAPES.contains(spec.shape());
     }
 
     List<Attachment> liveAttachments() {

@@ -25,6 +25,7 @@ public final class Instances {
     }
 
     public Resource launch(Json body) {
+        body.refuseUnsupported("launchVolumeAttachments", "computeClusterId", "clusterPlacementGroupId");
         String shape = body.required("shape");
         Json image = body.object("sourceDetails").orElse(body);
         if (!image.required("imageId").startsWith("ocid1.image.")) {

@@ -23,6 +23,8 @@ final class Volume extends Resource {
     boolean copied;
     boolean hidesHydration;
 
+    private boolean wasAvailable;
+
     Volume(String id, String compartmentId, String domain, @Nullable Volume source, Instant now) {
         super(id, compartmentId, domain, "PROVISIONING", now);
         this.source = source;
@@ -30,7 +32,13 @@ final class Volume extends Resource {
     }
 
     boolean isHydrated() {
-        return copied && (source == null || !is("PROVISIONING"));
+        return copied && (source == null || wasAvailable);
+    }
+
+    @Override
+    void enter(String state, Instant now) {
+        super.enter(state, now);
+        wasAvailable |= is("AVAILABLE");
     }
 
     boolean isUltraHighPerformance() {

@@ -132,6 +132,7 @@ public final class Volumes {
     }
 
     private Volume add(Json body) {
+        body.refuseUnsupported("clusterPlacementGroupId", "volumeBackupId", "backupPolicyId");
         String compartment = Tenancy.compartment(body.required("compartmentId"));
         Optional<Volume> source = body.object("sourceDetails").map(this::source);
         Optional<Volume> model = source.filter(unused -> cloud.has(Quirk.CLONES_INHERIT_SETTINGS));
@@ -170,7 +171,7 @@ public final class Volumes {
 
     private Volume source(Json details) {
         if (!details.required("type").equals("volume")) {
-            throw new Refusal(501, "MethodNotImplemented", "The simulator makes volumes only from other volumes");
+            throw Refusal.unsupported("a source of type " + details.required("type"));
         }
         return cloud.find(Volume.class, details.required("id"));
     }

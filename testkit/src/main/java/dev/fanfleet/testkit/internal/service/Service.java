@@ -90,8 +90,7 @@ public final class Service {
 
     private Response answer(Optional<Operation> operation, Request request, String id) {
         return refusing(() -> {
-            Operation known = operation.orElseThrow(() -> new Refusal(
-                    501, "MethodNotImplemented", "The simulator has no " + request.method() + " " + request.path()));
+            Operation known = operation.orElseThrow(() -> Refusal.unsupported(request.method() + " " + request.path()));
             admit();
             return withFaults(known, request, new Call(request, id));
         });

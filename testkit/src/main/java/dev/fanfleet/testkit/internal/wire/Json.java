@@ -49,6 +49,15 @@ public final class Json {
         return put(name, items.stream().map(item -> item.fields).toList());
     }
 
+    /** Refuses a field that the real service would act on and the simulator would otherwise ignore. */
+    public void refuseUnsupported(String... names) {
+        for (String name : names) {
+            if (fields.containsKey(name)) {
+                throw Refusal.unsupported(name);
+            }
+        }
+    }
+
     public Optional<String> text(String name) {
         return field(name, String.class);
     }

@@ -35,6 +35,10 @@ public final class Refusal extends RuntimeException {
         return new Refusal(409, "IncorrectState", message);
     }
 
+    public static Refusal unsupported(String what) {
+        return new Refusal(501, "MethodNotImplemented", "The simulator does not support " + what);
+    }
+
     public Response toResponse() {
         String body = new Json().put("code", code).put("message", getMessage()).toString();
         return new Response(status, Map.of(), body);
