@@ -1,0 +1,93 @@
+package dev.fanfleet.launch;
+
+import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.core.OperationInterruptedException;
+import dev.fanfleet.core.Renderable;
+import dev.fanfleet.core.WaitTimeoutException;
+import dev.fanfleet.core.internal.time.Timekeeper;
+import dev.fanfleet.launch.internal.job.Waiter;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/**
+ * A launch that was submitted. For another scheduler, implement the four methods that have no default.
+ * Implementations must be safe for use by several threads at once.
+ *
+ * <p>A wait that reaches its limit or is interrupted leaves the job running.
+ */
+public interface Job extends Renderable {
+    /** The launcher's id for the job. */
+    String id();
+
+    /**
+     * Asks how the job stands now.
+     *
+     * @throws FanfleetException if the scheduler cannot be asked
+     */
+    JobStatus status();
+
+    /** Asks for the job to be stopped, and returns at once; {@link #await()} waits for it. Harmless after the end. */
+    void cancel();
+
+    /** What the tasks have printed so far. The built-in launchers give the last 16 MiB of each log. */
+    String output();
+
+    /** What the tasks have written to their {@linkplain Launch#errorFile() error file}; empty if they have none. */
+    default String errorOutput() {
+        return "";
+    }
+
+    /** Text that {@link Slurm#job} finds the job by, from any process. Other launchers' jobs give their id. */
+    default String handle() {
+        return id();
+    }
+
+    /** The elements of an array by index, each a job with its own status and output; otherwise empty. */
+    default Map<Integer, Job> elements() {
+        return Map.of();
+    }
+
+    /**
+     * Waits for the end, however long the queue and the job take. A job that fails is a result, not an error.
+     *
+     * @throws OperationInterruptedException if the thread is interrupted
+     */
+    default JobResult await() {
+        return await(Waiter.NO_LIMIT);
+    }
+
+    /**
+     * Waits for the end. A job that fails is a result, not an error.
+     *
+     * @throws WaitTimeoutException if the job has not ended within the limit
+     * @throws OperationInterruptedException if the thread is interrupted
+     */
+    default JobResult await(Duration waitLimit) {
+        return Waiter.plain(Timekeeper.SYSTEM)
+                .await(() -> List.of(status()), waitLimit)
+                .get(0);
+    }
+
+    /** As {@link #await()}, and hands over each line of the output, from the first, on the calling thread. */
+    default JobResult follow(Consumer<String> lines) {
+        return follow(lines, Waiter.NO_LIMIT);
+    }
+
+    /**
+     * As {@link #await(Duration)}, and hands over each line of the output, from the first, on the calling thread. The
+     * built-in launchers do so as the lines appear; this default does so at the end.
+     */
+    default JobResult follow(Consumer<String> lines, Duration waitLimit) {
+        JobResult result = await(waitLimit);
+        output().lines().forEach(lines);
+        return result;
+    }
+
+    /** The present status and the end of the output. Asks the scheduler. */
+    @Override
+    default String toHtml() {
+        return JobViews.html("Job " + id(), status(), output());
+    }
+}

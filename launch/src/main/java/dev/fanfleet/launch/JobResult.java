@@ -1,0 +1,60 @@
+package dev.fanfleet.launch;
+
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.Renderable;
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.core.internal.value.ValueStyle;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.immutables.value.Value;
+
+/** How a {@link Job} ended. Immutable. */
+@Value.Immutable
+@ValueStyle
+public abstract class JobResult implements Renderable {
+    JobResult() {}
+
+    /**
+     * The result that a last status stands for, for a job of your own.
+     *
+     * @throws InvalidValueException if the job has not ended
+     */
+    public static JobResult of(JobStatus status) {
+        Require.that(status.state().ended(), "the state of a result", status.state(), "must be an end");
+        return new ImmutableJobResult.Builder().status(status).build();
+    }
+
+    /** The job's last status, with its hosts and an array's elements. */
+    public abstract JobStatus status();
+
+    /** How it ended. */
+    public JobState state() {
+        return status().state();
+    }
+
+    /** Whether there is evidence of success. False for a job that was lost. */
+    public boolean succeeded() {
+        return state() == JobState.SUCCEEDED;
+    }
+
+    /** 0, or the code of the task that failed first. Empty if the job was cancelled, timed out or lost. */
+    public OptionalInt exitCode() {
+        return status().exitCode();
+    }
+
+    /** Why it did not succeed, such as which rank failed on which host. */
+    public Optional<String> reason() {
+        return status().reason();
+    }
+
+    @Override
+    public String toHtml() {
+        return status().toHtml();
+    }
+
+    /** The id, the state and the reason, on one line. */
+    @Override
+    public String toString() {
+        return status().toString();
+    }
+}

@@ -1,0 +1,24 @@
+package dev.fanfleet.launch;
+
+/** Where a job stands. Later releases may add states. */
+public enum JobState {
+    /** It waits to start, or to start again. */
+    PENDING,
+    /** It has started and has not yet ended. */
+    RUNNING,
+    /** Every task ran and exited with 0. */
+    SUCCEEDED,
+    /** A task, the set-up or a node failed. */
+    FAILED,
+    /** A person or the scheduler stopped it. */
+    CANCELLED,
+    /** It reached its time limit. */
+    TIMED_OUT,
+    /** It is gone, and nothing tells how it ended. */
+    UNKNOWN;
+
+    /** Whether there is nothing more to wait for. */
+    public boolean ended() {
+        return this != PENDING && this != RUNNING;
+    }
+}

@@ -1,0 +1,318 @@
+package dev.fanfleet.launch;
+
+import dev.fanfleet.accelerators.DeviceSelector;
+import dev.fanfleet.accelerators.Mps;
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.Mount;
+import dev.fanfleet.core.Size;
+import dev.fanfleet.core.internal.text.ShellWords;
+import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.value.ValueStyle;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.immutables.value.Value;
+
+/**
+ * A distributed job: what to run, on how many nodes, with which devices and data. A {@link Launcher} runs it.
+ *
+ * <p>Every task gets {@code RANK}, {@code LOCAL_RANK}, {@code NODE_RANK}, {@code WORLD_SIZE},
+ * {@code LOCAL_WORLD_SIZE}, {@code MASTER_ADDR} and {@code MASTER_PORT}. When one task fails, all are ended.
+ *
+ * <p>Immutable. Paths are those of the nodes. Environment values appear in the job's script and nowhere else.
+ */
+@Value.Immutable
+@ValueStyle
+public abstract class Launch {
+    Launch() {}
+
+    /** Starts a launch of one task on one node; only the command is required. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** The job's name. {@code job} by default. */
+    @Value.Default
+    public String name() {
+        return "job";
+    }
+
+    /** The number of nodes. 1 by default. */
+    @Value.Default
+    public int nodes() {
+        return 1;
+    }
+
+    /** The number of ranks on each node. 1 by default. */
+    @Value.Default
+    public int tasksPerNode() {
+        return 1;
+    }
+
+    /** The CPUs for each rank. */
+    public abstract OptionalInt cpusPerTask();
+
+    /** The memory for each node. */
+    public abstract Optional<Size> memoryPerNode();
+
+    /** How long the job may run. */
+    public abstract Optional<Duration> timeLimit();
+
+    /** The devices of each node. Never present together with {@link #devicesPerTask()}. */
+    public abstract Optional<DeviceSelector> devices();
+
+    /** The devices of each task. Never present together with {@link #devices()}. */
+    public abstract Optional<DeviceSelector> devicesPerTask();
+
+    /** Whether a task sees only its own devices. True by default. */
+    @Value.Default
+    public boolean pinDevices() {
+        return true;
+    }
+
+    /** How the tasks share GPUs. */
+    public abstract Optional<Mps> mps();
+
+    /** The MPI plugin; by default, the site's. */
+    public abstract Optional<Mpi> mpi();
+
+    /** The environment modules to load, in order. */
+    public abstract List<String> modules();
+
+    /** The lines of bash that run once before the tasks start. */
+    public abstract List<String> setupLines();
+
+    /** The container that each task runs in. */
+    public abstract Optional<Container> container();
+
+    /** The datasets that every node must have. */
+    public abstract List<Mount> mounts();
+
+    /** The variables that the tasks get, on top of those that they inherit. */
+    public abstract Map<String, String> environment();
+
+    /** The absolute path where the tasks start; by default, where the launcher's shell does. */
+    public abstract Optional<String> workingDirectory();
+
+    /** The pattern for the file that takes the tasks' output. */
+    public abstract Optional<String> outputFile();
+
+    /** The pattern for the file that takes the tasks' standard error; by default it joins the output. */
+    public abstract Optional<String> errorFile();
+
+    /** The program and its arguments; with {@link #usesTorchrun()}, the arguments for torchrun. */
+    public abstract List<String> command();
+
+    /** Whether one torchrun agent on each node starts the ranks. */
+    @Value.Default
+    public boolean usesTorchrun() {
+        return false;
+    }
+
+    /** What only Slurm understands. Nothing is set by default. */
+    @Value.Default
+    public SlurmOptions slurm() {
+        return SlurmOptions.builder().build();
+    }
+
+    /** A builder that starts from this launch. */
+    public Builder toBuilder() {
+        Builder builder = new Builder();
+        builder.values.from(this);
+        builder.environment.putAll(environment());
+        return builder;
+    }
+
+    @Value.Check
+    void check() {
+        LaunchRules.check(this);
+    }
+
+    /** The name, the shape and the command, and the names of the variables without their values. */
+    @Override
+    public String toString() {
+        return name() + ": " + Words.count(nodes(), "node") + " x " + Words.count(tasksPerNode(), "task")
+                + container().map(container -> " in " + container.image()).orElse("")
+                + (environment().isEmpty() ? "" : " with " + environment().keySet())
+                + ": " + (usesTorchrun() ? "torchrun " : "") + ShellWords.join(command());
+    }
+
+    /** Builds a {@link Launch}. Not thread-safe. */
+    public static final class Builder {
+        private final ImmutableLaunch.Builder values = new ImmutableLaunch.Builder();
+        private final Map<String, String> environment = new LinkedHashMap<>();
+
+        private Builder() {}
+
+        /** Sets the job's name: one line of at most 200 bytes. {@code job} by default. */
+        public Builder name(String name) {
+            values.name(name);
+            return this;
+        }
+
+        /** Sets the number of nodes. 1 by default. */
+        public Builder nodes(int nodes) {
+            values.nodes(nodes);
+            return this;
+        }
+
+        /** Sets the number of ranks on each node. 1 by default. */
+        public Builder tasksPerNode(int tasks) {
+            values.tasksPerNode(tasks);
+            return this;
+        }
+
+        /** Sets the CPUs for each rank, and with them the default of {@code OMP_NUM_THREADS}. */
+        public Builder cpusPerTask(int cpus) {
+            values.cpusPerTask(cpus);
+            return this;
+        }
+
+        /** Sets the memory for each node, which is rounded up to whole mebibytes. */
+        public Builder memoryPerNode(Size memory) {
+            values.memoryPerNode(memory);
+            return this;
+        }
+
+        /** Sets how long the job may run. Slurm rounds it up to whole minutes. */
+        public Builder timeLimit(Duration limit) {
+            values.timeLimit(limit);
+            return this;
+        }
+
+        /** Sets the devices of each node, which are split evenly among its tasks. */
+        public Builder devices(DeviceSelector perNode) {
+            values.devices(perNode);
+            return this;
+        }
+
+        /** Sets the devices of each task. The selector needs a count. */
+        public Builder devicesPerTask(DeviceSelector perTask) {
+            values.devicesPerTask(perTask);
+            return this;
+        }
+
+        /**
+         * Sets whether a task sees only its own devices, so that its first is device 0. True by default. Turn it off
+         * for a program that picks device {@code LOCAL_RANK} by itself. Workers of torchrun always see all the node's.
+         */
+        public Builder pinDevices(boolean pin) {
+            values.pinDevices(pin);
+            return this;
+        }
+
+        /** Shares the GPUs among the tasks through CUDA MPS: each task gets one GPU, in turn. */
+        public Builder mps(Mps mps) {
+            values.mps(mps);
+            return this;
+        }
+
+        /** Sets the MPI plugin. By default it is the site's. */
+        public Builder mpi(Mpi mpi) {
+            values.mpi(mpi);
+            return this;
+        }
+
+        /** Appends environment modules to load. */
+        public Builder addModules(String... modules) {
+            values.addModules(modules);
+            return this;
+        }
+
+        /**
+         * Appends lines of bash, which are not quoted. They run once, on the first node and outside any container,
+         * after the modules and the environment. What they export reaches the tasks; a failure ends the job.
+         */
+        public Builder addSetupLines(String... lines) {
+            values.addSetupLines(lines);
+            return this;
+        }
+
+        /** Runs each task in a container. */
+        public Builder container(Container container) {
+            values.container(container);
+            return this;
+        }
+
+        /** Appends datasets. A task fails at once, naming its node, if one of them is not there. */
+        public Builder addMounts(Mount... mounts) {
+            values.addMounts(mounts);
+            return this;
+        }
+
+        /**
+         * Sets a variable, replacing any earlier value; nothing in the value is expanded. {@code MASTER_ADDR} and
+         * {@code MASTER_PORT} may be set here, the other rank variables may not.
+         */
+        public Builder putEnvironment(String name, String value) {
+            environment.put(name, value);
+            return this;
+        }
+
+        /** Sets variables, as {@link #putEnvironment(String, String)} does. */
+        public Builder putEnvironment(Map<String, String> variables) {
+            environment.putAll(variables);
+            return this;
+        }
+
+        /** Sets the absolute path where the tasks start. It is created if need be, and the nodes must share it. */
+        public Builder workingDirectory(String directory) {
+            values.workingDirectory(directory);
+            return this;
+        }
+
+        /**
+         * Sets the file for the tasks' output, absolute or relative to the working directory. In the file's own name,
+         * {@code %x} is the job's name and {@code %j} its id, with the index in an array; {@code %%} is a percent sign
+         * anywhere. The default is {@code %x-%j.out} on Slurm, and a temporary file locally.
+         */
+        public Builder outputFile(String pattern) {
+            values.outputFile(pattern);
+            return this;
+        }
+
+        /** Sends standard error to a file of its own, named as for {@link #outputFile}. */
+        public Builder errorFile(String pattern) {
+            values.errorFile(pattern);
+            return this;
+        }
+
+        /** Sets the program and its arguments. No shell interprets them. */
+        public Builder command(String... words) {
+            return command(List.of(words));
+        }
+
+        /** Sets the program and its arguments. No shell interprets them. */
+        public Builder command(Iterable<String> words) {
+            values.command(words).usesTorchrun(false);
+            return this;
+        }
+
+        /**
+         * In place of a command, starts one torchrun agent on each node, with {@link #tasksPerNode} workers. The
+         * arguments follow those for the rendezvous: any further options of torchrun, the script, and its arguments.
+         */
+        public Builder torchrun(String... arguments) {
+            values.command(List.of(arguments)).usesTorchrun(true);
+            return this;
+        }
+
+        /** Sets what only Slurm understands. Other launchers refuse a launch in which any of it is set. */
+        public Builder slurm(SlurmOptions options) {
+            values.slurm(options);
+            return this;
+        }
+
+        /**
+         * Builds the launch.
+         *
+         * @throws InvalidValueException if there is no command, a value is malformed, or two contradict each other
+         */
+        public Launch build() {
+            return values.environment(environment).build();
+        }
+    }
+}

@@ -1,0 +1,153 @@
+package dev.fanfleet.launch;
+
+import dev.fanfleet.accelerators.DeviceSelector;
+import dev.fanfleet.accelerators.Vendor;
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.Mount;
+import dev.fanfleet.core.Size;
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.launch.internal.job.LogPattern;
+import dev.fanfleet.launch.internal.script.Layout;
+import dev.fanfleet.launch.internal.script.Variables;
+import java.nio.charset.StandardCharsets;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+
+/** What a {@link Launch} refuses under any launcher. */
+final class LaunchRules {
+    private static final int LONGEST_NAME = 200;
+    private static final int MOST_NODES = 1 << 20;
+    private static final int MOST_TASKS = 1 << 10;
+
+    private LaunchRules() {}
+
+    static void check(Launch launch) {
+        checkShape(launch);
+        checkCommand(launch);
+        checkDevices(launch);
+        checkPaths(launch);
+        checkSlurm(launch, launch.slurm());
+        Variables.check(launch);
+        for (String module : launch.modules()) {
+            Require.line("modules", module);
+            Require.that(!module.startsWith("-"), "modules", module, "must not start with '-'");
+        }
+        for (String line : launch.setupLines()) {
+            Require.passable("setupLines", line);
+            Require.that(!line.contains("\r"), "setupLines", line, "must not hold a carriage return");
+        }
+    }
+
+    private static void checkShape(Launch launch) {
+        Require.line("name", launch.name());
+        Require.that(
+                launch.name().getBytes(StandardCharsets.UTF_8).length <= LONGEST_NAME,
+                "name",
+                launch.name(),
+                "must be at most " + LONGEST_NAME + " bytes long");
+        Require.between("nodes", launch.nodes(), 1, MOST_NODES);
+        Require.between("tasksPerNode", launch.tasksPerNode(), 1, MOST_TASKS);
+        launch.cpusPerTask().ifPresent(cpus -> Require.between("cpusPerTask", cpus, 1, 65_533));
+        launch.timeLimit().ifPresent(limit -> Require.positive("timeLimit", limit));
+        launch.memoryPerNode()
+                .ifPresent(memory ->
+                        Require.that(!memory.equals(Size.bytes(0)), "memoryPerNode", memory, "must be positive"));
+    }
+
+    private static void checkCommand(Launch launch) {
+        boolean runscript = launch.container().filter(Container::runscript).isPresent();
+        if (launch.command().isEmpty() && (launch.usesTorchrun() || !runscript)) {
+            throw new InvalidValueException("command must name a program or, for torchrun, a script, but is empty");
+        }
+        launch.command().forEach(word -> Require.passable("command", word));
+        if (!launch.usesTorchrun() && !runscript) {
+            String program = launch.command().get(0);
+            Require.text("the program in command", program);
+            Require.that(!program.startsWith("-"), "the program in command", program, "must not start with '-'");
+        }
+    }
+
+    private static void checkDevices(Launch launch) {
+        launch.devicesPerTask().ifPresent(selector -> {
+            Require.that(launch.devices().isEmpty(), "devicesPerTask", selector, "cannot be set with devices");
+            Require.that(selector.count().isPresent(), "devicesPerTask", selector, "must have a count");
+            Require.that(launch.mps().isEmpty(), "devicesPerTask", selector, "cannot be shared by mps: use devices");
+        });
+        Optional<DeviceSelector> devices = Layout.devicesPerNode(launch);
+        if (launch.mps().isPresent()) {
+            Require.that(
+                    devices.filter(selector -> selector.vendor().equals(Vendor.NVIDIA))
+                            .isPresent(),
+                    "devices",
+                    devices.map(Object.class::cast).orElse("not set"),
+                    "must be NVIDIA GPUs for mps");
+            Require.that(launch.pinDevices(), "pinDevices", false, "must be true with mps, which gives a task one GPU");
+            Require.that(
+                    !launch.usesTorchrun(),
+                    "mps",
+                    "set",
+                    "needs a command: torchrun's workers cannot be pinned to GPUs");
+        }
+        devices.ifPresent(selector -> selector.count().ifPresent(count -> Layout.requireFit(launch, count)));
+    }
+
+    private static void checkPaths(Launch launch) {
+        launch.workingDirectory().ifPresent(directory -> Require.absolutePath("workingDirectory", directory));
+        boolean array = launch.slurm().array().isPresent();
+        launch.outputFile().ifPresent(pattern -> LogPattern.check("outputFile", pattern, array));
+        launch.errorFile().ifPresent(pattern -> {
+            LogPattern.check("errorFile", pattern, array);
+            Require.that(
+                    !launch.errorFile().equals(launch.outputFile()),
+                    "errorFile",
+                    pattern,
+                    "must differ from outputFile, or be left out");
+        });
+        Set<String> paths = new HashSet<>();
+        for (Mount mount : launch.mounts()) {
+            Require.that(paths.add(mount.path()), "a path in mounts", mount.path(), "must appear once");
+        }
+        if (launch.container().isPresent()) {
+            paths.forEach(path -> Container.requireBindable("a path in mounts", path));
+            launch.workingDirectory().ifPresent(directory -> Container.requireBindable("workingDirectory", directory));
+        }
+    }
+
+    private static void checkSlurm(Launch launch, SlurmOptions slurm) {
+        slurm.nodeList()
+                .ifPresent(list -> Require.that(
+                        Set.copyOf(HostList.expand(list)).size() <= launch.nodes(),
+                        "nodeList",
+                        list,
+                        "must not name more nodes than the launch's " + launch.nodes()));
+        slurm.warningTime()
+                .ifPresent(warning -> Require.that(
+                        launch.timeLimit()
+                                .filter(limit -> limit.compareTo(warning) > 0)
+                                .isPresent(),
+                        "warningTime",
+                        warning,
+                        "needs a longer timeLimit"));
+        boolean devices =
+                launch.devices().isPresent() || launch.devicesPerTask().isPresent();
+        slurm.deviceResource().ifPresent(name -> Require.that(devices, "deviceResource", name, "needs devices"));
+        slurm.mpsUnits().ifPresent(units -> Require.that(!devices, "mpsUnits", units, "cannot be set with devices"));
+        slurm.shards().ifPresent(shards -> Require.that(!devices, "shards", shards, "cannot be set with devices"));
+        if (launch.memoryPerNode().isPresent()) {
+            refusePassed(slurm, "memoryPerNode", "mem-per-cpu", "mem-per-gpu");
+        }
+        if (launch.cpusPerTask().isPresent()) {
+            refusePassed(slurm, "cpusPerTask", "cpus-per-gpu");
+        }
+        if (slurm.exclusive()) {
+            refusePassed(slurm, "exclusive", "exclusive", "oversubscribe");
+        }
+    }
+
+    private static void refusePassed(SlurmOptions slurm, String field, String... names) {
+        SlurmOptionRules.passed(slurm, names).ifPresent(option -> {
+            throw Require.refusal("sbatchOptions", option, "must not contradict " + field);
+        });
+    }
+}

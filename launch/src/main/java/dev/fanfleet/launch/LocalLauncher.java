@@ -1,0 +1,162 @@
+package dev.fanfleet.launch;
+
+import dev.fanfleet.accelerators.DeviceSelector;
+import dev.fanfleet.accelerators.Inventory;
+import dev.fanfleet.accelerators.Lease;
+import dev.fanfleet.accelerators.Leases;
+import dev.fanfleet.accelerators.SelectionException;
+import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.WaitTimeoutException;
+import dev.fanfleet.core.internal.time.Interrupts;
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.launch.internal.local.LocalJob;
+import dev.fanfleet.launch.internal.local.LocalRules;
+import dev.fanfleet.launch.internal.script.Layout;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/**
+ * Runs launches on this machine, with the same variables, checks and containers as on a cluster. Devices are leased
+ * for as long as a job runs. No process outlives its job, and no job outlives this launcher or the JVM.
+ *
+ * <p>Needs bash and {@code ps}, and Open MPI's {@code mpirun} for {@link Mpi#PMIX}. Thread-safe.
+ */
+public final class LocalLauncher implements Launcher, AutoCloseable {
+    private final Leases leases;
+    private final Optional<Duration> deviceWaitLimit;
+    private final Duration stopLimit;
+    private final boolean emulateNodes;
+    private final List<Job> jobs = new ArrayList<>();
+    private boolean closed;
+
+    private LocalLauncher(Builder builder) {
+        this.leases = builder.leases;
+        this.deviceWaitLimit = builder.deviceWaitLimit;
+        this.stopLimit = builder.stopLimit;
+        this.emulateNodes = builder.emulateNodes;
+    }
+
+    /** A launcher for this machine's own devices. */
+    public static LocalLauncher onThisHost() {
+        return builder().build();
+    }
+
+    /** Starts from the defaults of {@link #onThisHost()}. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /**
+     * Leases the devices and starts the tasks.
+     *
+     * @throws InvalidValueException if an option needs Slurm, or the tasks do not fit the devices
+     * @throws SelectionException if too few devices fit and are free
+     * @throws WaitTimeoutException if they did not become free within the builder's limit
+     * @throws FanfleetException if this launcher is closed
+     */
+    @Override
+    public Job submit(Launch launch) {
+        LocalRules.check(launch, emulateNodes);
+        List<Lease> held = new ArrayList<>();
+        try {
+            Layout.devicesPerNode(launch).ifPresent(selector -> {
+                while (held.size() < launch.nodes()) {
+                    held.add(acquire(selector));
+                }
+            });
+            held.forEach(lease -> LocalRules.check(launch, lease.selection()));
+            return start(launch, held);
+        } catch (RuntimeException e) {
+            held.forEach(Lease::close);
+            throw e;
+        }
+    }
+
+    private Lease acquire(DeviceSelector selector) {
+        return deviceWaitLimit.map(limit -> leases.acquire(selector, limit)).orElseGet(() -> leases.acquire(selector));
+    }
+
+    private synchronized Job start(Launch launch, List<Lease> held) {
+        if (closed) {
+            throw new FanfleetException("This local launcher is closed. Make another.");
+        }
+        jobs.removeIf(job -> job.status().state().ended());
+        Job job = LocalJob.start(
+                launch, held.stream().map(Lease::selection).toList(), stopLimit, () -> held.forEach(Lease::close));
+        jobs.add(job);
+        return job;
+    }
+
+    /**
+     * Cancels the jobs that still run, and waits until their processes are gone. Their status and output can still be
+     * read. May be called twice, and on an interrupted thread.
+     */
+    @Override
+    public synchronized void close() {
+        closed = true;
+        jobs.forEach(Job::cancel);
+        Interrupts.deferDuring(() -> jobs.forEach(job -> job.await(stopLimit.plusMinutes(1))));
+        jobs.clear();
+    }
+
+    /** Builds a {@link LocalLauncher}. Not thread-safe. */
+    public static final class Builder {
+        private Leases leases = Leases.onThisHost();
+        private Optional<Duration> deviceWaitLimit = Optional.empty();
+        private Duration stopLimit = Duration.ofSeconds(10);
+        private boolean emulateNodes;
+
+        private Builder() {}
+
+        /** Sets where devices are leased from, in place of any {@link #inventory}. By default, this host's leases. */
+        public Builder leases(Leases leases) {
+            this.leases = Objects.requireNonNull(leases, "leases");
+            return this;
+        }
+
+        /**
+         * Leases from these devices, which may be made up, in the host's usual lease directory. For another directory,
+         * give the inventory to {@link #leases} instead.
+         */
+        public Builder inventory(Inventory inventory) {
+            Objects.requireNonNull(inventory, "inventory");
+            return leases(Leases.builder().inventory(() -> inventory).build());
+        }
+
+        /** Lets {@code submit} wait so long for a node's devices to become free. By default it does not wait. */
+        public Builder deviceWaitLimit(Duration limit) {
+            this.deviceWaitLimit = Optional.of(limit);
+            return this;
+        }
+
+        /** Sets how long tasks have between {@code SIGTERM} and {@code SIGKILL}. 10 seconds by default. */
+        public Builder stopLimit(Duration limit) {
+            this.stopLimit = limit;
+            return this;
+        }
+
+        /**
+         * Runs a launch of several nodes here, each with its own node rank and devices, to try a job before it goes to
+         * a cluster. Off by default, which refuses such a launch.
+         */
+        public Builder emulateNodes(boolean emulate) {
+            this.emulateNodes = emulate;
+            return this;
+        }
+
+        /**
+         * Builds the launcher.
+         *
+         * @throws InvalidValueException if a limit is not positive
+         */
+        public LocalLauncher build() {
+            Require.positive("stopLimit", stopLimit);
+            deviceWaitLimit.ifPresent(limit -> Require.positive("deviceWaitLimit", limit));
+            return new LocalLauncher(this);
+        }
+    }
+}

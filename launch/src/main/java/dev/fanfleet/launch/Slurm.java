@@ -1,0 +1,161 @@
+package dev.fanfleet.launch;
+
+import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.OutcomeUnknownException;
+import dev.fanfleet.core.Shell;
+import dev.fanfleet.core.WaitTimeoutException;
+import dev.fanfleet.core.internal.time.Timekeeper;
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.launch.internal.slurm.BatchScript;
+import dev.fanfleet.launch.internal.slurm.Client;
+import dev.fanfleet.launch.internal.slurm.Handle;
+import dev.fanfleet.launch.internal.slurm.SlurmJob;
+import dev.fanfleet.launch.internal.slurm.Submission;
+import dev.fanfleet.launch.internal.slurm.Watch;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+
+/**
+ * Runs launches on a Slurm cluster, through a shell on a host that has bash and Slurm's commands and shares the
+ * working directory with the nodes. The shell is borrowed. Jobs outlive this object and the JVM. Thread-safe.
+ */
+public final class Slurm implements Launcher {
+    private final Client client;
+
+    private Slurm(Client client) {
+        this.client = client;
+    }
+
+    /** Slurm as this shell sees it, with the default limits. Nothing is run yet. */
+    public static Slurm on(Shell shell) {
+        return builder(shell).build();
+    }
+
+    /** Starts from the defaults of {@link #on}. */
+    public static Builder builder(Shell shell) {
+        return new Builder(Objects.requireNonNull(shell, "shell"));
+    }
+
+    /**
+     * The very text that {@link #submit} sends, which can also be given to sbatch by hand. Runs nothing. It holds the
+     * values of the launch's environment.
+     *
+     * @throws InvalidValueException if Slurm cannot honour one of the launch's options
+     */
+    public String script(Launch launch) {
+        return BatchScript.render(launch);
+    }
+
+    /**
+     * Asks Slurm whether it could run the launch, without making a job or a file.
+     *
+     * @return Slurm's forecast of when and where the job would start, for people to read
+     * @throws FanfleetException if it could not, with Slurm's reason
+     */
+    public String validate(Launch launch) {
+        return new Submission(client, launch).validate();
+    }
+
+    /**
+     * Makes the working and log directories and queues the job. If the reply is lost, the job is looked for and never
+     * sent again. If the thread is interrupted, a job that is found in the queue is cancelled.
+     *
+     * @throws InvalidValueException if Slurm cannot honour one of the launch's options
+     * @throws OutcomeUnknownException if the reply was lost and the job was not found; the message says how to look
+     * @throws FanfleetException if Slurm refused the job
+     */
+    @Override
+    public Job submit(Launch launch) {
+        return new SlurmJob(client, new Submission(client, launch).submit());
+    }
+
+    /**
+     * The job that gave this {@linkplain Job#handle() handle}, in any process and at any later time. Runs nothing.
+     *
+     * @throws InvalidValueException if the text is no handle of a Slurm job, or is from a newer release
+     */
+    public Job job(String handle) {
+        return new SlurmJob(client, Handle.parse(handle));
+    }
+
+    /**
+     * The statuses of many jobs, in their order, for the price of one: a single squeue for each cluster.
+     *
+     * @throws InvalidValueException if one is not a Slurm job
+     * @throws FanfleetException if Slurm cannot be asked
+     */
+    public List<JobStatus> statuses(List<? extends Job> jobs) {
+        return SlurmJob.statuses(client, own(jobs));
+    }
+
+    /**
+     * Waits for all these jobs, polling as {@link #statuses} does, and gives their results in their order.
+     *
+     * @throws WaitTimeoutException if one has not ended within the limit; the jobs run on
+     */
+    public List<JobResult> awaitAll(List<? extends Job> jobs, Duration waitLimit) {
+        return Watch.await(client, own(jobs), UnaryOperator.identity(), waitLimit);
+    }
+
+    private static List<SlurmJob> own(List<? extends Job> jobs) {
+        jobs.forEach(job -> Require.that(job instanceof SlurmJob, "jobs", job, "must be Slurm's"));
+        return jobs.stream().map(SlurmJob.class::cast).toList();
+    }
+
+    /** The shell's name. */
+    @Override
+    public String toString() {
+        return "Slurm on " + client.shell().name();
+    }
+
+    /** Builds a {@link Slurm}. Not thread-safe. */
+    public static final class Builder {
+        private final Shell shell;
+        private Timekeeper time = Timekeeper.SYSTEM;
+        private Duration commandTimeLimit = Duration.ofMinutes(1);
+        private Duration pollInterval = Duration.ofSeconds(15);
+        private Duration outageLimit = Duration.ofMinutes(15);
+
+        private Builder(Shell shell) {
+            this.shell = shell;
+        }
+
+        /** Sets how long each command, and the search for a job whose reply was lost, may take. 1 minute by default. */
+        public Builder commandTimeLimit(Duration limit) {
+            this.commandTimeLimit = limit;
+            return this;
+        }
+
+        /** Sets the pause between polls, to which a wait slows down from 0.2 seconds. 15 seconds by default. */
+        public Builder pollInterval(Duration interval) {
+            this.pollInterval = interval;
+            return this;
+        }
+
+        /** Sets how long a wait goes on while Slurm or its host does not answer. 15 minutes by default. */
+        public Builder outageLimit(Duration limit) {
+            this.outageLimit = limit;
+            return this;
+        }
+
+        Builder time(Timekeeper time) {
+            this.time = time;
+            return this;
+        }
+
+        /**
+         * Builds the launcher.
+         *
+         * @throws InvalidValueException if a time is not positive
+         */
+        public Slurm build() {
+            Require.positive("commandTimeLimit", commandTimeLimit);
+            Require.positive("pollInterval", pollInterval);
+            Require.positive("outageLimit", outageLimit);
+            return new Slurm(new Client(shell, time, commandTimeLimit, pollInterval, outageLimit));
+        }
+    }
+}

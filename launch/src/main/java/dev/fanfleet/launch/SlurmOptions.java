@@ -1,0 +1,234 @@
+package dev.fanfleet.launch;
+
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.internal.value.ValueStyle;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.immutables.value.Value;
+
+/** The part of a {@link Launch} that only Slurm understands. Whatever is not set is left to the site. Immutable. */
+@Value.Immutable
+@ValueStyle
+public abstract class SlurmOptions {
+    SlurmOptions() {}
+
+    /** Starts with nothing set. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** The account to charge. */
+    public abstract Optional<String> account();
+
+    /** The partition, or several separated by commas. */
+    public abstract Optional<String> partition();
+
+    /** The quality of service. */
+    public abstract Optional<String> qos();
+
+    /** The reservation to run in. */
+    public abstract Optional<String> reservation();
+
+    /** The features that nodes must have, in Slurm's syntax. */
+    public abstract Optional<String> constraint();
+
+    /** Whether no other job may run on the nodes. */
+    @Value.Default
+    public boolean exclusive() {
+        return false;
+    }
+
+    /** The nodes to run on, as a {@link HostList}. */
+    public abstract Optional<String> nodeList();
+
+    /** The nodes to avoid, as a {@link HostList}. */
+    public abstract Optional<String> excludedNodes();
+
+    /** The site's name for the generic resource that devices are, with its type if any. */
+    public abstract Optional<String> deviceResource();
+
+    /** The units of Slurm's {@code mps} resource per node. */
+    public abstract OptionalInt mpsUnits();
+
+    /** The number of Slurm's GPU shards per node. */
+    public abstract OptionalInt shards();
+
+    /** The indices of a job array, in Slurm's syntax. */
+    public abstract Optional<String> array();
+
+    /** The conditions that must all hold before the job starts, such as {@code afterok:41}. */
+    public abstract List<String> dependencies();
+
+    /** How long before the time limit the tasks get {@code SIGUSR1}. */
+    public abstract Optional<Duration> warningTime();
+
+    /** How many times a job that was warned goes back into the queue. */
+    @Value.Default
+    public int requeueLimit() {
+        return 0;
+    }
+
+    /** Further options for sbatch, each {@code --name} or {@code --name=value}. */
+    public abstract List<String> sbatchOptions();
+
+    /** Further options for srun, each {@code --name} or {@code --name=value}. */
+    public abstract List<String> srunOptions();
+
+    /** A builder that starts from these options. */
+    public Builder toBuilder() {
+        Builder builder = new Builder();
+        builder.values.from(this);
+        return builder;
+    }
+
+    @Value.Check
+    void check() {
+        SlurmOptionRules.check(this);
+    }
+
+    /** Builds {@link SlurmOptions}. Not thread-safe. */
+    public static final class Builder {
+        private final ImmutableSlurmOptions.Builder values = new ImmutableSlurmOptions.Builder();
+
+        private Builder() {}
+
+        /** Sets the account to charge. */
+        public Builder account(String account) {
+            values.account(account);
+            return this;
+        }
+
+        /** Sets the partition, or several separated by commas. */
+        public Builder partition(String partition) {
+            values.partition(partition);
+            return this;
+        }
+
+        /** Sets the quality of service. */
+        public Builder qos(String qos) {
+            values.qos(qos);
+            return this;
+        }
+
+        /** Sets the reservation to run in. */
+        public Builder reservation(String reservation) {
+            values.reservation(reservation);
+            return this;
+        }
+
+        /** Sets the features that nodes must have, such as {@code h100&ib}. */
+        public Builder constraint(String constraint) {
+            values.constraint(constraint);
+            return this;
+        }
+
+        /** Keeps other jobs off the nodes. Off by default. */
+        public Builder exclusive(boolean exclusive) {
+            values.exclusive(exclusive);
+            return this;
+        }
+
+        /** Runs on these nodes, such as {@code gpu[01-04]}: no more of them than the launch has nodes. */
+        public Builder nodeList(String hostList) {
+            values.nodeList(hostList);
+            return this;
+        }
+
+        /** Avoids these nodes, such as {@code gpu[07,09]}. */
+        public Builder excludedNodes(String hostList) {
+            values.excludedNodes(hostList);
+            return this;
+        }
+
+        /**
+         * Sets the site's name for the launch's devices, such as {@code gpu:h100} or {@code gaudi}. By default it is
+         * {@code gpu}, with the selector's MIG profile or model as the type.
+         */
+        public Builder deviceResource(String nameAndType) {
+            values.deviceResource(nameAndType);
+            return this;
+        }
+
+        /** Asks for a part of one GPU per node through Slurm's {@code mps} resource, in place of devices. */
+        public Builder mpsUnits(int units) {
+            values.mpsUnits(units);
+            return this;
+        }
+
+        /** Asks for a part of one GPU per node as Slurm's shards, in place of devices. */
+        public Builder shards(int shards) {
+            values.shards(shards);
+            return this;
+        }
+
+        /**
+         * Runs the launch once for each index: {@code 0-9}, {@code 1,3,8-20:4}, or {@code 0-99%5} for five at a time.
+         * Tasks find theirs in {@code SLURM_ARRAY_TASK_ID}.
+         */
+        public Builder array(String indices) {
+            values.array(indices);
+            return this;
+        }
+
+        /**
+         * Starts only once that job has succeeded, and is cancelled if it does not. Submit while Slurm still knows the
+         * other job: it takes a condition on one that it has forgotten as met.
+         */
+        public Builder afterSuccessOf(Job job) {
+            return addDependencies("afterok:" + job.id());
+        }
+
+        /** Starts only once that job has ended, in whatever way. */
+        public Builder afterEndOf(Job job) {
+            return addDependencies("afterany:" + job.id());
+        }
+
+        /** Appends conditions in Slurm's syntax. The job is cancelled once they can no longer all be met. */
+        public Builder addDependencies(String... conditions) {
+            values.addDependencies(conditions);
+            return this;
+        }
+
+        /**
+         * Sends {@code SIGUSR1} to every task so long before the time limit, or up to a minute sooner. A task should
+         * then save a checkpoint and exit with 0.
+         */
+        public Builder warningTime(Duration beforeTimeLimit) {
+            values.warningTime(beforeTimeLimit);
+            return this;
+        }
+
+        /**
+         * Requeues a job that was warned, so many times at most: once its tasks have exited, or three quarters of the
+         * {@linkplain #warningTime warning time} have passed. A job that is warned once more fails. 0 by default, which
+         * leaves the result to the tasks.
+         */
+        public Builder requeueLimit(int times) {
+            values.requeueLimit(times);
+            return this;
+        }
+
+        /** Appends options such as {@code --mail-type=END}. One that has a method of its own is refused. */
+        public Builder addSbatchOptions(String... options) {
+            values.addSbatchOptions(options);
+            return this;
+        }
+
+        /** Appends options such as {@code --cpu-bind=cores}. One that has a method of its own is refused. */
+        public Builder addSrunOptions(String... options) {
+            values.addSrunOptions(options);
+            return this;
+        }
+
+        /**
+         * Builds the options.
+         *
+         * @throws InvalidValueException if a value is malformed, or two contradict each other
+         */
+        public SlurmOptions build() {
+            return values.build();
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package dev.fanfleet.launch.internal.job;
+
+import dev.fanfleet.launch.JobStatus;
+import java.io.ByteArrayOutputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.function.Consumer;
+
+/** Hands over a log's lines as they become whole. Not thread-safe. */
+public final class Follower {
+    private final Log log;
+    private final Consumer<String> lines;
+    private final ByteArrayOutputStream line = new ByteArrayOutputStream();
+    private long offset;
+
+    public Follower(Log log, Consumer<String> lines) {
+        this.log = log;
+        this.lines = lines;
+    }
+
+    /** The status must have been read first, so that nothing is written after the last look at the log. */
+    public JobStatus catchUp(JobStatus status) {
+        boolean more = true;
+        while (more) {
+            byte[] chunk = log.read(offset);
+            if (chunk == null) { // a requeued job has started its log afresh
+                offset = 0;
+                flush();
+            } else {
+                offset += chunk.length;
+                split(chunk);
+                more = chunk.length == Log.CHUNK_BYTES;
+            }
+        }
+        if (status.state().ended()) {
+            flush();
+        }
+        return status;
+    }
+
+    private void split(byte[] chunk) {
+        for (byte b : chunk) {
+            if (b == '\n') {
+                emit();
+            } else {
+                line.write(b);
+            }
+        }
+        if (line.size() >= Log.TAIL.toBytes()) { // a progress bar never ends its line
+            emit();
+        }
+    }
+
+    private void flush() {
+        if (line.size() > 0) {
+            emit();
+        }
+    }
+
+    private void emit() {
+        String text = line.toString(StandardCharsets.UTF_8);
+        line.reset();
+        lines.accept(text);
+    }
+}

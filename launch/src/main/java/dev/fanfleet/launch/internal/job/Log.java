@@ -1,0 +1,16 @@
+package dev.fanfleet.launch.internal.job;
+
+import dev.fanfleet.core.Size;
+import org.jspecify.annotations.Nullable;
+
+/** Output that may still be growing. */
+public interface Log {
+    Size TAIL = Size.mebibytes(16);
+    int CHUNK_BYTES = 1 << 20;
+
+    /** The last {@link #TAIL} of it. */
+    String tail();
+
+    /** Up to {@link #CHUNK_BYTES} from the offset, or null if the log has become shorter than that. */
+    byte @Nullable [] read(long offset);
+}

@@ -1,0 +1,60 @@
+package dev.fanfleet.launch.internal.job;
+
+import dev.fanfleet.core.internal.value.Require;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The path of a log, in which {@code %j} is the job's id and {@code %%} a percent sign. */
+public record LogPattern(String text) {
+    private static final Pattern PLACEHOLDER = Pattern.compile("%.?");
+
+    public static void check(String field, String pattern, boolean array) {
+        Require.line(field, pattern);
+        String plain = pattern.replace("%%", "_");
+        String file = plain.substring(plain.lastIndexOf('/') + 1);
+        String directory = plain.substring(0, plain.length() - file.length());
+        Require.that(!file.matches("\\.{0,2}"), field, pattern, "must name a file");
+        Require.that(
+                !directory.contains("%") && !file.replaceAll("%[jx]", "").contains("%"),
+                field,
+                pattern,
+                "must write a percent sign as %%, and may have %j and %x in the file's own name only");
+        Require.that(!array || file.contains("%j"), field, pattern, "must have %j, or an array's logs would mix");
+    }
+
+    /** Fills in the job's name, without the characters that would make it a path or turn Slurm's expansion off. */
+    public static LogPattern of(String pattern, String name) {
+        String safeName = escape(name.replaceAll("[/\\\\]", "_"));
+        return new LogPattern(replace(pattern, found -> found.equals("%x") ? safeName : found));
+    }
+
+    /** Anchors a relative pattern in a directory, whose own percent signs mean nothing. */
+    public LogPattern in(String directory) {
+        return text.startsWith("/") ? this : new LogPattern(escape(directory.replaceFirst("/+$", "")) + "/" + text);
+    }
+
+    public String path(String jobId) {
+        return replace(text, found -> found.equals("%j") ? jobId : "%");
+    }
+
+    public String directory() {
+        String path = path("");
+        return path.contains("/") ? path.substring(0, Math.max(1, path.lastIndexOf('/'))) : ".";
+    }
+
+    /** For Slurm, whose own {@code %j} is a number that an array's element is not known by. */
+    public String forSlurm(boolean array) {
+        return replace(text, found -> array && found.equals("%j") ? "%A_%a" : found);
+    }
+
+    private static String escape(String literal) {
+        return literal.replace("%", "%%");
+    }
+
+    private static String replace(String pattern, UnaryOperator<String> placeholders) {
+        return PLACEHOLDER
+                .matcher(pattern)
+                .replaceAll(found -> Matcher.quoteReplacement(placeholders.apply(found.group())));
+    }
+}

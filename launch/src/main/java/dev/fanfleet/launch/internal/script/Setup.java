@@ -1,0 +1,25 @@
+package dev.fanfleet.launch.internal.script;
+
+import dev.fanfleet.launch.Launch;
+
+/** What a job's own shell does once, before it starts the tasks: modules, then the environment, then set-up lines. */
+public final class Setup {
+    private Setup() {}
+
+    public static String render(Launch launch) {
+        StringBuilder script = new StringBuilder();
+        if (!launch.modules().isEmpty()) {
+            script.append(Bash.fragment(Setup.class, "modules.sh"));
+            launch.modules().forEach(module -> script.append("module load " + Bash.quote(module) + "\n"));
+        }
+        launch.cpusPerTask().ifPresent(cpus -> script.append("export OMP_NUM_THREADS=" + cpus + "\n"));
+        if (launch.mps().filter(mps -> mps.sitePipeDirectory().isEmpty()).isPresent()) {
+            script.append("printf -v ff_key %04x%02x $RANDOM $((RANDOM % 256))\nexport ff_key\n");
+        }
+        Variables.shared(launch)
+                .forEach(variable ->
+                        script.append("export " + variable.getKey() + "=" + Bash.quote(variable.getValue()) + "\n"));
+        launch.setupLines().forEach(line -> script.append(line).append('\n'));
+        return script.toString();
+    }
+}

@@ -1,0 +1,32 @@
+package dev.fanfleet.launch.internal.slurm;
+
+import dev.fanfleet.core.internal.value.Require;
+import java.util.List;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The indices of a job array, as sbatch takes them and squeue shows them: {@code 1,4-10:2%3}. */
+public final class ArrayIndices {
+    private static final Pattern RANGE = Pattern.compile("(\\d{1,7})(?:-(\\d{1,7})(?::([1-9]\\d{0,6}))?)?");
+    private static final int HIGHEST = 4_000_000;
+
+    private ArrayIndices() {}
+
+    public static List<Integer> expand(String indices) {
+        SortedSet<Integer> expanded = new TreeSet<>();
+        for (String range : indices.replaceFirst("%\\d+\\z", "").split(",", -1)) {
+            Matcher bounds = RANGE.matcher(range);
+            Require.that(bounds.matches(), "array", indices, "must be like 0-9, 1,3,8-20:4 or 0-99%5");
+            int low = Integer.parseInt(bounds.group(1));
+            int high = bounds.group(2) == null ? low : Integer.parseInt(bounds.group(2));
+            int step = bounds.group(3) == null ? 1 : Integer.parseInt(bounds.group(3));
+            Require.that(low <= high && high <= HIGHEST, "array", indices, "must count upwards, to 4,000,000 at most");
+            for (int index = low; index <= high; index += step) {
+                expanded.add(index);
+            }
+        }
+        return List.copyOf(expanded);
+    }
+}

@@ -1,0 +1,148 @@
+package dev.fanfleet.launch.internal.slurm;
+
+import dev.fanfleet.core.CommandResult;
+import dev.fanfleet.launch.JobState;
+import dev.fanfleet.launch.JobStatus;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiPredicate;
+import java.util.stream.Collectors;
+
+/** One look at many jobs of one cluster: the queue first, then their result files, then accounting. */
+final class StatusQuery {
+    /** An array takes the first of these states that an element has. */
+    private static final List<JobState> PRECEDENCE = List.of(
+            JobState.RUNNING,
+            JobState.PENDING,
+            JobState.FAILED,
+            JobState.TIMED_OUT,
+            JobState.CANCELLED,
+            JobState.UNKNOWN,
+            JobState.SUCCEEDED);
+
+    private final Client client;
+    private final Optional<String> cluster;
+    private final Map<String, Row> queue;
+    private final Records records;
+    private Map<String, Row> accounting = Map.of();
+    private String accountingAnswer = "accounting has no record of its end";
+
+    private StatusQuery(Client client, Optional<String> cluster, List<Handle> handles) {
+        this.client = client;
+        this.cluster = cluster;
+        this.queue = askQueue(client, cluster, handles);
+        this.records = Records.read(client, having(handles, this::mayHaveEnded));
+        askAccounting(having(handles, this::needsAccounting));
+    }
+
+    static Map<Handle, JobStatus> run(Client client, List<Handle> handles) {
+        Map<Handle, JobStatus> statuses = new HashMap<>();
+        handles.stream().collect(Collectors.groupingBy(Handle::cluster)).forEach((cluster, group) -> {
+            StatusQuery query = new StatusQuery(client, cluster, group);
+            group.forEach(handle -> statuses.put(handle, query.status(handle)));
+        });
+        return statuses;
+    }
+
+    private static Map<String, Row> askQueue(Client client, Optional<String> cluster, List<Handle> handles) {
+        CommandResult result = client.slurm(
+                "squeue", cluster, "-h", "--all", "--states=all", jobs(handles), "--Format=" + Row.QUEUE_FORMAT);
+        if (!result.succeeded() && !result.stderr().contains("Invalid job id")) {
+            throw client.failure("squeue", result);
+        }
+        return Row.parseQueue(result.stdout());
+    }
+
+    private void askAccounting(List<Handle> handles) {
+        if (handles.isEmpty()) {
+            return;
+        }
+        CommandResult result =
+                client.slurm("sacct", cluster, "-n", "-P", jobs(handles), "--format=" + Row.ACCOUNTING_FORMAT);
+        if (result.succeeded()) {
+            accounting = Row.parseAccounting(result.stdout());
+        } else {
+            accountingAnswer = "sacct failed with " + result;
+        }
+    }
+
+    private boolean mayHaveEnded(Handle handle, String unitId) {
+        return listed(handle, unitId)
+                .filter(row -> !row.state().ended() && row.command().contains(handle.tag()))
+                .isEmpty();
+    }
+
+    private boolean needsAccounting(Handle handle, String unitId) {
+        return listed(handle, unitId).isEmpty()
+                && records.result(handle, unitId).filter(ResultFile::conclusive).isEmpty();
+    }
+
+    /** An array that was cancelled whole before it started is listed under its bare number. */
+    private Optional<Row> listed(Handle handle, String unitId) {
+        return Optional.ofNullable(queue.getOrDefault(unitId, queue.get(handle.number())));
+    }
+
+    private JobStatus status(Handle handle) {
+        if (handle.array().isEmpty()) {
+            return status(handle, handle.id());
+        }
+        List<Integer> indices = handle.indices();
+        List<JobStatus> elements =
+                handle.unitIds().stream().map(id -> status(handle, id)).toList();
+        JobStatus telling = elements.stream()
+                .min(Comparator.comparingInt(element -> PRECEDENCE.indexOf(element.state())))
+                .orElseThrow();
+        JobStatus.Builder array = JobStatus.builder(handle.id(), telling.state())
+                .addHosts(elements.stream()
+                        .flatMap(element -> element.hosts().stream())
+                        .distinct()
+                        .toList());
+        telling.exitCode().ifPresent(array::exitCode);
+        telling.reason().ifPresent(reason -> array.reason(telling.id() + ": " + reason));
+        for (int i = 0; i < indices.size(); i++) {
+            array.putElement(indices.get(i), elements.get(i));
+        }
+        return array.build();
+    }
+
+    private JobStatus status(Handle handle, String unitId) {
+        Optional<ResultFile> result = records.result(handle, unitId);
+        boolean cancelled = records.cancelled(handle, unitId);
+        return listed(handle, unitId)
+                .filter(row -> !isAnotherJob(row, handle, result.isPresent()))
+                .or(() -> result.filter(ResultFile::conclusive).isPresent() ? Optional.empty() : accounted(unitId))
+                .map(row -> row.status(unitId, result))
+                .or(() -> result.map(file -> file.status(unitId)))
+                .orElseGet(() -> cancelled
+                        ? JobStatus.builder(unitId, JobState.CANCELLED).build()
+                        : JobStatus.builder(unitId, JobState.UNKNOWN)
+                                .reason("Slurm no longer lists it, it left no result in " + handle.records() + ", and "
+                                        + accountingAnswer)
+                                .build());
+    }
+
+    /** Ids come round again. A missing tag alone proves nothing, since a site's sbatch may move the script. */
+    private static boolean isAnotherJob(Row row, Handle handle, boolean ended) {
+        String command = row.command();
+        return !command.isEmpty() && !command.contains(handle.tag()) && (ended || command.contains("/.fanfleet/"));
+    }
+
+    /** Accounting can show a job as running for ever, if it missed the end. */
+    private Optional<Row> accounted(String unitId) {
+        return Optional.ofNullable(accounting.get(unitId))
+                .filter(row -> row.state().ended());
+    }
+
+    private static List<Handle> having(List<Handle> handles, BiPredicate<Handle, String> unit) {
+        return handles.stream()
+                .filter(handle -> handle.unitIds().stream().anyMatch(id -> unit.test(handle, id)))
+                .toList();
+    }
+
+    private static String jobs(List<Handle> handles) {
+        return "--jobs=" + handles.stream().map(Handle::number).distinct().collect(Collectors.joining(","));
+    }
+}
