@@ -33,11 +33,7 @@ final class HlSmi {
     static Inventory discover(Shell shell, Duration timeLimit) {
         Tool tool = new Tool(TOOL, shell, timeLimit);
         return tool.query(FIELDS, fields -> new String[] {"-Q", fields, "-f", "csv"})
-                .map(query -> {
-                    String text = Tool.printed(query);
-                    boolean any = !tool.read(Vendor.GAUDI, query, text).cards().isEmpty();
-                    return tool.read(Vendor.GAUDI, query, any ? text + "\n" + tool.detail("topo", "-c", "-N") : text);
-                })
+                .map(query -> tool.read(Vendor.GAUDI, List.of(query), "topo", "-c", "-N"))
                 .orElseGet(() -> Inventory.builder().build());
     }
 

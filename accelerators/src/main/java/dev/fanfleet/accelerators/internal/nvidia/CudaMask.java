@@ -50,7 +50,8 @@ final class CudaMask {
             }
             named.add(found.get(0));
         }
-        Optional<String> doubt = byIndex && named.size() < cards.size() ? doubt(inventory) : Optional.empty();
+        boolean ambiguous = byIndex && (named.size() < cards.size() || hasLostGpu(inventory));
+        Optional<String> doubt = ambiguous ? doubt(inventory) : Optional.empty();
         if (doubt.isPresent()) {
             return new Grant(
                     List.of(),

@@ -8,6 +8,7 @@ import dev.fanfleet.accelerators.internal.parse.Draft;
 import dev.fanfleet.accelerators.internal.parse.Listing;
 import dev.fanfleet.accelerators.internal.parse.QueryTable;
 import dev.fanfleet.accelerators.internal.platform.Tool;
+import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.internal.text.Words;
 import java.time.Duration;
@@ -52,9 +53,8 @@ final class NvidiaSmi {
                 .map(query -> {
                     // Only -L shows MIG slices, and it still lists the healthy GPUs when the query gives up at a lost
                     // one.
-                    String text = Tool.printed(query) + "\n" + Tool.printed(tool.run("-L"));
-                    boolean any = !tool.read(Vendor.NVIDIA, query, text).cards().isEmpty();
-                    return tool.read(Vendor.NVIDIA, query, any ? text + "\n" + tool.detail("topo", "-m") : text);
+                    CommandResult list = tool.run("-L");
+                    return tool.read(Vendor.NVIDIA, List.of(query, list), "topo", "-m");
                 })
                 .orElseGet(() -> Inventory.builder().build());
     }

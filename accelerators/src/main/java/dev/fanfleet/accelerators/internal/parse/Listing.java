@@ -44,10 +44,6 @@ public final class Listing {
                 .toList();
     }
 
-    public static boolean saysNoDevices(String output) {
-        return NO_DEVICES.matcher(output).find();
-    }
-
     /** Stripped, without blank lines or terminal escapes. */
     public List<String> lines() {
         return lines;
@@ -91,7 +87,7 @@ public final class Listing {
 
     public Inventory toInventory() {
         String text = String.join("\n", lines);
-        if (cards.isEmpty() && faults.isEmpty() && !saysNoDevices(text)) {
+        if (cards.isEmpty() && faults.isEmpty() && !NO_DEVICES.matcher(text).find()) {
             throw new DiscoveryException(
                     tool + " listed no device and did not say that there is none. It printed "
                             + (lines.isEmpty()

@@ -4,7 +4,6 @@ import dev.fanfleet.accelerators.DiscoveryException;
 import dev.fanfleet.accelerators.Fault;
 import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.Vendor;
-import dev.fanfleet.accelerators.internal.parse.Listing;
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.CommandTimeoutException;
@@ -16,6 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -60,8 +60,38 @@ public record Tool(String program, Shell shell, Duration timeLimit) {
         }
     }
 
-    /** Runs a command that only adds detail, and that some hosts do not support. */
-    public String detail(String... arguments) {
+    /**
+     * Parses the listings and, if they hold cards, the topology that these arguments print. A listing's exit code is
+     * never passed over: without a fault to explain it, it becomes one.
+     */
+    public Inventory read(Vendor vendor, List<CommandResult> listings, String... topologyArguments) {
+        if (listings.stream().anyMatch(CommandResult::truncated)) {
+            throw new DiscoveryException(program + " printed more than can be kept.", null);
+        }
+        String text = listings.stream().map(Tool::printed).collect(Collectors.joining("\n"));
+        Optional<CommandResult> failed =
+                listings.stream().filter(listing -> !listing.succeeded()).findFirst();
+        Inventory inventory;
+        try {
+            inventory = Inventory.parse(vendor, text);
+        } catch (DiscoveryException e) {
+            throw failed.map(result ->
+                            new DiscoveryException(e.getMessage() + " (exit code " + result.exitCode() + ")", e))
+                    .orElse(e);
+        }
+        if (inventory.cards().isEmpty()) {
+            return inventory;
+        }
+        inventory = Inventory.parse(vendor, text, topology(topologyArguments));
+        return failed.isEmpty() || !inventory.faults().isEmpty()
+                ? inventory
+                : inventory.toBuilder()
+                        .addFaults(Fault.of(vendor, program + " ended with " + failed.get()))
+                        .build();
+    }
+
+    /** Empty on a host that does not support it, as many virtual machines do not. */
+    private String topology(String... arguments) {
         CommandResult result = run(arguments);
         if (!result.succeeded()) {
             log.debug("{} {} on {} gave {}", program, List.of(arguments), shell.name(), result);
@@ -71,31 +101,7 @@ public record Tool(String program, Shell shell, Duration timeLimit) {
     }
 
     /** Both streams, as the tools print their errors on either. */
-    public static String printed(CommandResult result) {
+    private static String printed(CommandResult result) {
         return result.stdout() + "\n" + result.stderr();
-    }
-
-    /** Parses the text. An exit code is never passed over: without a fault to explain it, it becomes one. */
-    public Inventory read(Vendor vendor, CommandResult query, String text) {
-        if (query.truncated()) {
-            throw new DiscoveryException(program + " printed more than can be kept.", null);
-        }
-        Inventory inventory;
-        try {
-            inventory = Platform.of(vendor).parse(text);
-        } catch (DiscoveryException e) {
-            throw query.succeeded()
-                    ? e
-                    : new DiscoveryException(e.getMessage() + " (exit code " + query.exitCode() + ")", e);
-        }
-        if (query.succeeded() || !inventory.faults().isEmpty() || Listing.saysNoDevices(text)) {
-            return inventory;
-        }
-        if (inventory.cards().isEmpty()) {
-            throw new DiscoveryException(program + " failed with " + query, null);
-        }
-        return inventory.toBuilder()
-                .addFaults(Fault.of(vendor, program + " ended with " + query))
-                .build();
     }
 }
