@@ -1,0 +1,74 @@
+package dev.fanfleet.launch.preflight;
+
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.launch.preflight.internal.probe.Majority;
+import dev.fanfleet.launch.preflight.internal.probe.NamedCheck;
+import java.util.Collection;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+
+/**
+ * One thing that should be true of the hosts. {@link Checks} has ready ones. Most others are one call to {@link
+ * #onEachHost} or {@link #sameOnAllHosts}; implement the interface for a check that takes several steps.
+ *
+ * <p>A check needs no code for dead hosts, time limits or batching. Whatever goes wrong, in a probe or in the check
+ * itself, ends as {@link Status#COULD_NOT_CHECK} for the hosts concerned, and costs no other check its result.
+ */
+public interface Check {
+    /**
+     * Runs a probe on every host and judges each output alone. If {@code judge} throws, only that host is left
+     * unchecked.
+     */
+    static Check onEachHost(String name, String wanted, Probe probe, Function<String, Verdict> judge) {
+        return new NamedCheck(
+                name,
+                wanted,
+                inspection -> inspection.probe(probe).forEach((host, output) -> {
+                    try {
+                        inspection.report(host, judge.apply(output));
+                    } catch (RuntimeException e) {
+                        inspection.report(host, Verdict.couldNotCheck("the check threw " + e));
+                    }
+                }));
+    }
+
+    /** Fails the hosts where a probe prints something other than on most hosts; all of them if there is a tie. */
+    static Check sameOnAllHosts(String name, Probe probe) {
+        return new NamedCheck(name, "the same on all hosts", inspection -> {
+            Map<String, String> outputs = inspection.probe(probe);
+            Majority<String> majority = new Majority<>(outputs.values());
+            outputs.forEach((host, output) -> inspection.report(host, majority.judge(output)));
+        });
+    }
+
+    /** A short name on one line, such as {@code open files}. */
+    String name();
+
+    /** What passes, on one line, such as {@code at least 65536}. */
+    String wanted();
+
+    /**
+     * Probes the hosts and reports a verdict for each. Called once for each run, on a thread of its own, and never
+     * while another check of that run is computing. It should wait for nothing except its probes.
+     */
+    void inspect(Inspection inspection);
+
+    /** This check, warning where it would fail. "Could not check" stays as it is. */
+    default Check advisory() {
+        return new NamedCheck(name(), wanted(), inspection -> inspect(inspection.advisory()));
+    }
+
+    /**
+     * This check on the named hosts alone; for the others it is not applicable. If a name is not among those of a run,
+     * no host is checked.
+     *
+     * @throws InvalidValueException if no host is named
+     */
+    default Check onlyOn(Collection<String> hosts) {
+        Require.that(!hosts.isEmpty(), "hosts", hosts, "must name a host");
+        Set<String> chosen = Set.copyOf(hosts);
+        return new NamedCheck(name(), wanted(), inspection -> inspect(inspection.narrowedTo(chosen)));
+    }
+}

@@ -1,0 +1,275 @@
+package dev.fanfleet.launch.preflight;
+
+import dev.fanfleet.accelerators.Mps;
+import dev.fanfleet.accelerators.Vendor;
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.Mount;
+import dev.fanfleet.core.Size;
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.launch.Container;
+import dev.fanfleet.launch.Mpi;
+import dev.fanfleet.launch.preflight.internal.accelerator.DaemonChecks;
+import dev.fanfleet.launch.preflight.internal.accelerator.DeviceChecks;
+import dev.fanfleet.launch.preflight.internal.accelerator.MpsReadiness;
+import dev.fanfleet.launch.preflight.internal.accelerator.OldPackages;
+import dev.fanfleet.launch.preflight.internal.directory.Directory;
+import dev.fanfleet.launch.preflight.internal.directory.MountChecks;
+import dev.fanfleet.launch.preflight.internal.directory.SharedDirectory;
+import dev.fanfleet.launch.preflight.internal.host.Limit;
+import dev.fanfleet.launch.preflight.internal.host.SameUser;
+import dev.fanfleet.launch.preflight.internal.host.SystemChecks;
+import dev.fanfleet.launch.preflight.internal.job.JobChecks;
+import dev.fanfleet.launch.preflight.internal.network.Ports;
+import dev.fanfleet.launch.preflight.internal.probe.Users;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+
+/**
+ * Ready checks. Each works alone, is immutable, and can be turned into a warning with {@link Check#advisory()}.
+ *
+ * <p>A check without a user is about the shell's own. To look at another user's limits or access, the shell needs root
+ * or passwordless sudo; without them the result is "could not check". Paths are absolute, and on the hosts. Every
+ * method refuses a malformed argument with {@link InvalidValueException}.
+ */
+public final class Checks {
+    private Checks() {}
+
+    /**
+     * The {@code ID} in {@code /etc/os-release} is this one, such as {@code rhel}, and the {@code VERSION_ID} is one of
+     * these, if any are given. Version {@code 9} admits 9.4.
+     */
+    public static Check operatingSystem(String id, String... versions) {
+        return SystemChecks.operatingSystem(id, List.of(versions));
+    }
+
+    /** {@code uname -m} gives one of these, such as {@code x86_64} or {@code aarch64}. */
+    public static Check architecture(String... architectures) {
+        return SystemChecks.architecture(List.of(architectures));
+    }
+
+    /** These programs are on the shell's {@code PATH}, or are paths of executable files. */
+    public static Check programs(String... programs) {
+        return SystemChecks.programs(List.of(programs));
+    }
+
+    /** The shell runs as root, or can use sudo without a password. */
+    public static Check rootOrSudo() {
+        return SystemChecks.privileges();
+    }
+
+    /** The headers of the running kernel are installed, as building a driver needs. */
+    public static Check kernelHeaders() {
+        return SystemChecks.kernelHeaders();
+    }
+
+    /** The {@code nofile} limit, soft and hard, is at least this. */
+    public static Check openFiles(long minimum) {
+        return Limit.OPEN_FILES.atLeast(Users.SHELLS_OWN, minimum);
+    }
+
+    /** The user's {@code nofile} limit, soft and hard, is at least this. */
+    public static Check openFiles(String user, long minimum) {
+        return Limit.OPEN_FILES.atLeast(Users.require(user), minimum);
+    }
+
+    /** The {@code nproc} limit, soft and hard, is at least this. */
+    public static Check processes(long minimum) {
+        return Limit.PROCESSES.atLeast(Users.SHELLS_OWN, minimum);
+    }
+
+    /** The user's {@code nproc} limit, soft and hard, is at least this. */
+    public static Check processes(String user, long minimum) {
+        return Limit.PROCESSES.atLeast(Users.require(user), minimum);
+    }
+
+    /** The {@code memlock} limit, soft and hard, is at least this. */
+    public static Check lockedMemory(Size minimum) {
+        return Limit.LOCKED_MEMORY.atLeast(Users.SHELLS_OWN, kibibytes(minimum));
+    }
+
+    /** The user's {@code memlock} limit, soft and hard, is at least this. */
+    public static Check lockedMemory(String user, Size minimum) {
+        return Limit.LOCKED_MEMORY.atLeast(Users.require(user), kibibytes(minimum));
+    }
+
+    /** The {@code memlock} limit is unlimited, as RDMA needs. */
+    public static Check unlimitedLockedMemory() {
+        return Limit.LOCKED_MEMORY.atLeast(Users.SHELLS_OWN, Limit.UNLIMITED);
+    }
+
+    /** The user's {@code memlock} limit is unlimited, as RDMA needs. */
+    public static Check unlimitedLockedMemory(String user) {
+        return Limit.LOCKED_MEMORY.atLeast(Users.require(user), Limit.UNLIMITED);
+    }
+
+    /** A kernel setting that is one number, such as {@code vm.max_map_count}, is at least this. */
+    public static Check sysctl(String key, long minimum) {
+        return SystemChecks.sysctl(key, minimum);
+    }
+
+    /**
+     * The clock is within this of the median of all hosts' clocks and this machine's. A limit below the time that a
+     * round trip takes cannot be proven, and gives "could not check".
+     */
+    public static Check clockSkew(Duration limit) {
+        Require.positive("limit", limit);
+        return new ClockSkew(limit);
+    }
+
+    /** The shell's user has the same UID and GID on all hosts. Those in the minority fail. */
+    public static Check sameUser() {
+        return new SameUser(Users.SHELLS_OWN);
+    }
+
+    /** The user exists, with the same UID and GID, on all hosts. Those in the minority fail. */
+    public static Check sameUser(String user) {
+        return new SameUser(Users.require(user));
+    }
+
+    /**
+     * These TCP ports, 32 at most, can be reached on every host from the others. Where no service holds a port, a
+     * listener is opened for the test, which needs Perl or Python. Each host tries up to eight others, at their
+     * {@linkplain Preflight.Builder#putAddress addresses}, and sends no data.
+     */
+    public static Check ports(int... ports) {
+        return new Ports(List.of(), distinct(ports));
+    }
+
+    /** Like {@link #ports(int...)}, but the ports need to be open only on the named hosts, to all hosts. */
+    public static Check ports(Collection<String> hosts, int... ports) {
+        Require.that(!hosts.isEmpty(), "hosts", hosts, "must name a host");
+        hosts.forEach(host -> Require.line("hosts", host));
+        return new Ports(hosts.stream().distinct().toList(), distinct(ports));
+    }
+
+    /**
+     * What one host writes in the directory, the others read. Each host writes a hidden file there, as the shell's
+     * user or else as the directory's owner, and removes it again.
+     */
+    public static Check sharedDirectory(String path) {
+        return new SharedDirectory(path);
+    }
+
+    /** The directory's file system has this much room for ordinary users. */
+    public static Check freeSpace(String path, Size minimum) {
+        return new Directory(path).freeSpace(minimum);
+    }
+
+    /** The directory belongs to this user, given by name or number. */
+    public static Check directoryOwner(String path, String user) {
+        return new Directory(path).owner(Users.require(user));
+    }
+
+    /** The directory has exactly this mode, in octal: {@code "755"}, or {@code "1733"} with the sticky bit. */
+    public static Check directoryMode(String path, String mode) {
+        return new Directory(path).mode(mode);
+    }
+
+    /** A file can be written in the directory. One is, and is removed again. */
+    public static Check writableDirectory(String path) {
+        return new Directory(path).writable(Users.SHELLS_OWN);
+    }
+
+    /** The user can write a file in the directory. One is written, and removed again. */
+    public static Check writableDirectory(String path, String user) {
+        return new Directory(path).writable(Users.require(user));
+    }
+
+    /** The user can list and enter the directory. */
+    public static Check readableDirectory(String path, String user) {
+        return new Directory(path).readable(Users.require(user));
+    }
+
+    /** The directory exists and holds nothing, except perhaps {@code lost+found}. No remedy ever deletes a file. */
+    public static Check emptyDirectory(String path) {
+        return new Directory(path).empty();
+    }
+
+    /** The dataset is present, as {@link Mount} defines it, on a file system that is mounted read-only. */
+    public static Check mount(Mount mount) {
+        return MountChecks.presentAndReadOnly(mount);
+    }
+
+    /** There are exactly this many working cards of the vendor. A GPU in MIG mode counts as one. */
+    public static Check deviceCount(Vendor vendor, int count) {
+        return DeviceChecks.count(vendor, count);
+    }
+
+    /** Every host has accelerators, and as many as most hosts have. */
+    public static Check sameDeviceCount() {
+        return DeviceChecks.sameCount();
+    }
+
+    /** No device is lost or faulty, and wherever there are cards their vendor's tool is present and works. */
+    public static Check deviceHealth() {
+        return DeviceChecks.health();
+    }
+
+    /** All hosts that have accelerators run one driver version. Those in the minority fail. */
+    public static Check sameDriver() {
+        return DeviceChecks.sameDriver();
+    }
+
+    /** Where there are cards of the vendor, the driver is this version or later, such as {@code 535.104}. */
+    public static Check minDriver(Vendor vendor, String minimum) {
+        return DeviceChecks.minDriver(vendor, minimum);
+    }
+
+    /** No installed package belongs to a CUDA release or a driver before these, such as {@code 12.0} and {@code 535}. */
+    public static Check noOldNvidiaPackages(String cuda, String driver) {
+        return new OldPackages(cuda, driver).check();
+    }
+
+    /** Where there are NVIDIA GPUs, {@code nvidia-persistenced} runs and is not disabled at boot. */
+    public static Check persistenceDaemon() {
+        return DaemonChecks.persistence(architecture -> true);
+    }
+
+    /** Every NVIDIA GPU is in the default compute mode, in which processes can share it. */
+    public static Check defaultComputeMode() {
+        return DeviceChecks.computeMode("Default");
+    }
+
+    /** Every NVIDIA GPU is in exclusive-process mode. */
+    public static Check exclusiveComputeMode() {
+        return DeviceChecks.computeMode("Exclusive_Process");
+    }
+
+    /** The GPUs can honour these settings, and a private daemon could start or the site's answer. None is started. */
+    public static Check mps(Mps mps) {
+        return new MpsReadiness(mps);
+    }
+
+    /** Where there are NVSwitches, the GPUs report their fabric as up or, if they cannot tell, its manager runs. */
+    public static Check fabricManager() {
+        return DaemonChecks.fabricManager();
+    }
+
+    /** {@code srun --mpi=list} offers this plugin. */
+    public static Check mpiPlugin(Mpi mpi) {
+        return JobChecks.BARE.mpiPlugin(mpi);
+    }
+
+    /**
+     * The container's runtime works, and its image and the sources of its binds exist. No registry is asked: an image
+     * that the runtime would pull for each job gives a warning.
+     */
+    public static Check container(Container container) {
+        return JobChecks.BARE.container(container);
+    }
+
+    /** These environment modules load, in this order. */
+    public static Check modules(String... modules) {
+        return new JobChecks("", "", List.of(modules)).modulesLoad();
+    }
+
+    private static long kibibytes(Size size) {
+        return -Math.floorDiv(-size.toBytes(), 1024);
+    }
+
+    private static List<Integer> distinct(int[] ports) {
+        return Arrays.stream(ports).distinct().boxed().toList();
+    }
+}

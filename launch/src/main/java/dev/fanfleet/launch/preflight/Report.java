@@ -1,0 +1,69 @@
+package dev.fanfleet.launch.preflight;
+
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.Renderable;
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.launch.preflight.internal.report.Grid;
+import dev.fanfleet.launch.preflight.internal.report.HtmlReport;
+import dev.fanfleet.launch.preflight.internal.report.RemedyScript;
+import dev.fanfleet.launch.preflight.internal.report.TextReport;
+import java.util.List;
+
+/**
+ * What a {@link Preflight} found: one {@link Finding} for each host and check. The first check is always {@code
+ * reachable}, which fails for a host that was dead or hung.
+ *
+ * <p>Immutable.
+ */
+public final class Report implements Renderable {
+    private final Grid grid;
+
+    Report(List<List<Finding>> byCheck) {
+        this.grid = new Grid(List.copyOf(byCheck));
+    }
+
+    /** Whether nothing failed and nothing was left unchecked. Warnings do not count. */
+    public boolean passed() {
+        return grid.passed();
+    }
+
+    /** The hosts' names, in the order of their shells. */
+    public List<String> hosts() {
+        return grid.hosts();
+    }
+
+    /** Every finding, passes too: check by check, and within a check host by host. */
+    public List<Finding> findings() {
+        return grid.findings().toList();
+    }
+
+    /** The findings that failed, warned or could not be checked. */
+    public List<Finding> problems() {
+        return grid.findings().filter(Grid::isProblem).toList();
+    }
+
+    /**
+     * The remedies for one host as a POSIX shell script, for root to read and then run there. Fanfleet never runs it.
+     * It is safe to run twice, and goes on after a remedy that fails. It prints the problems that need a person, and
+     * exits with 0 only if there are none and every command succeeded.
+     *
+     * @throws InvalidValueException if the host is not one of {@link #hosts()}
+     */
+    public String remedyScript(String host) {
+        int index = hosts().indexOf(host);
+        Require.that(index >= 0, "host", host, "must be one of the report's hosts");
+        return RemedyScript.of(host, grid.ofHost(index));
+    }
+
+    /** The host-by-check grid, in which hosts that came out alike share a column, and then the problems. */
+    @Override
+    public String toHtml() {
+        return HtmlReport.of(grid);
+    }
+
+    /** A table of the checks, in which hosts with the same finding share a line, and then the remedies. */
+    @Override
+    public String toString() {
+        return TextReport.of(grid);
+    }
+}

@@ -1,0 +1,168 @@
+package dev.fanfleet.launch.preflight.internal.accelerator;
+
+import dev.fanfleet.accelerators.Accelerator;
+import dev.fanfleet.accelerators.DeviceSelector;
+import dev.fanfleet.accelerators.SelectionException;
+import dev.fanfleet.accelerators.Vendor;
+import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.launch.preflight.Check;
+import dev.fanfleet.launch.preflight.Status;
+import dev.fanfleet.launch.preflight.Verdict;
+import dev.fanfleet.launch.preflight.internal.probe.Facts;
+import dev.fanfleet.launch.preflight.internal.probe.Majority;
+import dev.fanfleet.launch.preflight.internal.probe.NamedCheck;
+import dev.fanfleet.launch.preflight.internal.probe.Script;
+import dev.fanfleet.launch.preflight.internal.probe.Versions;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.function.Function;
+
+/** Which devices a host has, and their state. */
+public final class DeviceChecks {
+    private static final String LOST = "Look for Xid errors in dmesg. A lost device needs a power cycle or replacing.";
+
+    private DeviceChecks() {}
+
+    public static Check health() {
+        return Script.check("device health", "no lost device, and working tools", Devices.PROBE, facts -> {
+            Devices devices = new Devices(facts);
+            List<String> faults = devices.faults();
+            if (!faults.isEmpty()) {
+                return Verdict.fail(String.join("; ", faults))
+                        .withAdvice("See that the driver is installed and loaded. " + LOST);
+            }
+            boolean none = Vendor.values().stream()
+                    .allMatch(vendor -> devices.inventory(vendor).cards().isEmpty());
+            return none ? Verdict.notApplicable("no accelerator") : Verdict.pass("no fault");
+        });
+    }
+
+    public static Check count(Vendor vendor, int expected) {
+        Require.between("count", expected, 0, Integer.MAX_VALUE);
+        return Script.check(
+                vendor + " device count",
+                Integer.toString(expected),
+                Devices.PROBE,
+                facts -> new Devices(facts).judge(vendor, inventory -> {
+                    int count = inventory.cards().size();
+                    String found = Integer.toString(count);
+                    if (count == expected) {
+                        return Verdict.pass(found);
+                    }
+                    return count < expected ? Verdict.fail(found).withAdvice(LOST) : Verdict.fail(found);
+                }));
+    }
+
+    public static Check sameCount() {
+        return same(
+                "device count",
+                "at least one, and as many on all hosts",
+                cards -> Optional.of(Words.count(cards.size(), "card")),
+                Verdict.fail("no accelerator").withAdvice("Install the cards' driver, or leave this host out."),
+                LOST);
+    }
+
+    public static Check sameDriver() {
+        return same(
+                "same driver",
+                "one version on all hosts",
+                DeviceChecks::driver,
+                Verdict.notApplicable("no accelerator"),
+                "Install the same driver on all hosts, and reboot.");
+    }
+
+    private static Check same(
+            String name,
+            String wanted,
+            Function<List<Accelerator>, Optional<String>> property,
+            Verdict withoutCards,
+            String advice) {
+        return new NamedCheck(name, wanted, inspection -> {
+            Map<String, String> values = new LinkedHashMap<>();
+            Facts.byHost(inspection.probe(Devices.PROBE)).forEach((host, facts) -> {
+                try {
+                    Devices devices = new Devices(facts);
+                    List<Accelerator> cards = Vendor.values().stream()
+                            .flatMap(vendor -> devices.inventory(vendor).cards().stream())
+                            .toList();
+                    if (cards.isEmpty() && devices.faults().isEmpty()) {
+                        inspection.report(host, withoutCards);
+                    } else {
+                        property.apply(cards)
+                                .ifPresentOrElse(
+                                        value -> values.put(host, value),
+                                        () -> inspection.report(host, Verdict.couldNotCheck("the tool did not tell")));
+                    }
+                } catch (FanfleetException e) {
+                    inspection.report(host, Verdict.couldNotCheck(String.valueOf(e.getMessage())));
+                }
+            });
+            Majority<String> majority = new Majority<>(values.values());
+            values.forEach((host, value) -> {
+                Verdict verdict = majority.judge(value);
+                inspection.report(host, verdict.status() == Status.PASS ? verdict : verdict.withAdvice(advice));
+            });
+        });
+    }
+
+    public static Check minDriver(Vendor vendor, String minimum) {
+        Versions.require("minimum", minimum);
+        return Devices.check(
+                vendor + " driver",
+                minimum + " or later",
+                vendor,
+                cards -> driver(cards)
+                        .map(version -> Versions.atLeast(version, minimum)
+                                ? Verdict.pass(version)
+                                : Verdict.fail(version).withAdvice("Install a newer driver, and reboot."))
+                        .orElseGet(() -> Verdict.couldNotCheck("the tool did not tell")));
+    }
+
+    private static Optional<String> driver(List<Accelerator> cards) {
+        return cards.stream().flatMap(card -> card.driverVersion().stream()).findFirst();
+    }
+
+    /** The mode is as {@code nvidia-smi} prints it. */
+    public static Check computeMode(String wanted) {
+        return Devices.check("compute mode", wanted, Vendor.NVIDIA, cards -> {
+            List<String> others = cards.stream()
+                    .flatMap(card -> card.computeMode().stream())
+                    .filter(mode -> !mode.equalsIgnoreCase(wanted))
+                    .toList();
+            if (!others.isEmpty()) {
+                // By name: the number 1, which older runbooks give, means the retired thread mode.
+                return Verdict.fail(String.join(" or ", new TreeSet<>(others)) + " on " + others.size() + " of "
+                                + Words.count(cards.size(), "GPU"))
+                        .withRemedy("nvidia-smi -c " + wanted.toUpperCase(Locale.ROOT) + " # until the next reboot");
+            }
+            return cards.stream().allMatch(card -> card.computeMode().isPresent())
+                    ? Verdict.pass(wanted)
+                    : Verdict.couldNotCheck("the tool did not tell");
+        });
+    }
+
+    /** The devices that the shell was granted meet the selector. */
+    public static Check selectable(DeviceSelector selector) {
+        return Script.check(
+                "devices",
+                selector.toString(),
+                Devices.PROBE,
+                facts -> new Devices(facts).judge(selector.vendor(), inventory -> {
+                    try {
+                        return Verdict.pass(
+                                Words.count(selector.select(inventory).devices().size(), "device"));
+                    } catch (SelectionException e) {
+                        return Verdict.fail(String.valueOf(e.getMessage())
+                                .lines()
+                                .findFirst()
+                                .orElse(""));
+                    }
+                }));
+    }
+}

@@ -1,0 +1,167 @@
+package dev.fanfleet.launch.preflight.internal.engine;
+
+import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.core.internal.text.ShellWords;
+import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.launch.preflight.Probe;
+import dev.fanfleet.launch.preflight.Verdict;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One check during one run. Its code is a coroutine: it has a thread, but computes only while the coordinator waits
+ * in {@link #advance}, and hands control back by asking for a probe or by ending.
+ */
+public final class CheckRun {
+    private static final Logger log = LoggerFactory.getLogger(CheckRun.class);
+    private static final int MOST_STEPS = 20;
+
+    private final BlockingQueue<Optional<Map<String, Probe>>> requests = new LinkedBlockingQueue<>();
+    private final BlockingQueue<Fleet.Replies> replies = new LinkedBlockingQueue<>();
+    private final Map<String, Verdict> verdicts = new HashMap<>();
+    private final Set<String> droppedHosts = new HashSet<>();
+    private final List<Map<String, Probe>> cleanUps = new ArrayList<>();
+    private final Map<String, List<Probe>> failedCleanUps = new HashMap<>();
+    private final Thread thread;
+    private @Nullable Verdict breakdown;
+    private int steps;
+
+    public CheckRun(Consumer<CheckRun> body) {
+        this.thread = Threads.create("fanfleet-preflight-check", () -> compute(body));
+    }
+
+    public Map<String, String> probe(Map<String, Probe> probes) {
+        if (!Thread.currentThread().equals(thread)) {
+            throw new FanfleetException("A check may probe only inside inspect, on the thread that called it.");
+        }
+        if (++steps > MOST_STEPS) {
+            throw new FanfleetException("A check may take " + MOST_STEPS + " steps at most.");
+        }
+        Map<String, Probe> request = new LinkedHashMap<>(probes);
+        request.keySet().removeAll(droppedHosts);
+        Fleet.Replies round = exchange(request);
+
+        Map<String, String> outputs = new LinkedHashMap<>();
+        request.forEach((host, probe) -> {
+            Answer answer = round.to(host, probe);
+            if (answer.succeeded()) {
+                outputs.put(host, answer.text());
+            } else {
+                droppedHosts.add(host);
+                report(host, Verdict.couldNotCheck(answer.text()));
+            }
+        });
+        return Collections.unmodifiableMap(outputs);
+    }
+
+    private Fleet.Replies exchange(Map<String, Probe> request) {
+        requests.add(Optional.of(request));
+        try {
+            return replies.take();
+        } catch (InterruptedException e) {
+            throw Threads.interrupted(e);
+        }
+    }
+
+    public synchronized void report(String host, Verdict verdict) {
+        verdicts.merge(host, verdict, CheckRun::worse);
+    }
+
+    public synchronized void cleanUpWith(Map<String, Probe> probes) {
+        cleanUps.add(probes);
+    }
+
+    /** Lets the check compute, and gives its next request; none if it has ended. */
+    Optional<Map<String, Probe>> advance(Fleet.Replies lastRound, Duration limit) {
+        if (thread.getState() == Thread.State.NEW) {
+            thread.start();
+        } else {
+            replies.add(lastRound);
+        }
+        try {
+            Optional<Map<String, Probe>> request = requests.poll(limit.toNanos(), TimeUnit.NANOSECONDS);
+            if (request == null) {
+                breakDown("the check computed for more than " + Words.duration(limit));
+                thread.interrupt();
+                return Optional.empty();
+            }
+            return request;
+        } catch (InterruptedException e) {
+            throw Threads.interrupted(e);
+        }
+    }
+
+    private void compute(Consumer<CheckRun> body) {
+        try {
+            body.accept(this);
+        } catch (Throwable e) { // even a failed assertion in one check must not cost the others
+            log.debug("A check threw", e);
+            breakDown("the check threw " + e);
+        } finally {
+            requests.add(Optional.empty());
+        }
+    }
+
+    private synchronized void breakDown(String reason) {
+        if (breakdown == null) {
+            breakdown = Verdict.couldNotCheck(reason);
+        }
+    }
+
+    Thread thread() {
+        return thread;
+    }
+
+    synchronized List<Map<String, Probe>> cleanUps() {
+        return List.copyOf(cleanUps);
+    }
+
+    synchronized void cleanedUp(Fleet.Replies round) {
+        cleanUps.forEach(cleanUp -> cleanUp.forEach((host, probe) -> {
+            if (round.asked(host) && !round.to(host, probe).succeeded()) {
+                log.warn(
+                        "A preflight may have left something on {}: {}",
+                        host,
+                        round.to(host, probe).text());
+                failedCleanUps
+                        .computeIfAbsent(host, unused -> new ArrayList<>())
+                        .add(probe);
+            }
+        }));
+    }
+
+    /** A check that broke down halfway may have passed hosts too early, so none of its passes stands. */
+    public synchronized Verdict verdict(Host host) {
+        Verdict verdict = verdicts.get(host.name());
+        if (breakdown != null) {
+            verdict = verdict == null ? breakdown : worse(verdict, breakdown);
+        }
+        if (verdict == null) {
+            verdict = Verdict.couldNotCheck(host.lost() ? Host.SILENT : "the check gave no verdict");
+        }
+        for (Probe cleanUp : failedCleanUps.getOrDefault(host.name(), List.of())) {
+            verdict = worse(verdict, Verdict.warn(verdict.found() + ", but the clean-up failed"))
+                    .withRemedy("bash -c " + ShellWords.quote(Batch.text(cleanUp)));
+        }
+        return verdict;
+    }
+
+    private static Verdict worse(Verdict first, Verdict second) {
+        return second.status().compareTo(first.status()) > 0 ? second : first;
+    }
+}

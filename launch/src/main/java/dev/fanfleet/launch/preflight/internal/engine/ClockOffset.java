@@ -1,0 +1,24 @@
+package dev.fanfleet.launch.preflight.internal.engine;
+
+/** Bounds, in milliseconds, on how far a host's clock is ahead of this machine's. */
+public record ClockOffset(long least, long most) {
+    static final ClockOffset UNKNOWN = new ClockOffset(Long.MIN_VALUE / 4, Long.MAX_VALUE / 4);
+
+    /** Bounds that contradict each other mean that a clock was set in between, so the later ones stand. */
+    ClockOffset narrowedBy(ClockOffset later) {
+        ClockOffset both = new ClockOffset(Math.max(least, later.least), Math.min(most, later.most));
+        return both.least <= both.most ? both : later;
+    }
+
+    public ClockOffset minus(long millis) {
+        return new ClockOffset(least - millis, most - millis);
+    }
+
+    public long nearestToZero() {
+        return Math.max(least, Math.min(0, most));
+    }
+
+    public long farthestFromZero() {
+        return Math.max(Math.abs(least), Math.abs(most));
+    }
+}

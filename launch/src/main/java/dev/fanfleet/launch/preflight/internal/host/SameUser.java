@@ -1,0 +1,92 @@
+package dev.fanfleet.launch.preflight.internal.host;
+
+import dev.fanfleet.core.internal.text.ShellWords;
+import dev.fanfleet.launch.preflight.Check;
+import dev.fanfleet.launch.preflight.Inspection;
+import dev.fanfleet.launch.preflight.Status;
+import dev.fanfleet.launch.preflight.Verdict;
+import dev.fanfleet.launch.preflight.internal.probe.Facts;
+import dev.fanfleet.launch.preflight.internal.probe.Majority;
+import dev.fanfleet.launch.preflight.internal.probe.Script;
+import dev.fanfleet.launch.preflight.internal.probe.Users;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A user has one UID and one GID on all hosts, as shared file systems and Slurm assume. */
+public record SameUser(String user) implements Check {
+    static final Script SCRIPT = new Script(SameUser.class, "accounts.sh");
+
+    private record Ids(long uid, long gid) {
+        @Override
+        public String toString() {
+            return "uid " + uid + ", gid " + gid;
+        }
+    }
+
+    @Override
+    public String name() {
+        return Users.label("ids", "of", user);
+    }
+
+    @Override
+    public String wanted() {
+        return "the same UID and GID on all hosts";
+    }
+
+    @Override
+    public void inspect(Inspection inspection) {
+        Map<String, Facts> hosts = Facts.byHost(inspection.probe(SCRIPT.call("identity", user)));
+        List<Facts> known =
+                hosts.values().stream().filter(facts -> facts.has("uid")).toList();
+        Majority<Ids> majority =
+                new Majority<>(known.stream().map(SameUser::ids).toList());
+        Optional<Facts> model = majority.value()
+                .flatMap(common -> known.stream()
+                        .filter(facts -> ids(facts).equals(common))
+                        .findFirst());
+        hosts.forEach((host, facts) -> inspection.report(
+                host,
+                Users.unknown(facts)
+                        .map(verdict -> create(verdict, model))
+                        .orElseGet(() -> renumber(majority.judge(ids(facts)), facts, model))));
+    }
+
+    private Verdict create(Verdict verdict, Optional<Facts> model) {
+        if (model.isEmpty()) {
+            return verdict.withAdvice("Create the user on every host, with one UID and GID.");
+        }
+        Ids ids = ids(model.get());
+        String name = ShellWords.quote(user);
+        String group =
+                ShellWords.quote(model.get().find("group").filter(Users::isName).orElse(user));
+        return verdict.withRemedy(
+                "getent group " + ids.gid() + " >/dev/null || groupadd -g " + ids.gid() + " " + group,
+                "id " + name + " >/dev/null 2>&1 || useradd -m -u " + ids.uid() + " -g " + ids.gid() + " " + name);
+    }
+
+    /** Advice and not a remedy: a new number orphans the user's files, and may collide with another account. */
+    private static Verdict renumber(Verdict verdict, Facts facts, Optional<Facts> model) {
+        if (verdict.status() == Status.PASS) {
+            return verdict;
+        }
+        if (model.isEmpty()) {
+            return verdict.withAdvice("Choose one UID and GID, and set them with groupmod -g and usermod -u.");
+        }
+        Ids wanted = ids(model.get());
+        List<String> commands = new ArrayList<>();
+        if (ids(facts).gid() != wanted.gid()) {
+            commands.add("groupmod -g " + wanted.gid() + " "
+                    + ShellWords.quote(facts.find("group").orElse("GROUP")));
+        }
+        commands.add("usermod -u " + wanted.uid() + " -g " + wanted.gid() + " "
+                + ShellWords.quote(facts.find("user").orElse("USER")));
+        return verdict.withAdvice("Stop the user's processes, run \"" + String.join(" && ", commands)
+                + "\", and chown the user's files outside the home directory.");
+    }
+
+    private static Ids ids(Facts facts) {
+        return new Ids(facts.number("uid"), facts.number("gid"));
+    }
+}

@@ -1,0 +1,116 @@
+package dev.fanfleet.launch.preflight.internal.host;
+
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.launch.preflight.Check;
+import dev.fanfleet.launch.preflight.Probe;
+import dev.fanfleet.launch.preflight.Verdict;
+import dev.fanfleet.launch.preflight.internal.probe.Packages;
+import dev.fanfleet.launch.preflight.internal.probe.Script;
+import dev.fanfleet.launch.preflight.internal.probe.Versions;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Set;
+
+/** The operating system, its programs and its kernel. */
+public final class SystemChecks {
+    private static final Script SCRIPT = new Script(SystemChecks.class, "system.sh");
+    /** Programs whose package has the same name everywhere. A guess at any other might install something unrelated. */
+    private static final Set<String> OWN_PACKAGE = Set.of(
+            "bzip2", "curl", "gcc", "git", "gzip", "make", "nano", "numactl", "perl", "python3", "rsync", "tar",
+            "wget");
+
+    private SystemChecks() {}
+
+    public static Check operatingSystem(String id, List<String> releases) {
+        Require.line("id", id);
+        releases.forEach(release -> Require.line("versions", release));
+        String wanted = (id + " " + String.join(" or ", releases)).strip();
+        return Script.check("operating system", wanted, SCRIPT.call("operating_system"), facts -> {
+            String version = facts.find("VERSION_ID").orElse("");
+            boolean fits = facts.get("ID").equalsIgnoreCase(id)
+                    && (releases.isEmpty() || releases.stream().anyMatch(release -> Versions.isOf(version, release)));
+            String found = facts.get("ID") + " " + version;
+            return fits ? Verdict.pass(found) : Verdict.fail(found).withAdvice("Install " + wanted + ".");
+        });
+    }
+
+    public static Check sameSystem() {
+        return Check.sameOnAllHosts("system and kernel", SCRIPT.call("summary"));
+    }
+
+    public static Check architecture(List<String> machines) {
+        requireSome("architectures", machines);
+        return Check.onEachHost(
+                "architecture",
+                String.join(" or ", machines),
+                Probe.of("uname -m"),
+                machine -> machines.contains(machine) ? Verdict.pass(machine) : Verdict.fail(machine));
+    }
+
+    public static Check programs(List<String> programs) {
+        requireSome("programs", programs);
+        return Script.check("programs", String.join(", ", programs), SCRIPT.call("programs", programs), facts -> {
+            List<String> missing = facts.all("missing");
+            if (missing.isEmpty()) {
+                return Verdict.pass("all present");
+            }
+            List<String> packages =
+                    missing.stream().filter(OWN_PACKAGE::contains).toList();
+            Verdict verdict = Verdict.fail("no " + String.join(", ", missing));
+            if (!packages.isEmpty()) {
+                verdict = Packages.install(verdict, facts, packages);
+            }
+            return packages.equals(missing)
+                    ? verdict
+                    : verdict.withAdvice("Install " + String.join(", ", missing) + ", or mend the PATH.");
+        });
+    }
+
+    public static Check privileges() {
+        return Script.check(
+                "privileges",
+                "root or passwordless sudo",
+                SCRIPT.call("privileges"),
+                facts -> facts.find("way")
+                        .map(Verdict::pass)
+                        .orElseGet(() -> Verdict.fail("neither")
+                                .withAdvice("Log in as root, or give the account a NOPASSWD rule with visudo.")));
+    }
+
+    public static Check kernelHeaders() {
+        return Script.check("kernel headers", "those of the running kernel", SCRIPT.call("kernel_headers"), facts -> {
+            String kernel = facts.get("kernel");
+            if (facts.has("installed")) {
+                return Verdict.pass(kernel);
+            }
+            String name = switch (facts.find("manager").orElse("")) {
+                case "apt-get" -> "linux-headers-" + kernel;
+                case "zypper" -> "kernel-default-devel";
+                default -> (kernel.contains("uek") ? "kernel-uek-devel-" : "kernel-devel-") + kernel;
+            };
+            return Packages.install(Verdict.fail("none for " + kernel), facts, List.of(name));
+        });
+    }
+
+    public static Check sysctl(String key, long minimum) {
+        Require.that(key.matches("[\\w-]+(\\.[\\w-]+)+"), "key", key, "must be a name such as vm.max_map_count");
+        Probe probe = SCRIPT.call("kernel_setting", key.replace('.', '/'));
+        return Script.check(key, "at least " + minimum, probe, facts -> {
+            String value = facts.get("value");
+            if (!value.matches("-?\\d+")) {
+                return Verdict.couldNotCheck("not a single number: " + value);
+            }
+            String file = "/etc/sysctl.d/99-fanfleet-" + key + ".conf";
+            // Some settings are unsigned 64-bit numbers.
+            return new BigInteger(value).compareTo(BigInteger.valueOf(minimum)) >= 0
+                    ? Verdict.pass(value)
+                    : Verdict.fail(value)
+                            .withRemedy("echo '" + key + " = " + minimum + "' >" + file, "sysctl -p " + file);
+        });
+    }
+
+    private static void requireSome(String field, List<String> names) {
+        Require.that(!names.isEmpty(), field, names, "must not be empty");
+        names.forEach(name -> Require.line(field, name));
+    }
+}

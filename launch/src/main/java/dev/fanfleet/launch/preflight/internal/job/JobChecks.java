@@ -1,0 +1,130 @@
+package dev.fanfleet.launch.preflight.internal.job;
+
+import dev.fanfleet.core.internal.text.ShellWords;
+import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.launch.Container;
+import dev.fanfleet.launch.Mpi;
+import dev.fanfleet.launch.internal.script.Bash;
+import dev.fanfleet.launch.internal.script.Setup;
+import dev.fanfleet.launch.preflight.Check;
+import dev.fanfleet.launch.preflight.Probe;
+import dev.fanfleet.launch.preflight.Verdict;
+import dev.fanfleet.launch.preflight.internal.probe.NamedCheck;
+import dev.fanfleet.launch.preflight.internal.probe.Script;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Checks that look at a host as a job would: from its directory, with its PATH and its modules. Empty means unset. */
+public record JobChecks(String directory, String path, List<String> modules) {
+    public static final JobChecks BARE = new JobChecks("", "", List.of());
+
+    private static final Script SCRIPT = new Script(JobChecks.class, "job.sh");
+    private static final String MODULE_COMMAND = Bash.fragment(Setup.class, "modules.sh");
+    private static final Pattern PLUGIN = Pattern.compile("[a-z][a-z0-9_]*");
+    private static final Set<String> PROSE =
+            Set.of("srun", "plugin", "types", "are", "specific", "versions", "available");
+
+    public JobChecks {
+        for (String module : modules) {
+            Require.line("modules", module);
+            Require.that(!module.startsWith("-"), "modules", module, "must not start with '-'");
+        }
+    }
+
+    public Check modulesLoad() {
+        Require.that(!modules.isEmpty(), "modules", modules, "must not be empty");
+        return Script.check(
+                "modules",
+                String.join(", ", modules),
+                call("modules", List.of()),
+                facts -> facts.has("unloaded")
+                        ? Verdict.fail(Words.lastLines(String.join("\n", facts.all("unloaded"))))
+                                .withAdvice("See what \"module avail\" offers.")
+                        : Verdict.pass("all load"));
+    }
+
+    public Check program(String program) {
+        return Script.check(
+                "program",
+                Words.quoted(program),
+                call("program", List.of(program)),
+                facts -> facts.has("missing") ? Verdict.fail("not found, or not executable") : Verdict.pass("present"));
+    }
+
+    public Check mpiPlugin(Mpi mpi) {
+        return Script.check("Slurm MPI plugin", mpi.plugin(), call("mpi_plugins", List.of()), facts -> {
+            if (facts.has("missing")) {
+                return Verdict.fail("no srun");
+            }
+            List<String> offered = PLUGIN.matcher(facts.get("plugins"))
+                    .results()
+                    .map(word -> word.group())
+                    .filter(word -> !PROSE.contains(word))
+                    .distinct()
+                    .sorted()
+                    .toList();
+            return offered.contains(mpi.plugin())
+                    ? Verdict.pass(mpi.plugin())
+                    : Verdict.fail("only " + String.join(", ", offered))
+                            .withAdvice("Choose one of those, or install a Slurm that was built with " + mpi.plugin()
+                                    + ".");
+        });
+    }
+
+    public Check container(Container container) {
+        String runtime = container.kind().name().toLowerCase(Locale.ROOT);
+        String image = container.image();
+        boolean docker = container.kind() == Container.Kind.DOCKER;
+        boolean remote =
+                container.kind() == Container.Kind.PYXIS ? !image.matches("\\.{0,2}/.*") : image.contains("://");
+        List<String> arguments = new ArrayList<>(List.of(runtime, image));
+        if (!docker && !remote) {
+            arguments.add(image);
+        }
+        container.binds().forEach(bind -> arguments.add(bind.split(":", 2)[0]));
+        return Script.check("container", runtime + " with " + image, call("container", arguments), facts -> {
+            if (facts.has("missing") || facts.has("broken")) {
+                return Verdict.fail(facts.find("broken").orElseGet(() -> "no " + facts.get("missing")))
+                        .withAdvice("Install or start the runtime, or name the module that brings it.");
+            }
+            if (facts.has("unreadable")) {
+                return Verdict.fail("cannot read " + String.join(", ", facts.all("unreadable")))
+                        .withAdvice("Put the image and the sources of its binds where every host can read them.");
+            }
+            if (facts.has("unpulled")) {
+                return Verdict.fail("the image is not on the host")
+                        .withRemedy("docker pull " + ShellWords.quote(image));
+            }
+            return remote && !docker
+                    ? Verdict.warn("the runtime is present, but the image is in a registry, which was not asked")
+                            .withAdvice("Pull the image to a shared file first, or every node will pull it.")
+                    : Verdict.pass("present");
+        });
+    }
+
+    /** A launcher makes a missing working directory, so the deepest part of it that any host has is what gets checked. */
+    static Check ofWorkingDirectory(String directory, Function<String, Check> check) {
+        Check whole = check.apply(directory);
+        return new NamedCheck(
+                whole.name(),
+                whole.wanted(),
+                inspection -> inspection.probe(SCRIPT.call("nearest_directory", directory)).values().stream()
+                        .max(Comparator.comparingInt(String::length))
+                        .ifPresent(existing -> check.apply(existing).inspect(inspection)));
+    }
+
+    private Probe call(String function, List<String> arguments) {
+        return SCRIPT.call(
+                function,
+                Stream.of(List.of(directory, path, MODULE_COMMAND), modules, List.of("--"), arguments)
+                        .flatMap(List::stream)
+                        .toList());
+    }
+}

@@ -1,0 +1,25 @@
+package dev.fanfleet.launch.preflight.internal.probe;
+
+import dev.fanfleet.launch.preflight.Probe;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Helps checks in which each host has a part of its own. */
+public final class Probes {
+    private Probes() {}
+
+    public static Map<String, Probe> each(Collection<String> hosts, Function<String, Probe> probe) {
+        return hosts.stream().collect(Collectors.toMap(host -> host, probe));
+    }
+
+    /** Up to {@code count} items after {@code index}, going round, and never the one at {@code index}. */
+    public static <T> List<T> following(List<T> ring, int index, int count) {
+        return IntStream.rangeClosed(1, Math.min(count, ring.size() - 1))
+                .mapToObj(step -> ring.get((index + step) % ring.size()))
+                .toList();
+    }
+}

@@ -1,0 +1,149 @@
+package dev.fanfleet.launch.preflight.internal.report;
+
+import dev.fanfleet.core.internal.text.Html;
+import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.launch.HostList;
+import dev.fanfleet.launch.preflight.Finding;
+import dev.fanfleet.launch.preflight.Status;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A report for a notebook: a square for each host, the host-by-check grid, and the problems with their remedies. */
+public final class HtmlReport {
+    private static final int MOST_COLUMNS = 10;
+    private static final int SQUARES_PER_LINE = 64;
+    private static final int PITCH = 12;
+
+    private HtmlReport() {}
+
+    public static String of(Grid grid) {
+        return Html.card(grid.headline(), squares(grid) + matrix(grid) + problems(grid));
+    }
+
+    /** Shows at a glance whether the bad hosts lie together, as those of one rack do. */
+    private static String squares(Grid grid) {
+        List<String> hosts = grid.hosts();
+        if (hosts.size() <= MOST_COLUMNS) {
+            return "";
+        }
+        int width = Math.min(hosts.size(), SQUARES_PER_LINE) * PITCH;
+        int height = (hosts.size() + SQUARES_PER_LINE - 1) / SQUARES_PER_LINE * PITCH;
+        StringBuilder svg = new StringBuilder(String.format(
+                Locale.ROOT,
+                "<svg role=\"img\" aria-label=\"Each host's worst result\" width=\"%1$d\" height=\"%2$d\" viewBox=\"0 0 %1$d %2$d\">",
+                width,
+                height));
+        for (int i = 0; i < hosts.size(); i++) {
+            Status worst = grid.worstOfHost(i);
+            String solid = switch (worst) {
+                case NOT_APPLICABLE, PASS -> "stroke:none";
+                case WARN -> "fill:var(--ff-warn)";
+                case COULD_NOT_CHECK -> "fill:var(--ff-accent)";
+                case FAIL -> "fill:var(--ff-bad)";
+            };
+            svg.append(String.format(
+                    Locale.ROOT,
+                    "<rect class=\"%s\" style=\"%s\" x=\"%d\" y=\"%d\" width=\"10\" height=\"10\" rx=\"2\">%s</rect>",
+                    tone(worst),
+                    solid,
+                    i % SQUARES_PER_LINE * PITCH + 1,
+                    i / SQUARES_PER_LINE * PITCH + 1,
+                    Html.element("title", "", hosts.get(i) + ": " + worst)));
+        }
+        return svg + "</svg>";
+    }
+
+    private static String matrix(Grid grid) {
+        List<List<Integer>> columns = columns(grid);
+        List<String> hosts = grid.hosts();
+        StringBuilder html = new StringBuilder("<table><tr><th>Check</th>");
+        for (List<Integer> column : columns) {
+            html.append("<th>" + hosts(column.stream().map(hosts::get).toList()) + "</th>");
+        }
+        html.append("</tr>");
+        for (List<Finding> row : grid.rows()) {
+            html.append("<tr>" + Html.element("td", "", row.get(0).check()));
+            columns.forEach(
+                    column -> html.append(cell(column.stream().map(row::get).toList())));
+            html.append("</tr>");
+        }
+        return html + "</table>";
+    }
+
+    /** A column for each host if they fit, else for each pattern of results, with the rarest ones sharing the last. */
+    private static List<List<Integer>> columns(Grid grid) {
+        List<Integer> hosts = IntStream.range(0, grid.hosts().size()).boxed().toList();
+        if (hosts.size() <= MOST_COLUMNS) {
+            return hosts.stream().map(List::of).toList();
+        }
+        List<List<Integer>> alike = hosts.stream()
+                .collect(Collectors.groupingBy(
+                        host -> grid.ofHost(host).stream().map(Finding::status).toList(),
+                        LinkedHashMap::new,
+                        Collectors.toList()))
+                .values()
+                .stream()
+                .sorted(Comparator.comparingInt(column -> -column.size()))
+                .toList();
+        int apart = Math.min(alike.size(), MOST_COLUMNS) - 1;
+        List<Integer> rest = alike.stream().skip(apart).flatMap(List::stream).toList();
+        return Stream.concat(alike.stream().limit(apart), Stream.of(rest)).toList();
+    }
+
+    private static String cell(List<Finding> findings) {
+        Finding worst = Collections.max(findings, Comparator.comparing(Finding::status));
+        long count = findings.stream()
+                .filter(finding -> finding.status() == worst.status())
+                .count();
+        String word = switch (worst.status()) {
+            case NOT_APPLICABLE -> "n/a";
+            case COULD_NOT_CHECK -> "unchecked";
+            default -> worst.status().toString();
+        };
+        return "<td class=\"" + tone(worst.status()) + "\" title=\"" + Html.escape(worst.host() + ": " + worst.found())
+                + "\">" + (count == findings.size() ? "" : count + " ") + word + "</td>";
+    }
+
+    private static String problems(Grid grid) {
+        String rows = grid.groups().stream()
+                .flatMap(List::stream)
+                .filter(Group::isProblem)
+                .map(group -> "<tr>"
+                        + Html.element(
+                                "td",
+                                tone(group.example().status()),
+                                group.example().check())
+                        + "<td>" + hosts(group.hosts()) + "</td>"
+                        + Html.element("td", "", group.found())
+                        + Html.element("td", "", group.example().wanted())
+                        + "<td>" + Html.element("pre", "", String.join("\n", group.steps())) + "</td></tr>")
+                .collect(Collectors.joining());
+        return rows.isEmpty()
+                ? ""
+                : "<table><tr><th>Problem</th><th>Hosts</th><th>Found</th><th>Wanted</th><th>Remedy</th></tr>" + rows
+                        + "</table>";
+    }
+
+    /** The whole list shows when the pointer rests on a shortened one. */
+    private static String hosts(List<String> names) {
+        String count = names.size() == 1 ? "" : Html.element("div", "ff-muted", Words.count(names.size(), "host"));
+        return "<div style=\"max-width:11em\" title=\"" + Html.escape(HostList.compress(names)) + "\">"
+                + Html.escape(Group.shortened(names)).replace(",", ",<wbr>") + "</div>" + count;
+    }
+
+    private static String tone(Status status) {
+        return switch (status) {
+            case NOT_APPLICABLE -> "ff-plain";
+            case PASS -> "ff-good";
+            case WARN -> "ff-warn";
+            case COULD_NOT_CHECK -> "ff-accent";
+            case FAIL -> "ff-bad";
+        };
+    }
+}

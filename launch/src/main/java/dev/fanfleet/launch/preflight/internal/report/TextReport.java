@@ -1,0 +1,41 @@
+package dev.fanfleet.launch.preflight.internal.report;
+
+import dev.fanfleet.core.internal.text.Table;
+import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.launch.preflight.Finding;
+import dev.fanfleet.launch.preflight.Status;
+import java.util.List;
+import java.util.Locale;
+
+/** A report for a terminal. */
+public final class TextReport {
+    private TextReport() {}
+
+    public static String of(Grid grid) {
+        Table table = new Table("Check", "Result", "Hosts", "Found");
+        StringBuilder remedies = new StringBuilder();
+        for (List<Group> groups : grid.groups()) {
+            for (int i = 0; i < groups.size(); i++) {
+                Group group = groups.get(i);
+                Finding finding = group.example();
+                String hosts = hosts(group.hosts());
+                boolean serious = finding.status().compareTo(Status.WARN) > 0;
+                table.row(
+                        i == 0 ? finding.check() : "",
+                        serious ? finding.status().toString().toUpperCase(Locale.ROOT) : finding.status(),
+                        hosts,
+                        group.found() + (group.isProblem() ? " (wanted: " + finding.wanted() + ")" : ""));
+                if (group.isProblem() && !group.steps().isEmpty()) {
+                    remedies.append("\n  " + finding.check() + " on " + hosts + ":");
+                    group.steps().stream().flatMap(String::lines).forEach(line -> remedies.append("\n    " + line));
+                }
+            }
+        }
+        return grid.headline() + "\n\n" + table + (remedies.isEmpty() ? "" : "\n\nTo mend, as root:" + remedies);
+    }
+
+    private static String hosts(List<String> names) {
+        String list = Group.shortened(names);
+        return list.endsWith("...") ? list + " (" + Words.count(names.size(), "host") + ")" : list;
+    }
+}

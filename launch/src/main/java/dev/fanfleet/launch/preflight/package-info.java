@@ -1,0 +1,5 @@
+/** Finds out why hosts are not ready for a job, and how to mend them. Start at {@link Preflight}. */
+@NullMarked
+package dev.fanfleet.launch.preflight;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,124 @@
+#!/bin/bash
+# $1 is the directory.
+
+stem=.fanfleet-preflight-
+
+# A directory that we may not look at must not be reported as absent.
+exists() {
+  local said
+  if said=$(stat -L -c %F -- "$1" 2>&1); then
+    [[ $said == directory ]] && return
+    fact absent 'not a directory'
+  elif [[ $said == *'No such file'* ]]; then
+    fact absent missing
+  elif [[ $said == *'Not a directory'* ]]; then
+    fact absent 'not a directory'
+  else
+    give_up "$said"
+  fi
+  return 1
+}
+
+# Runs a command as ourselves, or else as the directory's owner: root may be squashed, or we may be a mere sudoer.
+with_access() {
+  local owner
+  "${@:2}" 2>/dev/null && return
+  owner=$(stat -L -c %U -- "$1") || return
+  if can_be "$owner"; then as_user "$owner" "${@:2}"; else "${@:2}"; fi
+}
+
+# Leaves out probe files, which another check may be using at this moment.
+tell_first_entry() {
+  local entry
+  entry=$(with_access "$1" find "$1/" -mindepth 1 -maxdepth 1 ! -name "$stem*" ! -name lost+found -printf '/%f' -quit) || exit
+  fact entry "$entry"
+}
+
+# The nearest entry in /etc/fstab at or above the directory, if it is not mounted.
+tell_forgotten_mount() {
+  local path=${1%/}
+  while [[ $path ]]; do
+    if findmnt --fstab --mountpoint "$path" &>/dev/null; then
+      mountpoint -q -- "$path" || fact unmounted "$path"
+      return 0
+    fi
+    path=${path%/*}
+  done
+}
+
+attributes() {
+  exists "$1" || return 0
+  stat -L --printf 'mode=%a\nowner=%U\nuid=%u\n' -- "$1"
+}
+
+free_space() {
+  exists "$1" || return 0
+  stat -f --printf 'blocks=%a\nblock-size=%S\n' -- "$1"
+}
+
+contents() {
+  exists "$1" || return 0
+  tell_first_entry "$1"
+}
+
+# $2 is the user, or empty for the shell's own.
+writable() {
+  local said
+  fact user "${2:-$EUID}"
+  user_exists "$2" && exists "$1" || return 0
+  require_to_be "$2"
+  # shellcheck disable=SC2016 # expanded by the user's shell
+  if said=$(as_user "$2" bash -c 'file=$(mktemp "$0XXXXXXXX") || exit; trap "rm -f -- \"\$file\"" EXIT; echo probe >"$file"' \
+    "$1/$stem" 2>&1); then
+    fact allowed yes
+  else
+    fact refusal "${said##*: }"
+  fi
+}
+
+readable() {
+  user_exists "$2" && exists "$1" || return 0
+  require_to_be "$2"
+  if as_user "$2" test -r "$1" -a -x "$1"; then fact allowed yes; else fact refusal 'Permission denied'; fi
+}
+
+# $2 and $3 are the marker file and its line, if there are any.
+dataset() {
+  local options
+  exists "$1" || return 0
+  tell_first_entry "$1"
+  if (($# == 3)); then
+    [[ ! -e $2 || -r $2 ]] || give_up "cannot read $2"
+    grep -qsxF -e "$3" -- "$2" || fact unmarked yes
+  fi
+  options=$(findmnt -n -o OPTIONS --target "$1" 2>/dev/null)
+  fact options "${options##*$'\n'}" # the last of several mounts at one place is the one in use
+}
+
+# $2 is the run's token and $3 this host's number.
+write_token() {
+  local said
+  tell_forgotten_mount "$1"
+  exists "$1" || return 0
+  # shellcheck disable=SC2016 # expanded by the inner shell
+  said=$(with_access "$1" sh -c 'umask 022; set -C; echo "$1" >"$0"' "$1/$stem$2-$3" "$2" 2>&1) ||
+    give_up "cannot write a probe file: ${said##*: }"
+}
+
+# Lists every host's file, and reads those of the hosts numbered $3 onwards.
+read_tokens() {
+  local names number
+  names=$(with_access "$1" find "$1/" -mindepth 1 -maxdepth 1 -name "$stem$2-*" -printf '%f ') || exit
+  fact seen "${names//"$stem$2-"/}"
+  for number in "${@:3}"; do
+    [[ " $names" == *" $stem$2-$number "* ]] || continue
+    [[ $(with_access "$1" cat -- "$1/$stem$2-$number" 2>/dev/null) == "$2" ]] || fact unreadable "$number"
+  done
+}
+
+# $3 is this host's number, or * for all.
+remove_tokens() {
+  [[ -d $1 ]] || return 0
+  # shellcheck disable=SC2016 # expanded by the inner shell
+  with_access "$1" sh -c 'rm -f -- "$0"$1' "$1/$stem$2-" "$3"
+}

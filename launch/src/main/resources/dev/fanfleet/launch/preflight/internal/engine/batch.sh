@@ -1,0 +1,68 @@
+#!/bin/bash
+# Runs probes side by side and gives up on those that still run after $1 seconds.
+# Input: the probes' scripts. Output: an empty field; the time; each probe's outcome, output and errors; the time again.
+# Every field of both ends in NUL. Names begin with an underscore to keep out of the probes' way.
+export LC_ALL=C
+_now() { printf '%s\0' "${EPOCHREALTIME:-$(date +%s.%N)}"; }
+printf '\0'
+_now
+
+# A probe writes to files: one that is stuck in the kernel cannot be killed, and would hold a pipe open for good.
+for _parent in /dev/shm /tmp "${TMPDIR:-/var/tmp}"; do
+  _scratch=$(mktemp -d "$_parent/.fanfleet-preflight-XXXXXXXX") || continue
+  echo room >"$_scratch/room" && break
+  rm -rf "$_scratch"
+done
+[[ -s $_scratch/room ]] || exit 1
+exec 2>/dev/null # job notices
+
+_running=()
+_end_probes() {
+  ((${#_running[@]})) || return 0
+  kill -TERM -- "${_running[@]/#/-}" # first, since sudo passes it on
+  sleep 0.2
+  kill -KILL -- "${_running[@]/#/-}"
+}
+trap '[[ ${_alarm-} ]] && kill -KILL -- "-$_alarm"; _end_probes; rm -rf "$_scratch"' EXIT
+trap 'exit 143' HUP INT TERM
+
+cat >"$_scratch/probes" || exit 1 # Bash would read a pipe byte by byte
+set -m # a process group for each probe
+_count=0
+while IFS= read -r -d '' _script; do
+  (eval "$_script") </dev/null >"$_scratch/$_count.out" 2>"$_scratch/$_count.err" &
+  _running[_count++]=$!
+done <"$_scratch/probes"
+_late=
+trap '_late=yes' ALRM
+# The alarm repeats, since one that comes just before a wait would not end it.
+(sleep "$1" && while kill -ALRM $$; do sleep 0.2; done) </dev/null &>/dev/null &
+_alarm=$!
+disown "$_alarm"
+set +m
+
+_outcomes=()
+for ((_i = 0; _i < _count; _i++)); do
+  [[ $_late ]] || wait "${_running[_i]}"
+  [[ $_late ]] && trap '' ALRM
+  if kill -0 "${_running[_i]}"; then
+    _outcomes[_i]=hung
+  else
+    wait "${_running[_i]}"
+    _outcomes[_i]=$?
+    unset '_running[_i]'
+  fi
+done
+kill -KILL -- "-$_alarm"
+_alarm=
+trap '' ALRM
+_end_probes
+_running=()
+
+for ((_i = 0; _i < _count; _i++)); do
+  _out='' _err=''
+  IFS= read -r -N 1048577 _out <"$_scratch/$_i.out" && _outcomes[_i]=flood _out=
+  [[ ${_outcomes[_i]} == 0 ]] || _err=$(tail -c 4096 "$_scratch/$_i.err")
+  printf '%s\0' "${_outcomes[_i]}" "$_out" "$_err"
+done
+_now

@@ -1,0 +1,70 @@
+#!/bin/bash
+# Takes on what a job's script sets up: $1 is its directory, $2 its PATH (either may be empty), $3 the code that defines
+# the module command, and then come modules up to "--". Leaves the remaining arguments in $rest.
+enter() {
+  local said path=$2
+  [[ -z $1 ]] || cd -- "$1" 2>/dev/null || cd / || exit
+  [[ $4 == -- ]] || eval "$3" &>/dev/null
+  shift 3
+  while [[ $1 != -- ]]; do
+    if ! type module &>/dev/null; then
+      fact unloaded "$1: there is no module command"
+    elif ! said=$(module load "$1" 2>&1) || [[ $said == *ERROR* ]]; then # old releases exit with 0 after an error
+      fact unloaded "$1: $said"
+    else
+      module load "$1" &>/dev/null
+    fi
+    shift
+  done
+  PATH=${path:-$PATH}
+  rest=("${@:2}")
+}
+
+modules() {
+  enter "$@"
+}
+
+program() {
+  enter "$@"
+  have "${rest[0]}" || fact missing "${rest[0]}"
+}
+
+mpi_plugins() {
+  local said
+  enter "$@"
+  have srun || { fact missing srun; return; }
+  said=$(srun --mpi=list 2>&1) || give_up "$said"
+  fact plugins "$said"
+}
+
+# After "--": the runtime, the image, and the paths that must be readable.
+container() {
+  local path said
+  enter "$@"
+  case ${rest[0]} in
+    pyxis) [[ $(srun --help 2>&1) == *--container-image* ]] || fact missing "Pyxis plugin in srun" ;;
+    docker)
+      if ! have docker; then
+        fact missing docker
+      elif ! said=$(docker image inspect --format ok -- "${rest[1]}" 2>&1); then
+        if [[ $said == *[Nn]'o such image'* ]]; then fact unpulled yes; else fact broken "$said"; fi
+      fi
+      ;;
+    *)
+      if ! have "${rest[0]}"; then
+        fact missing "${rest[0]}"
+      elif ! said=$("${rest[0]}" --version 2>&1); then
+        fact broken "$said"
+      fi
+      ;;
+  esac
+  for path in "${rest[@]:2}"; do
+    [[ -r $path ]] || fact unreadable "$path"
+  done
+}
+
+nearest_directory() {
+  local path=$1
+  while [[ $path && ! -e $path ]]; do path=${path%/*}; done
+  echo "${path:-/}"
+}

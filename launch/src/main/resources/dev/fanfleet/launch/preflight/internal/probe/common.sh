@@ -1,0 +1,33 @@
+#!/bin/bash
+# Comes before every built-in probe.
+
+give_up() { echo "$*" >&2; exit 1; }
+have() {
+  if [[ $1 == */* ]]; then [[ -f $1 && -x $1 ]]; else hash -- "$1" 2>/dev/null; fi
+}
+fact() { printf '%s=%s\n' "$1" "${2//$'\n'/ }"; }
+
+as_root() {
+  if ((EUID == 0)); then PATH=$PATH:/usr/sbin:/sbin "$@"; else sudo -n -- "$@"; fi
+}
+
+# An empty name stands for the shell's own user.
+is_me() { [[ -z $1 || $(id -u -- "$1") == "$EUID" ]]; }
+can_be() { is_me "$1" || as_root runuser -u "$1" -- true 2>/dev/null; }
+require_to_be() { can_be "$1" || give_up "acting as $1 needs root or passwordless sudo"; }
+
+# runuser opens a PAM session, so the user's limits apply as they do at a login.
+as_user() {
+  if is_me "$1"; then "${@:2}"; else as_root runuser -u "$1" -- "${@:2}"; fi
+}
+
+user_exists() {
+  [[ -z $1 ]] || id -u -- "$1" &>/dev/null || { fact unknown-user "$1"; return 1; }
+}
+
+tell_package_manager() {
+  local manager
+  for manager in dnf yum zypper apt-get; do
+    if have $manager; then fact manager $manager; break; fi
+  done
+}

@@ -1,0 +1,37 @@
+package dev.fanfleet.launch.preflight.internal.network;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.fanfleet.launch.preflight.Status;
+import dev.fanfleet.launch.preflight.Verdict;
+import dev.fanfleet.launch.preflight.internal.probe.Facts;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class AttemptsTest {
+    private final Attempts attempts = new Attempts();
+
+    @Test
+    void firewalldIsToldToOpenOnlyTheClosedPorts() {
+        attempts.add("a", "b", 5000, "open");
+        attempts.add("a", "b", 6379, "No route to host");
+
+        Verdict verdict = attempts.judgeTarget("b", List.of(5000, 6379), new Facts("firewall=firewalld"));
+
+        assertThat(verdict).hasToString("fail: 6379 closed (No route to host)");
+        assertThat(verdict.remedy())
+                .containsExactly("firewall-cmd --add-port=6379/tcp", "firewall-cmd --permanent --add-port=6379/tcp");
+        assertThat(attempts.judgeSource("a").status()).isEqualTo(Status.PASS);
+    }
+
+    @Test
+    void aPortThatNobodyListenedOnOrTriedIsUnchecked() {
+        attempts.add("a", "b", 80, "Connection refused");
+
+        assertThat(attempts.judgeTarget("b", List.of(80), new Facts("refused=80 Permission denied")))
+                .hasToString("could not check: cannot listen on 80 Permission denied");
+        assertThat(attempts.judgeTarget("a", List.of(80), new Facts("")).status())
+                .isEqualTo(Status.COULD_NOT_CHECK);
+        assertThat(attempts.judgeSource("b").status()).isEqualTo(Status.COULD_NOT_CHECK);
+    }
+}
