@@ -4,31 +4,9 @@ import dev.fanfleet.testkit.internal.wire.Json;
 import java.util.Optional;
 
 /** A volume attachment of the {@link OciSimulator} at one moment. Immutable. */
-public final class SimulatedAttachment {
-    private final Json json;
-
+public final class SimulatedAttachment extends SimulatedResource {
     SimulatedAttachment(Json json) {
-        this.json = json;
-    }
-
-    /** The OCID. */
-    public String id() {
-        return json.required("id");
-    }
-
-    /** The display name. */
-    public String name() {
-        return json.required("displayName");
-    }
-
-    /** The compartment that lists it. */
-    public String compartmentId() {
-        return json.required("compartmentId");
-    }
-
-    /** The lifecycle state, such as {@code ATTACHED}. */
-    public String state() {
-        return json.required("lifecycleState");
+        super(json);
     }
 
     /** The volume. */

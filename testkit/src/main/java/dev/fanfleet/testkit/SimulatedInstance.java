@@ -4,36 +4,9 @@ import dev.fanfleet.testkit.internal.wire.Json;
 import java.util.Map;
 
 /** An instance of the {@link OciSimulator} at one moment. Immutable. */
-public final class SimulatedInstance {
-    private final Json json;
-
+public final class SimulatedInstance extends SimulatedResource {
     SimulatedInstance(Json json) {
-        this.json = json;
-    }
-
-    /** The OCID. */
-    public String id() {
-        return json.required("id");
-    }
-
-    /** The display name. */
-    public String name() {
-        return json.required("displayName");
-    }
-
-    /** The compartment that lists it. */
-    public String compartmentId() {
-        return json.required("compartmentId");
-    }
-
-    /** The lifecycle state, such as {@code RUNNING}. */
-    public String state() {
-        return json.required("lifecycleState");
-    }
-
-    /** The availability domain. */
-    public String availabilityDomain() {
-        return json.required("availabilityDomain");
+        super(json);
     }
 
     /** The shape. */

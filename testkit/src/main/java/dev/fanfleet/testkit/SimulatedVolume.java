@@ -6,36 +6,9 @@ import java.util.Map;
 import java.util.Optional;
 
 /** A volume of the {@link OciSimulator} at one moment. Immutable. */
-public final class SimulatedVolume {
-    private final Json json;
-
+public final class SimulatedVolume extends SimulatedResource {
     SimulatedVolume(Json json) {
-        this.json = json;
-    }
-
-    /** The OCID. */
-    public String id() {
-        return json.required("id");
-    }
-
-    /** The display name. */
-    public String name() {
-        return json.required("displayName");
-    }
-
-    /** The compartment that lists it. */
-    public String compartmentId() {
-        return json.required("compartmentId");
-    }
-
-    /** The lifecycle state, such as {@code AVAILABLE}. */
-    public String state() {
-        return json.required("lifecycleState");
-    }
-
-    /** The availability domain. */
-    public String availabilityDomain() {
-        return json.required("availabilityDomain");
+        super(json);
     }
 
     /** The size. */
