@@ -205,6 +205,33 @@ class PreflightLabTest {
     }
 
     @Test
+    void everyProbeOfTheWmlProfileRunsOnARealHost() {
+        WmlAccelerator site = WmlAccelerator.builder()
+                .administrator("trainer")
+                .addManagementHosts("head")
+                .sharedDirectory("/srv/shared")
+                .resultDirectory("/srv/results")
+                .dataDirectory("/srv")
+                .build();
+
+        Report report =
+                run(Preflight.builder().addChecks(Profiles.wmlAccelerator(site)).build());
+
+        assertThat(report.problems()).noneMatch(finding -> finding.status() == Status.COULD_NOT_CHECK);
+        assertThat(report.problems())
+                .extracting(Finding::check)
+                .contains("repositories", "open files of trainer")
+                .doesNotContain("ports", "ids of trainer")
+                .noneMatch(check -> check.startsWith("/srv") && !check.endsWith("free space"));
+        Lab.run(
+                Shell.local(),
+                Command.builder("shellcheck")
+                        .addArguments("-")
+                        .input(report.remedyScript("head"))
+                        .build());
+    }
+
+    @Test
     void aRealMountMustBeReadOnly() {
         on("node1", "touch /srv/shared/shard; mount -o remount,bind,ro /srv/shared");
         on("node3", "umount /srv/shared");

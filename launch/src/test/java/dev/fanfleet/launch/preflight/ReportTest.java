@@ -99,6 +99,15 @@ class ReportTest {
     }
 
     @Test
+    void oneHostsRemedyIsNeverShownForAnother() {
+        String text = report(9, 1, (host, check) -> Verdict.fail("low").withRemedy("raise " + host))
+                .toString();
+        assertThat(text)
+                .contains("node05:\n    raise 5", "node[06-09]:\n    # Differs by host")
+                .doesNotContain("raise 6");
+    }
+
+    @Test
     void hostsThatCameOutAlikeShareAColumn() {
         String html = report(
                         1024, 3, (host, check) -> host == 7 && check == 1 ? Verdict.fail("bad") : Verdict.pass("fine"))

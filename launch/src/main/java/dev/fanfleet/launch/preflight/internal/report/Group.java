@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Hosts with the same finding for one check. */
-record Group(Finding example, List<String> hosts, String found) {
+record Group(Finding example, List<String> hosts, String found, List<String> steps) {
     /** Past this many different findings of one status, as when each names a figure, the rest share a line. */
     private static final int MOST_VARIANTS = 6;
 
@@ -46,7 +46,13 @@ record Group(Finding example, List<String> hosts, String found) {
         Finding example = variants.get(0).get(0);
         List<String> hosts =
                 variants.stream().flatMap(List::stream).map(Finding::host).toList();
-        return new Group(example, hosts, (variants.size() == 1 ? "" : "varies, such as ") + example.found());
+        boolean oneRemedy =
+                variants.stream().allMatch(variant -> steps(variant.get(0)).equals(steps(example)));
+        return new Group(
+                example,
+                hosts,
+                (variants.size() == 1 ? "" : "varies, such as ") + example.found(),
+                oneRemedy ? steps(example) : List.of("# Differs by host; see each one's remedy script."));
     }
 
     /** The short form of the names, cut where it would swamp a table. */
@@ -64,8 +70,8 @@ record Group(Finding example, List<String> hosts, String found) {
     }
 
     /** The commands and then the advice as a comment. */
-    List<String> steps() {
-        return Stream.concat(example.remedy().stream(), example.advice().map(advice -> "# " + advice).stream())
+    private static List<String> steps(Finding finding) {
+        return Stream.concat(finding.remedy().stream(), finding.advice().map(advice -> "# " + advice).stream())
                 .toList();
     }
 }

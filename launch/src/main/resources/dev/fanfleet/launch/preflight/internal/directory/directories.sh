@@ -38,7 +38,7 @@ tell_first_entry() {
 tell_forgotten_mount() {
   local path=${1%/}
   while [[ $path ]]; do
-    if findmnt --fstab --mountpoint "$path" &>/dev/null; then
+    if findmnt --fstab -n -l -o TARGET 2>/dev/null | grep -qxF -- "$path"; then
       mountpoint -q -- "$path" || fact unmounted "$path"
       return 0
     fi
