@@ -60,6 +60,43 @@ public final class OciStorage implements AutoCloseable {
         return Dataset.of(context().cloud().volumes().get(volumeId));
     }
 
+    /**
+     * Creates a volume, fills it through the loader, and seals it as a dataset that never changes. Needs {@link
+     * Builder#nodeShells}. After a failure or a crash the volume stays, unsealed and billed: the same call resumes it.
+     *
+     * @throws DatasetExistsException if the compartment has a sealed dataset of this name
+     * @throws InvalidValueException if the content cannot be read or is too large, or an unfinished load of this name
+     *     began with another volume description
+     */
+    public Dataset load(DatasetVolume volume, Loader loader, Content content) {
+        return new DatasetLife(context()).load(volume, loader, content);
+    }
+
+    /**
+     * Clones a dataset, changes the clone, and seals it as a new dataset. A directory adds files and replaces those of
+     * the same name; a command may also delete. The source stays as it is. In all else this is like {@link #load}.
+     *
+     * @param revision the new volume: in the source's availability domain, and at least as large
+     */
+    public Dataset revise(Dataset source, DatasetVolume revision, Loader loader, Content changes) {
+        return new DatasetLife(context()).revise(source, revision, loader, changes);
+    }
+
+    /** The sealed dataset that was loaded under this name, if any. A volume made by hand is known only by its id. */
+    public Optional<Dataset> findDataset(String compartmentId, String name) {
+        return new DatasetLife(context()).find(compartmentId, name);
+    }
+
+    /**
+     * Deletes a dataset's volume for good. For an unfinished load, whose id {@link #dataset} takes too, it first
+     * detaches the loader and terminates a temporary one. A dataset that is already deleted is no error.
+     *
+     * @throws FanfleetException if the dataset is attached anywhere, or a share has a clone of it
+     */
+    public void delete(Dataset dataset) {
+        new DatasetLife(context()).delete(dataset);
+    }
+
     /** Closes the connections. Shares and datasets live on. May be called twice. */
     @Override
     public void close() {

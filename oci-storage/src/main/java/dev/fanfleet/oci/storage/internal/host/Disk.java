@@ -1,6 +1,7 @@
 package dev.fanfleet.oci.storage.internal.host;
 
 import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import java.util.Optional;
 
 /** How one attachment shows on its node. All of it can be read from the attachment, so any process can unmount. */
@@ -27,6 +28,18 @@ public record Disk(Access access, Optional<String> devicePath, Optional<Target> 
         public String toString() {
             return "Chap[***]";
         }
+    }
+
+    public static Disk of(Attachment attachment) {
+        Optional<String> device = Optional.ofNullable(attachment.device());
+        Attachment.Iscsi iscsi = attachment.iscsi();
+        if (iscsi == null) {
+            return paravirtualized(device);
+        }
+        Optional<Chap> chap = Optional.ofNullable(iscsi.chapUser())
+                .flatMap(user -> Optional.ofNullable(iscsi.chapSecret()).map(secret -> new Chap(user, secret)));
+        Target target = new Target(iscsi.iqn(), iscsi.ip(), iscsi.port(), chap);
+        return iscsi(target, device, iscsi.agentLogin(), attachment.multipath());
     }
 
     /** Nothing else tells one paravirtualized disk from another, so it must have a consistent device path. */

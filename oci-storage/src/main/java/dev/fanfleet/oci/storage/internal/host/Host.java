@@ -33,6 +33,11 @@ public record Host(Shell shell, String node, Duration waitLimit) {
         unmounting(node, disk).run(shell, "release the volume", timeLimit());
     }
 
+    /** Unmounts what was written to, and also throws unless the file system is left clean. */
+    public void unmountWritten(Disk disk) {
+        unmounting(node, disk).set("WRITER", true).run(shell, "unmount the filled volume", timeLimit());
+    }
+
     /** What uses the disk just now, if anything does. A mount that nobody has a file open in is not in use. */
     public Optional<String> inUse(Disk disk) {
         try {
@@ -79,6 +84,6 @@ public record Host(Shell shell, String node, Duration waitLimit) {
     }
 
     private static Script unmounting(String node, Disk disk) {
-        return new Script("unmount", node).finding(disk).using("users");
+        return new Script("unmount", node).finding(disk).using("users").set("WRITER", false);
     }
 }

@@ -106,6 +106,15 @@ find_file_system() {
     fail "$source holds ${type:-no file system}, where a dataset is XFS or ext4. Fill the volume with load."
 }
 
+# Without the file system's tools this says no, and the kernel's refusal to mount has to do.
+has_dirty_log() {
+  if [[ $type == xfs ]]; then
+    [[ $(xfs_logprint -t "$source" 2>&1 | head -n 20) == *'<DIRTY>'* ]]
+  else
+    [[ $(dumpe2fs -h "$source" 2>&1) == *needs_recovery* ]]
+  fi
+}
+
 # Prints the major:minor of what is mounted on top at a directory, if anything is.
 mounted_at() {
   findmnt -nro MAJ:MIN --mountpoint "$1" | tail -n 1 || true

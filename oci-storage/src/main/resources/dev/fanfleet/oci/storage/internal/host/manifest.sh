@@ -3,7 +3,7 @@
 
 # Runs find on the data, which is all but Fanfleet's own files.
 find_data() {
-  find . -xdev -mindepth 1 ! -path ./.fanfleet-manifest ! -path ./.fanfleet-dataset "$@"
+  find . -mindepth 1 ! -path ./.fanfleet-manifest ! -path ./.fanfleet-dataset "$@"
 }
 
 # One checksum of every name, with each file's size and each link's target.

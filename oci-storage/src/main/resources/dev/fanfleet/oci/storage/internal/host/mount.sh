@@ -2,19 +2,6 @@
 # Mounts a dataset read-only. Running it again changes nothing.
 declare source type # set by find_file_system
 
-# Skipping the log (norecovery, noload) would mount too, and serve wrong data in silence.
-refuse_dirty_log() {
-  local state
-  if [[ $type == xfs ]]; then
-    state=$(xfs_logprint -t "$source" 2>&1 | head -n 20 || true)
-  else
-    state=$(dumpe2fs -h "$source" 2>&1 || true)
-  fi
-  [[ $state != *'<DIRTY>'* && $state != *needs_recovery* ]] ||
-    fail "the $type log on $source is dirty: its writer did not unmount it." \
-      "Attach the volume read/write to one instance, mount and unmount it there, and share it again."
-}
-
 refuse_occupied_mount_point() {
   [[ ! -e $MOUNT_POINT || -d $MOUNT_POINT ]] || fail "$MOUNT_POINT is not a directory. Remove it, or choose another mountAt."
   [[ ! -d $MOUNT_POINT || -z $(find "$MOUNT_POINT/" -mindepth 1 -maxdepth 1 -print -quit) ]] ||
@@ -45,7 +32,9 @@ main() {
   present=$(mounted_at "$MOUNT_POINT")
   if [[ -z $present ]]; then
     refuse_occupied_mount_point
-    refuse_dirty_log
+    # Skipping the log (norecovery, noload) would mount too, and serve wrong data in silence.
+    ! has_dirty_log || fail "the $type log on $source is dirty: its writer did not unmount it." \
+      "Attach the volume read/write to one instance, mount and unmount it there, and share it again."
     mount_read_only
   elif [[ $present == "$(lsblk -dnro MAJ:MIN "$source")" ]] && { [[ $SEALED == false ]] || has_marker; }; then
     outcome="Already mounted"

@@ -34,6 +34,7 @@ main() {
   lock_mounts
   device=$(find_device)
   if [[ -z $device ]]; then
+    [[ $WRITER == false ]] || fail "its device is gone, so what was written may be lost. Run the load again."
     # No session holds a disk, so a missing or broken iscsiadm is no reason to stay attached.
     [[ $ACCESS != iscsi ]] || (log_out) &>/dev/null || true
     return 0
@@ -44,5 +45,10 @@ main() {
   remove_markers
   # udev looks at a device for a moment after it is unmounted.
   (refuse_remaining_users) 2>/dev/null || { sleep 1 && refuse_remaining_users; }
+  if [[ $WRITER == true ]]; then
+    # umount also succeeds on a file system that I/O errors have shut down.
+    WAIT_SECONDS=0 find_file_system
+    ! has_dirty_log || fail "its log is still dirty after unmounting. Look at dmesg, and run the load again."
+  fi
   [[ $ACCESS != iscsi ]] || log_out
 }

@@ -5,7 +5,7 @@ declare device numbers # set by the job
 # Reads paths under /proc and describes the first few of their processes.
 processes() {
   local pid
-  for pid in $(cut -d / -f 3 | sort -un | awk 'NR <= 5'); do
+  cut -d / -f 3 | sort -un | awk 'NR <= 5' | while read -r pid; do
     printf '%s (pid %s), ' "$(cat "/proc/$pid/comm" 2>/dev/null)" "$pid"
   done | sed 's/, $//'
 }

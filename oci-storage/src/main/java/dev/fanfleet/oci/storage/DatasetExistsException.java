@@ -1,0 +1,21 @@
+package dev.fanfleet.oci.storage;
+
+import dev.fanfleet.core.FanfleetException;
+
+/** The name to be loaded is that of a sealed dataset. Nothing was changed. */
+public final class DatasetExistsException extends FanfleetException {
+    private static final long serialVersionUID = 1L;
+
+    private final String volumeId;
+
+    DatasetExistsException(String name, String volumeId) {
+        super("The dataset " + name + " is already sealed, as " + volumeId + ", and nothing was changed. Use it"
+                + " through findDataset, revise it under a new name, or delete it first.");
+        this.volumeId = volumeId;
+    }
+
+    /** The OCID of the sealed dataset's volume. */
+    public String volumeId() {
+        return volumeId;
+    }
+}

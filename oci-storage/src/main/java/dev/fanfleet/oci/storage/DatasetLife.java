@@ -1,0 +1,161 @@
+package dev.fanfleet.oci.storage;
+
+import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.Size;
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.oci.storage.internal.cloud.Instance;
+import dev.fanfleet.oci.storage.internal.cloud.NewInstance;
+import dev.fanfleet.oci.storage.internal.cloud.NewVolume;
+import dev.fanfleet.oci.storage.internal.cloud.Ocid;
+import dev.fanfleet.oci.storage.internal.cloud.Volume;
+import dev.fanfleet.oci.storage.internal.load.Catalog;
+import dev.fanfleet.oci.storage.internal.load.DatasetTags;
+import dev.fanfleet.oci.storage.internal.load.Filling;
+import dev.fanfleet.oci.storage.internal.load.Source;
+import dev.fanfleet.oci.storage.internal.load.Writers;
+import dev.fanfleet.oci.storage.internal.work.Context;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Loads, finds, revises and deletes datasets. All that can be refused is refused before anything is created. */
+final class DatasetLife {
+    private final Context context;
+    private final Catalog catalog;
+
+    DatasetLife(Context context) {
+        this.context = context;
+        this.catalog = new Catalog(context);
+    }
+
+    Dataset load(DatasetVolume wanted, Loader loader, Content content) {
+        return fill(wanted, null, loader, content);
+    }
+
+    Dataset revise(Dataset dataset, DatasetVolume wanted, Loader loader, Content changes) {
+        wanted.fileSystem().ifPresent(fileSystem -> {
+            throw Require.refusal("fileSystem", fileSystem, "must be unset for a revision, which keeps its source's");
+        });
+        Volume parent = catalog.cloneable(dataset.id());
+        Require.that(
+                wanted.availabilityDomain().equalsIgnoreCase(parent.availabilityDomain()),
+                "availabilityDomain",
+                wanted.availabilityDomain(),
+                "must be the source's, " + parent.availabilityDomain());
+        Require.that(
+                wanted.size().toGibibytes() >= parent.sizeGb(),
+                "size",
+                wanted.size(),
+                "must be at least the source's " + Size.gibibytes(parent.sizeGb()));
+        return fill(wanted, parent, loader, changes);
+    }
+
+    Optional<Dataset> find(String compartmentId, String name) {
+        Ocid.require("compartmentId", "compartment", compartmentId);
+        return catalog.named(compartmentId, name).filter(Catalog::sealed).map(Dataset::of);
+    }
+
+    void delete(Dataset dataset) {
+        catalog.delete(dataset.id(), dataset.compartmentId());
+    }
+
+    private Dataset fill(DatasetVolume wanted, @Nullable Volume parent, Loader loader, Content content) {
+        if (context.shells().isEmpty()) {
+            throw new InvalidValueException("nodeShells must be set on OciStorage, so that the loader can be reached");
+        }
+        Optional<Volume> begun = catalog.namedOnceSettled(wanted.compartment(), wanted.name());
+        if (begun.filter(Catalog::sealed).isPresent()) {
+            throw new DatasetExistsException(wanted.name(), begun.get().id());
+        }
+        NewVolume request = request(wanted, parent);
+        begun.ifPresent(volume -> requireSame(request, volume));
+        Optional<Instance> existing = loader.instanceId().map(id -> usableLoader(id, wanted));
+        Source source = content.source();
+        Require.that(
+                source.footprint() <= wanted.size().toBytes(),
+                "size",
+                wanted.size(),
+                "must hold the " + Size.bytes(source.footprint()) + " of " + content);
+
+        context.events().started("load", (begun.isPresent() ? "Resuming " : "Loading ") + wanted.name());
+        Volume volume = begun.orElseGet(() -> context.cloud().volumes().create(request));
+        Writers writers = new Writers(context, volume, existing.map(Instance::compartmentId));
+        Filling filling = new Filling(
+                context,
+                writers,
+                volume,
+                wanted.fileSystem().orElse(DatasetVolume.FileSystem.XFS).name().toLowerCase(Locale.ROOT),
+                parent != null && volume.sizeGb() > parent.sizeGb(),
+                content.timeLimit());
+        filling.run(() -> existing.orElseGet(() -> writers.launch(vm((TemporaryLoader) loader, volume))), source);
+        Volume sealed = context.cloud()
+                .volumes()
+                .updateTags(volume.id(), tags -> DatasetTags.sealed(volume.id(), wanted.name(), tags));
+        context.events().finished("load", "Sealed " + wanted.name() + " as " + sealed.id());
+        return Dataset.of(sealed);
+    }
+
+    private Instance usableLoader(String id, DatasetVolume wanted) {
+        Instance instance = context.cloud().instances().get(id);
+        if (!instance.running()) {
+            throw new FanfleetException("The loader " + instance + " is " + instance.state() + ". Start it first.");
+        }
+        if (!instance.availabilityDomain().equalsIgnoreCase(wanted.availabilityDomain())) {
+            throw new FanfleetException("The loader " + instance + " is in " + instance.availabilityDomain()
+                    + ", and cannot attach a volume in " + wanted.availabilityDomain() + ". Choose one there.");
+        }
+        return instance;
+    }
+
+    private static NewVolume request(DatasetVolume wanted, @Nullable Volume parent) {
+        return new NewVolume(
+                wanted.compartment(),
+                wanted.availabilityDomain(),
+                wanted.name(),
+                wanted.size().toGibibytes(),
+                wanted.vpusPerGb(),
+                // A revision never gets weaker protection than its source by an omission.
+                wanted.kmsKeyId().orElse(parent == null ? null : parent.kmsKeyId()),
+                parent == null ? null : parent.id(),
+                parent == null ? null : parent.placementGroupId(),
+                DatasetTags.loading(wanted.name(), wanted.tags()),
+                parent == null ? Map.of() : parent.definedTags());
+    }
+
+    private static void requireSame(NewVolume request, Volume begun) {
+        requireSame(begun, "source", begun.sourceVolumeId(), request.sourceVolumeId());
+        requireSame(begun, "size in GiB", begun.sizeGb(), request.sizeGb());
+        requireSame(begun, "vpusPerGb", begun.vpusPerGb(), request.vpusPerGb());
+        requireSame(begun, "kmsKeyId", begun.kmsKeyId(), request.kmsKeyId());
+        requireSame(begun, "availabilityDomain", begun.availabilityDomain(), request.availabilityDomain());
+    }
+
+    private static void requireSame(Volume begun, String field, @Nullable Object had, @Nullable Object asked) {
+        String was = Objects.toString(had, "none");
+        String is = Objects.toString(asked, "none");
+        if (!was.equalsIgnoreCase(is)) {
+            throw new InvalidValueException("The unfinished load of " + begun.name() + " began with the " + field + " "
+                    + was + ", not " + is + ". Resume it as it began, or delete " + begun.id() + " first.");
+        }
+    }
+
+    private static NewInstance vm(TemporaryLoader loader, Volume volume) {
+        int ocpus = loader.ocpus().orElse(2);
+        Size memory = loader.memory().orElse(Size.gibibytes(4L * ocpus));
+        return new NewInstance(
+                volume.compartmentId(),
+                volume.availabilityDomain(),
+                "fanfleet-loader",
+                loader.shape(),
+                loader.flexible() ? Float.valueOf((float) ocpus) : null,
+                loader.flexible() ? Float.valueOf((float) memory.toMebibytes() / 1024) : null,
+                loader.image(),
+                loader.subnet(),
+                loader.publicIp(),
+                Map.of("ssh_authorized_keys", loader.sshPublicKey()),
+                Writers.loaderTags(volume));
+    }
+}

@@ -1,0 +1,170 @@
+package dev.fanfleet.oci.storage;
+
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.Size;
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.core.internal.value.ValueStyle;
+import dev.fanfleet.oci.storage.internal.cloud.Ocid;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.immutables.value.Value;
+
+/** The block volume to create for a dataset. Immutable. */
+@Value.Immutable
+@ValueStyle
+public abstract class DatasetVolume {
+    /** A volume takes ten, and the dataset needs two. */
+    private static final int MOST_TAGS = 8;
+
+    DatasetVolume() {}
+
+    /** Starts a volume; the name, compartment, availability domain and size are required. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** What a new volume is formatted with. Later releases may add kinds. */
+    public enum FileSystem {
+        /** XFS with 4096-byte blocks. */
+        XFS,
+        /** ext4 with 4096-byte blocks and none reserved. */
+        EXT4
+    }
+
+    /** The dataset's name, which is unique in its compartment. */
+    public abstract String name();
+
+    /** The OCID of the compartment. */
+    public abstract String compartment();
+
+    /** The availability domain, which the loader and all readers must be in. */
+    public abstract String availabilityDomain();
+
+    /** The size of the volume. Throughput grows with it. */
+    public abstract Size size();
+
+    /** The performance level, in volume performance units per GB. 10 by default. */
+    @Value.Default
+    public int vpusPerGb() {
+        return 10;
+    }
+
+    /** The OCID of the Vault key; by default Oracle manages the key. */
+    public abstract Optional<String> kmsKeyId();
+
+    /** The file system; by default XFS, or for a revision that of its source. */
+    public abstract Optional<FileSystem> fileSystem();
+
+    /** Free-form tags of your own. */
+    public abstract Map<String, String> tags();
+
+    /** A builder that starts from this volume. */
+    public Builder toBuilder() {
+        Builder builder = new Builder();
+        builder.values.from(this);
+        return builder;
+    }
+
+    @Value.Check
+    void check() {
+        Require.line("name", name());
+        Require.that(
+                name().length() <= 100 && name().equals(name().strip()),
+                "name",
+                name(),
+                "must be at most 100 characters, with no space at either end");
+        Ocid.require("compartment", "compartment", compartment());
+        Require.that(
+                availabilityDomain().matches("[^:\\s]+:\\S+"),
+                "availabilityDomain",
+                availabilityDomain(),
+                "must start with the tenancy's prefix, as Uocm:PHX-AD-1 does");
+        long gigabytes = size().toGibibytes();
+        Require.that(
+                gigabytes >= 50 && gigabytes <= 32_768 && size().equals(Size.gibibytes(gigabytes)),
+                "size",
+                size(),
+                "must be a whole number of GiB from 50 to 32,768");
+        Require.that(
+                vpusPerGb() >= 0 && vpusPerGb() <= 120 && vpusPerGb() % 10 == 0,
+                "vpusPerGb",
+                vpusPerGb(),
+                "must be from 0 to 120, in steps of 10");
+        kmsKeyId().ifPresent(key -> Ocid.require("kmsKeyId", "key", key));
+        Require.between("the number of tags", tags().size(), 0, MOST_TAGS);
+        tags().forEach((key, value) -> {
+            Require.that(
+                    key.matches("[!-~&&[^.]]{1,100}")
+                            && !key.toLowerCase(Locale.ROOT).startsWith("fanfleet-"),
+                    "a key in tags",
+                    key,
+                    "must be 1 to 100 printable ASCII characters, with no period or space and no prefix fanfleet-");
+            Require.that(value.length() <= 256, "the tag " + key, value, "must be at most 256 characters");
+        });
+    }
+
+    /** Builds a {@link DatasetVolume}. Not thread-safe. */
+    public static final class Builder {
+        private final ImmutableDatasetVolume.Builder values = new ImmutableDatasetVolume.Builder();
+
+        private Builder() {}
+
+        /** Sets the dataset's name, of up to 100 characters. Required. */
+        public Builder name(String name) {
+            values.name(name);
+            return this;
+        }
+
+        /** Sets the OCID of the compartment. Required. */
+        public Builder compartment(String compartmentId) {
+            values.compartment(compartmentId);
+            return this;
+        }
+
+        /** Sets the availability domain, such as {@code Uocm:PHX-AD-1}. Required. */
+        public Builder availabilityDomain(String availabilityDomain) {
+            values.availabilityDomain(availabilityDomain);
+            return this;
+        }
+
+        /** Sets the size, in whole GiB from 50 to 32,768. Required. */
+        public Builder size(Size size) {
+            values.size(size);
+            return this;
+        }
+
+        /** Sets the performance level, from 0 to 120 in steps of 10. 10 by default. */
+        public Builder vpusPerGb(int vpus) {
+            values.vpusPerGb(vpus);
+            return this;
+        }
+
+        /** Encrypts the volume with this Vault key. By default Oracle manages the key; a revision keeps its source's. */
+        public Builder kmsKeyId(String keyId) {
+            values.kmsKeyId(keyId);
+            return this;
+        }
+
+        /** Sets the file system. XFS by default. A revision keeps that of its source, and refuses this option. */
+        public Builder fileSystem(FileSystem fileSystem) {
+            values.fileSystem(fileSystem);
+            return this;
+        }
+
+        /** Sets a free-form tag. There is room for eight. */
+        public Builder putTag(String key, String value) {
+            values.putTags(key, value);
+            return this;
+        }
+
+        /**
+         * Builds the description. Creates nothing.
+         *
+         * @throws InvalidValueException if a required value is missing, or OCI would refuse one
+         */
+        public DatasetVolume build() {
+            return values.build();
+        }
+    }
+}

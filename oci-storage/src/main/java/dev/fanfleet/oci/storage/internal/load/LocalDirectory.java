@@ -1,0 +1,134 @@
+package dev.fanfleet.oci.storage.internal.load;
+
+import dev.fanfleet.core.Event;
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.OperationInterruptedException;
+import dev.fanfleet.core.Size;
+import dev.fanfleet.core.internal.event.Events;
+import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.oci.storage.internal.host.Host;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.function.LongConsumer;
+
+/**
+ * A directory of this machine, as it was when it was surveyed.
+ *
+ * <p>The loader is sent its listing first, and answers with the places in that listing of what it has already. So a
+ * resumed load sends only the rest, and this side keeps one bit for each entry.
+ *
+ * @param strayLinks how many symbolic links lead out of the directory
+ */
+public record LocalDirectory(Path root, long bytes, long footprint, long strayLinks, long fingerprint)
+        implements Source {
+    private static final long BLOCK = 4096;
+    private static final long SMALLEST_INODE = 256;
+
+    /** Reads the whole tree's names, so that what cannot be loaded is refused before anything is paid for. */
+    public static LocalDirectory survey(Path root) {
+        Require.that(Files.isDirectory(root), "content", root, "must be a directory on this machine");
+        long files = 0;
+        long bytes = 0;
+        long footprint = 0;
+        long strayLinks = 0;
+        try (Walk walk = new Walk(root)) {
+            for (Entry entry = walk.next(); entry != null; entry = walk.next()) {
+                if (Thread.currentThread().isInterrupted()) {
+                    throw new OperationInterruptedException("Interrupted while reading " + root, null);
+                }
+                if (entry.kind() == Entry.Kind.FILE) {
+                    if (!Files.isReadable(entry.path())) {
+                        throw new AccessDeniedException(entry.path().toString());
+                    }
+                    files++;
+                }
+                bytes += entry.dataSize();
+                footprint += (entry.dataSize() + BLOCK - 1) / BLOCK * BLOCK + SMALLEST_INODE;
+                strayLinks += entry.kind() == Entry.Kind.SYMBOLIC_LINK && leadsOut(entry) ? 1 : 0;
+            }
+            Require.that(files > 0, "content", root, "must hold at least one file");
+            return new LocalDirectory(root, bytes, footprint, strayLinks, walk.fingerprint());
+        } catch (IOException e) {
+            String cause = e instanceof AccessDeniedException ? e.getMessage() + " may not be read" : e.getMessage();
+            throw new InvalidValueException("Cannot load " + root + ": " + cause + ". Nothing was created.");
+        }
+    }
+
+    private static boolean leadsOut(Entry link) {
+        long depth = link.name().chars().filter(c -> c == '/').count() - 1;
+        for (String part : link.target().split("/", -1)) {
+            depth += part.equals("..") ? -1 : part.equals(".") || part.isEmpty() ? 0 : 1;
+            if (depth < 0) {
+                return true;
+            }
+        }
+        return link.target().startsWith("/");
+    }
+
+    @Override
+    public void fill(Workspace workspace) {
+        Host host = workspace.host();
+        Events events = workspace.events();
+        if (strayLinks > 0) {
+            events.warning(
+                    "copy",
+                    "Links are copied as links, so nodes may find nothing behind the " + Words.count(strayLinks, "link")
+                            + " leading out of " + root);
+        }
+        String runs = workspace
+                .script("compare")
+                .set("FOOTPRINT", footprint)
+                .run(host.shell(), "copy " + root, workspace.timeLimit(), () -> WalkStream.listing(root, fingerprint));
+        BitSet present = places(runs);
+        String resumed = present.isEmpty() ? "" : ", less what is there already";
+        events.started("copy", "Sending " + Size.bytes(bytes) + " from " + root + " to " + host.node() + resumed);
+        workspace
+                .script("receive")
+                .run(
+                        host.shell(),
+                        "copy " + root,
+                        workspace.timeLimit(),
+                        () -> WalkStream.archive(root, fingerprint, present, new Progress(events, bytes)));
+        events.finished("copy", "Copied " + root);
+    }
+
+    /** Reads lines of "first end". The first is only a heading, or a fragment if the output was cut. */
+    private static BitSet places(String runs) {
+        BitSet places = new BitSet();
+        runs.lines()
+                .skip(1)
+                .map(run -> run.split(" ", 2))
+                .forEach(run -> places.set(Integer.parseInt(run[0]), Integer.parseInt(run[1])));
+        return places;
+    }
+
+    /** Reports each thousandth of the bytes. */
+    private static final class Progress implements LongConsumer {
+        private final Events events;
+        private final long total;
+        private long completed;
+        private long reported;
+
+        Progress(Events events, long total) {
+            this.events = events;
+            this.total = total;
+        }
+
+        @Override
+        public void accept(long bytes) {
+            completed += bytes;
+            if (completed > reported && (completed - reported >= total / 1000 || completed == total)) {
+                reported = completed;
+                events.emit(
+                        Event.builder(Event.Kind.PROGRESS, "copy", Size.bytes(completed) + " of " + Size.bytes(total))
+                                .completed(completed)
+                                .total(total)
+                                .build());
+            }
+        }
+    }
+}

@@ -1,0 +1,19 @@
+#!/bin/bash
+# Copies a directory of the loader into the volume, less what an earlier run has copied.
+declare scratch # set by enter_work
+
+main() {
+  local footprint
+  need tar tar
+  enter_work
+  [[ -d $SOURCE ]] || fail "$SOURCE is not a directory there. Correct the path, and run the load again."
+  [[ $(pwd -P)/ != "$(realpath "$SOURCE" | sed 's#/$##')"/* ]] ||
+    fail "$SOURCE holds the volume's own mount point. Name the data's directory."
+  (cd "$SOURCE" && list_entries) >"$scratch/wanted"
+  # Whole blocks, and hard links once.
+  footprint=$(find "$SOURCE/" -type f -printf '%D:%i %s\n' | sort -u |
+    awk '{ blocks += int(($2 + 4095) / 4096) } END { printf "%.0f", blocks * 4096 }')
+  remove_stale
+  report_present "$footprint" >/dev/null
+  sed -z 's#//.*##' "$scratch/wanted" | tar -c -f - -C "$SOURCE" --null --no-recursion -T - | unpack --skip-old-files
+}
