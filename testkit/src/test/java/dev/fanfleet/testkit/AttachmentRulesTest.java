@@ -177,9 +177,9 @@ class AttachmentRulesTest extends Fixture {
         String id = attach(volume, node, "isAgentAutoIscsiLoginEnabled", true).id();
 
         pass(62);
-        assertThat(simulator.attachment(id).loginState()).contains("LOGGING_IN");
+        assertThat(list("volumeAttachments").each("iscsiLoginState")).containsExactly("LOGGING_IN");
         pass(1);
-        assertThat(simulator.attachment(id).loginState()).contains("LOGIN_SUCCEEDED");
+        assertThat(list("volumeAttachments").each("iscsiLoginState")).containsExactly("LOGIN_SUCCEEDED");
         delete("volumeAttachments/" + id);
         assertThat(simulator.attachment(id).loginState()).contains("LOGOUT_SUCCEEDED");
     }

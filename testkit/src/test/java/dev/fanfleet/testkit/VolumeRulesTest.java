@@ -28,9 +28,9 @@ class VolumeRulesTest extends Fixture {
         pass(1);
         assertThat(simulator.volume(clone).state()).isEqualTo("AVAILABLE");
         pass(7);
-        assertThat(simulator.volume(clone).isHydrated()).isFalse();
+        assertThat(get("volumes/" + clone).field("isHydrated")).isEqualTo("false");
         pass(1);
-        assertThat(simulator.volume(clone).isHydrated()).isTrue();
+        assertThat(get("volumes/" + clone).field("isHydrated")).isEqualTo("true");
     }
 
     @ParameterizedTest

@@ -15,9 +15,9 @@ final class Attachment extends Resource {
     final Instance instance;
     final AttachOptions options;
     final boolean multipath;
-    String loginState = "UNKNOWN";
 
     private final int portal;
+    private String loginState = "UNKNOWN";
 
     Attachment(String id, Volume volume, Instance instance, AttachOptions options, Instant now) {
         super(id, instance.compartmentId, instance.domain, "ATTACHING", now);
@@ -34,6 +34,11 @@ final class Attachment extends Resource {
 
     boolean isLoggedInByAgent() {
         return options.isIscsi() && instance.spec.blockVolumePlugin() && (multipath || options.agentLogin());
+    }
+
+    void setLoginState(String state) {
+        loginState = state;
+        touch();
     }
 
     boolean isChanging() {

@@ -86,7 +86,7 @@ public final class Attachments {
         }
         boolean wasPresent = !attachment.is("ATTACHING");
         if (attachment.isLoggedInByAgent()) {
-            attachment.loginState = "LOGOUT_SUCCEEDED";
+            attachment.setLoginState("LOGOUT_SUCCEEDED");
         }
         cloud.move(attachment, "DETACHED");
         if (wasPresent) {
@@ -113,15 +113,15 @@ public final class Attachments {
     private void finishAttaching(Attachment attachment) {
         cloud.move(attachment, "ATTACHED");
         if (attachment.isLoggedInByAgent()) {
-            attachment.loginState = "LOGGING_IN";
+            attachment.setLoginState("LOGGING_IN");
             cloud.begin(
                     Transition.AGENT_LOGIN,
                     attachment,
                     () -> {
-                        attachment.loginState = "LOGIN_SUCCEEDED";
+                        attachment.setLoginState("LOGIN_SUCCEEDED");
                         cloud.reach(Milestone.AGENT_LOGGED_IN, attachment);
                     },
-                    () -> attachment.loginState = "LOGIN_FAILED");
+                    () -> attachment.setLoginState("LOGIN_FAILED"));
         }
         cloud.reach(Milestone.ATTACHED, attachment);
     }

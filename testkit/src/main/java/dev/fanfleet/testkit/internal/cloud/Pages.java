@@ -23,7 +23,7 @@ record Pages(Cloud cloud, Call call) {
     <T extends Resource> Response ofResources(List<T> candidates, Predicate<T> filter) {
         Instant asOf = cloud.now().minus(cloud.settings.listLag);
         Optional<String> wantedState = call.query("lifecycleState");
-        return of(
+        return cut(
                 sorted(candidates),
                 resource -> resource.stateAt(asOf)
                         .filter(state -> cloud.isRemembered(resource)
@@ -34,17 +34,21 @@ record Pages(Cloud cloud, Call call) {
                                         || wantedState
                                                 .map(state::equalsIgnoreCase)
                                                 .orElse(true)))
-                        .map(state -> resource.toJson().put("lifecycleState", state)));
+                        .map(resource::write));
     }
 
     <T> Response of(List<T> candidates, Function<T, Optional<Json>> view) {
+        return cut(candidates, view.andThen(item -> item.map(Json::toString)));
+    }
+
+    private <T> Response cut(List<T> candidates, Function<T, Optional<String>> view) {
         int limit = Math.min(limit(), cloud.settings.pageLimit);
         int next = call.query("page").map(Pages::position).orElse(0);
-        List<Json> items = new ArrayList<>();
+        List<String> items = new ArrayList<>();
         while (next < candidates.size() && items.size() < limit) {
             view.apply(candidates.get(next++)).ifPresent(items::add);
         }
-        Response page = Response.ok(Json.write(items));
+        Response page = Response.ok("[" + String.join(",", items) + "]");
         return next < candidates.size() ? page.with("opc-next-page", TOKEN_PREFIX + next) : page;
     }
 

@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What volumes, attachments and instances have in common. */
 public abstract class Resource {
@@ -22,6 +23,7 @@ public abstract class Resource {
     private final List<Step> history = new ArrayList<>();
     private boolean arranged;
     private int version;
+    private @Nullable String written;
 
     Resource(String id, String compartmentId, String domain, String state, Instant now) {
         this.id = id;
@@ -56,7 +58,7 @@ public abstract class Resource {
 
     /** The answer to a GET. */
     public Response toResponse() {
-        return Response.ok(toJson().toString()).with("etag", etag());
+        return Response.ok(write(state())).with("etag", etag());
     }
 
     /** Everything that a test may ask about it. */
@@ -105,8 +107,21 @@ public abstract class Resource {
         return Optional.empty();
     }
 
+    /** Its JSON, showing this state. Kept between changes, since clients poll long lists in which little has moved. */
+    String write(String shownState) {
+        if (!is(shownState)) {
+            return toJson().put("lifecycleState", shownState).toString();
+        }
+        if (written == null) {
+            written = toJson().toString();
+        }
+        return written;
+    }
+
+    /** Must follow every change that a client could see. */
     void touch() {
         version++;
+        written = null;
     }
 
     void requireState(String... allowed) {

@@ -21,18 +21,10 @@ public final class Json {
         }
     }
 
-    public static String write(List<Json> items) {
-        return serialize(items.stream().map(item -> item.fields).toList());
-    }
-
     private static Json of(Map<?, ?> fields) {
         Json json = new Json();
         fields.forEach((name, value) -> json.put(name.toString(), value));
         return json;
-    }
-
-    private static String serialize(Object value) {
-        return new String(com.github.tomakehurst.wiremock.common.Json.toByteArray(value), StandardCharsets.UTF_8);
     }
 
     /** Sets a field; null leaves it out. */
@@ -97,6 +89,6 @@ public final class Json {
 
     @Override
     public String toString() {
-        return serialize(fields);
+        return new String(com.github.tomakehurst.wiremock.common.Json.toByteArray(fields), StandardCharsets.UTF_8);
     }
 }
