@@ -83,7 +83,7 @@ public abstract class Inventory implements Renderable {
     abstract Map<Set<String>, Link> links();
 
     /** What is out of order. */
-    public abstract List<Fault> faults();
+    public abstract List<DeviceFault> faults();
 
     /** The inherited variables that restrict devices, such as {@code CUDA_VISIBLE_DEVICES}. */
     public abstract Map<String, String> inheritedEnvironment();
@@ -170,7 +170,7 @@ public abstract class Inventory implements Renderable {
         }
 
         /** Appends faults. */
-        public Builder addFaults(Fault... faults) {
+        public Builder addFaults(DeviceFault... faults) {
             values.addFaults(faults);
             return this;
         }

@@ -142,7 +142,7 @@ class CapturesTest {
     void aLostGpuIsAFaultAtItsAddress(String name, String address, int healthy) throws IOException {
         Inventory host = read("nvidia-smi-" + name);
 
-        assertThat(host.faults()).extracting(Fault::pciAddress).containsExactly(Optional.of(address));
+        assertThat(host.faults()).extracting(DeviceFault::pciAddress).containsExactly(Optional.of(address));
         assertThat(host.devices()).hasSize(healthy);
     }
 

@@ -87,7 +87,7 @@ class DiscoveryTest {
         Inventory host = Inventory.discover(shell);
 
         assertThat(Synthetic.indices(Synthetic.all(host))).containsExactly(1);
-        assertThat(host.faults()).extracting(Fault::pciAddress).containsExactly(Optional.of("0000:5e:00.0"));
+        assertThat(host.faults()).extracting(DeviceFault::pciAddress).containsExactly(Optional.of("0000:5e:00.0"));
         assertThatThrownBy(() -> Synthetic.all(host).byIndex().environment()).hasMessageContaining("lost GPU");
         assertThatThrownBy(() -> Synthetic.all(Synthetic.masked(host, "CUDA_VISIBLE_DEVICES", "1")))
                 .hasMessageContaining("lost GPU");

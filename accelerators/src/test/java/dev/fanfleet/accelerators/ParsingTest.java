@@ -108,10 +108,16 @@ class ParsingTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "", "Segmentation fault", "index, uuid, name\n0, GPU-aaaa, A100\n1, GPU-bb",
-                        "GPU 0: A100 (UUID: GPU-aaaa)\nGPU 1: A100 (UUID: GPU-b",
-                "  MIG 1g.5gb Device 0: (UUID: MIG-b000)", "index;uuid\n0;GPU-aaaa", "0, GPU-aaaa, A100",
-                        "GPU0 GPU1 CPU Affinity\nGPU0 X"
+                "",
+                "Segmentation fault",
+                "index, memory.total\n0, 40960\nTotal, 40960",
+                "uuid, pci.bus_id\nGPU-0000, 0000:01:00.0\nGPU-0000, 0000:02:00.0",
+                "index, uuid, name\n0, GPU-aaaa, A100\n1, GPU-bb",
+                "GPU 0: A100 (UUID: GPU-aaaa)\nGPU 1: A100 (UUID: GPU-b",
+                "  MIG 1g.5gb Device 0: (UUID: MIG-b000)",
+                "index;uuid\n0;GPU-aaaa",
+                "0, GPU-aaaa, A100",
+                "GPU0 GPU1 CPU Affinity\nGPU0 X"
             })
     void damagedOutputIsAFailureAndNotAShorterList(String output) {
         assertThatThrownBy(() -> Inventory.parse(Vendor.NVIDIA, output))
@@ -126,7 +132,7 @@ class ParsingTest {
                 "index, pci.bus_id, gpu_recovery_action\n0, 00000000:01:00.0, Reset\n1, 00000000:02:00.0, None");
 
         assertThat(host.faults())
-                .containsExactly(Fault.at(Vendor.NVIDIA, "0000:01:00.0", "the driver asks for recovery: Reset"));
+                .containsExactly(DeviceFault.at(Vendor.NVIDIA, "0000:01:00.0", "the driver asks for recovery: Reset"));
         assertThat(Synthetic.indices(Synthetic.all(host))).containsExactly(1);
     }
 

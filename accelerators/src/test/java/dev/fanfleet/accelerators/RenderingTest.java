@@ -34,7 +34,7 @@ class RenderingTest {
     @Test
     void textStaysText() {
         Inventory host = Synthetic.host(Synthetic.gpu(0).model("<i>&")).toBuilder()
-                .addFaults(Fault.at(Vendor.NVIDIA, "0000:18:00.0", "<script>"))
+                .addFaults(DeviceFault.at(Vendor.NVIDIA, "0000:18:00.0", "<script>"))
                 .putInheritedEnvironment(Map.of("CUDA_VISIBLE_DEVICES", "0,<b>", "TOKEN", "secret"))
                 .build();
 

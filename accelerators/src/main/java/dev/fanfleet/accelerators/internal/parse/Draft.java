@@ -67,12 +67,20 @@ public final class Draft {
         return Optional.ofNullable(cells.get(field));
     }
 
+    Optional<String> address() {
+        return cell("pci.bus_id").flatMap(PciAddresses::find);
+    }
+
     Optional<Integer> number(String field) {
         return cell(field).flatMap(Cells::number);
     }
 
     /** The steadiest name that both know decides: in two cgroups, different GPUs have the same index. */
     boolean isSameCard(Draft other) {
+        // Cards that share a UUID, as in output that was masked, must not melt into one.
+        if (address().isPresent() && other.address().isPresent() && !address().equals(other.address())) {
+            return false;
+        }
         return Stream.of("uuid", "module_id", "pci.bus_id", "index")
                 .filter(field -> cells.containsKey(field) && other.cells.containsKey(field))
                 .findFirst()
@@ -85,7 +93,7 @@ public final class Draft {
         number("index").ifPresent(card::index);
         number("module_id").ifPresent(card::moduleId);
         cell("uuid").ifPresent(card::uuid);
-        cell("pci.bus_id").flatMap(PciAddresses::find).ifPresent(card::pciAddress);
+        address().ifPresent(card::pciAddress);
         cell("memory.total").flatMap(Cells::size).ifPresent(card::totalMemory);
         cell("memory.free").flatMap(Cells::size).ifPresent(card::freeMemory);
         cell("memory.used").flatMap(Cells::size).ifPresent(card::usedMemory);

@@ -1,8 +1,8 @@
 package dev.fanfleet.accelerators.internal.parse;
 
 import dev.fanfleet.accelerators.Accelerator;
+import dev.fanfleet.accelerators.DeviceFault;
 import dev.fanfleet.accelerators.DiscoveryException;
-import dev.fanfleet.accelerators.Fault;
 import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.Link;
 import dev.fanfleet.accelerators.Vendor;
@@ -29,7 +29,7 @@ public final class Listing {
     private final List<String> lines;
     private final List<Draft> cards = new ArrayList<>();
     private final List<Edge> edges = new ArrayList<>();
-    private final Map<String, Fault> faults = new LinkedHashMap<>();
+    private final Map<String, DeviceFault> faults = new LinkedHashMap<>();
 
     public Listing(Vendor vendor, String tool, String output) {
         this.vendor = vendor;
@@ -77,7 +77,8 @@ public final class Listing {
     public void fault(Optional<String> address, String message) {
         faults.putIfAbsent(
                 address.orElse(message),
-                address.map(at -> Fault.at(vendor, at, message)).orElseGet(() -> Fault.of(vendor, message)));
+                address.map(at -> DeviceFault.at(vendor, at, message))
+                        .orElseGet(() -> DeviceFault.of(vendor, message)));
     }
 
     public DiscoveryException unreadable(String line, String problem) {

@@ -38,6 +38,7 @@ public final class QueryTable {
                             "has " + Words.count(cells.size(), "cell") + " under "
                                     + Words.count(fields.size(), "heading"));
                 }
+                requireNames(listing, line, fields, cells);
                 add(listing, fields, cells);
             }
         }
@@ -79,6 +80,19 @@ public final class QueryTable {
         return plausible > 0 ? whole || implausible == 0 || plausible > 1 : whole && implausible == 0;
     }
 
+    /** A measurement that cannot be read is unknown, but a row whose name cannot be read may be no device at all. */
+    private static void requireNames(Listing listing, String line, List<String> fields, List<String> cells) {
+        for (int column = 0; column < fields.size(); column++) {
+            String field = Draft.canonical(fields.get(column));
+            String cell = cells.get(column);
+            if (List.of("index", "module_id").contains(field)
+                    && Cells.known(cell)
+                    && Cells.number(cell).isEmpty()) {
+                throw listing.unreadable(line, "has " + Words.quoted(cell) + " as its " + field);
+            }
+        }
+    }
+
     private static boolean looksLike(String field, String cell) {
         return switch (field) {
             case "uuid" -> Labels.isUuid(cell) && cell.contains("-");
@@ -92,7 +106,7 @@ public final class QueryTable {
         for (int column = 0; column < fields.size(); column++) {
             row.putProperty(fields.get(column), cells.get(column));
         }
-        Optional<String> address = listing.merge(row).cell("pci.bus_id").flatMap(PciAddresses::find);
+        Optional<String> address = listing.merge(row).address();
         cells.stream()
                 .filter(BROKEN.asMatchPredicate())
                 .findFirst()

@@ -1,8 +1,8 @@
 package dev.fanfleet.accelerators.internal.platform;
 
 import dev.fanfleet.accelerators.Accelerator;
+import dev.fanfleet.accelerators.DeviceFault;
 import dev.fanfleet.accelerators.DiscoveryException;
-import dev.fanfleet.accelerators.Fault;
 import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.core.CommandResult;
@@ -31,7 +31,7 @@ public final class Discovery {
                 copy(Platform.of(vendor).discover(shell, timeLimit), all);
             } catch (DiscoveryException e) {
                 failures.add(e);
-                all.addFaults(Fault.of(vendor, String.valueOf(e.getMessage())));
+                all.addFaults(DeviceFault.of(vendor, String.valueOf(e.getMessage())));
             }
         }
         if (!all.build().cards().isEmpty()) {

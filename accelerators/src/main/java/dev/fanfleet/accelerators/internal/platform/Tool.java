@@ -1,7 +1,7 @@
 package dev.fanfleet.accelerators.internal.platform;
 
+import dev.fanfleet.accelerators.DeviceFault;
 import dev.fanfleet.accelerators.DiscoveryException;
-import dev.fanfleet.accelerators.Fault;
 import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.core.Command;
@@ -86,7 +86,7 @@ public record Tool(String program, Shell shell, Duration timeLimit) {
         return failed.isEmpty() || !inventory.faults().isEmpty()
                 ? inventory
                 : inventory.toBuilder()
-                        .addFaults(Fault.of(vendor, program + " ended with " + failed.get()))
+                        .addFaults(DeviceFault.of(vendor, program + " ended with " + failed.get()))
                         .build();
     }
 

@@ -9,12 +9,15 @@ import org.immutables.value.Value;
 /** A device, or a vendor's tool, that is out of order. A device at a fault's address is never selected. Immutable. */
 @Value.Immutable
 @ValueStyle
-public abstract class Fault {
-    Fault() {}
+public abstract class DeviceFault {
+    DeviceFault() {}
 
     /** A fault that names no device. */
-    public static Fault of(Vendor vendor, String message) {
-        return new ImmutableFault.Builder().vendor(vendor).message(message).build();
+    public static DeviceFault of(Vendor vendor, String message) {
+        return new ImmutableDeviceFault.Builder()
+                .vendor(vendor)
+                .message(message)
+                .build();
     }
 
     /**
@@ -22,8 +25,8 @@ public abstract class Fault {
      *
      * @throws InvalidValueException if the address is not of the form {@code 0000:18:00.0}
      */
-    public static Fault at(Vendor vendor, String pciAddress, String message) {
-        return new ImmutableFault.Builder()
+    public static DeviceFault at(Vendor vendor, String pciAddress, String message) {
+        return new ImmutableDeviceFault.Builder()
                 .vendor(vendor)
                 .pciAddress(PciAddresses.require(pciAddress))
                 .message(message)
