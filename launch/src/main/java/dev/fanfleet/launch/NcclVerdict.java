@@ -1,0 +1,85 @@
+package dev.fanfleet.launch;
+
+import dev.fanfleet.core.Renderable;
+import dev.fanfleet.core.internal.text.Html;
+import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.launch.internal.nccl.BandwidthChart;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalDouble;
+import java.util.stream.Collectors;
+
+/** An nccl-tests run, judged against a threshold. Immutable. */
+public final class NcclVerdict implements Renderable {
+    private final NcclResult result;
+    private final double wanted;
+    private final List<String> problems;
+
+    NcclVerdict(NcclResult result, double wanted, List<String> otherProblems) {
+        checkThreshold(wanted);
+        List<String> found = new ArrayList<>(otherProblems);
+        if (result.wrongValues().orElse(0) > 0) {
+            found.add(Words.count(result.wrongValues().getAsLong(), "value") + " came out wrong.");
+        }
+        if (result.averageBusBandwidth().isEmpty()) {
+            found.add("The run did not finish: its closing average is missing.");
+        }
+        if (result.unreadableRows() > 0) {
+            found.add(Words.count(result.unreadableRows(), "row") + " of the table could not be read.");
+        }
+        if (result.peakBusBandwidth() < wanted) {
+            found.add("The peak of " + NcclResult.rate(result.peakBusBandwidth()) + " is below "
+                    + NcclResult.rate(wanted) + ".");
+        }
+        this.result = result;
+        this.wanted = wanted;
+        this.problems = List.copyOf(found);
+    }
+
+    static void checkThreshold(double wanted) {
+        Require.that(
+                wanted > 0 && Double.isFinite(wanted),
+                "minPeakBusBandwidth",
+                wanted,
+                "must be a positive number of GB/s");
+    }
+
+    /** Whether there are no {@link #problems()}. */
+    public boolean passed() {
+        return problems.isEmpty();
+    }
+
+    /** A sentence for each reason to fail. */
+    public List<String> problems() {
+        return problems;
+    }
+
+    /** What was measured. */
+    public NcclResult result() {
+        return result;
+    }
+
+    @Override
+    public String toHtml() {
+        String reasons = problems.stream()
+                .map(problem -> Html.element("p", "ff-bad", problem))
+                .collect(Collectors.joining());
+        return Html.card(
+                title(),
+                reasons
+                        + Html.element("p", "", result.toString())
+                        + BandwidthChart.svg(result.busBandwidths(), OptionalDouble.of(wanted)));
+    }
+
+    /** The verdict, the figures, and a line for each problem. */
+    @Override
+    public String toString() {
+        return title() + ". " + result
+                + problems.stream().map(problem -> "\n  " + problem).collect(Collectors.joining());
+    }
+
+    private String title() {
+        return "Fabric check " + (passed() ? "passed" : "failed");
+    }
+}
