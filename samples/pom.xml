@@ -14,6 +14,8 @@
 
   <properties>
     <module.name>dev.fanfleet.samples</module.name>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.source.skip>true</maven.source.skip>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>

@@ -1,0 +1,178 @@
+package dev.fanfleet.samples.project;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaCodeUnit;
+import com.tngtech.archunit.core.domain.JavaMember;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.domain.JavaType;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import dev.fanfleet.core.FanfleetException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Holds the boundaries between modules, and between what is promised and what is internal. */
+class ArchitectureTest {
+    private static final JavaClasses ALL = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .withImportOption(location -> !location.contains("/testkit/lab/"))
+            .importPackages("dev.fanfleet");
+
+    private static final Set<String> PUBLIC_PACKAGES = Set.of(
+            "dev.fanfleet.core",
+            "dev.fanfleet.oci.storage",
+            "dev.fanfleet.accelerators",
+            "dev.fanfleet.launch",
+            "dev.fanfleet.launch.preflight",
+            "dev.fanfleet.testkit");
+
+    @ParameterizedTest
+    @CsvSource({
+        "core, ''",
+        "accelerators, ''",
+        "launch, dev.fanfleet.accelerators..",
+        "oci.storage, com.oracle.bmc.. io.github.resilience4j..",
+        "testkit, com.github.tomakehurst.wiremock.. wiremock.. org.junit.."
+    })
+    void aModuleUsesOnlyWhatTheDesignGivesIt(String module, String others) {
+        String everyones = "java.. org.slf4j.. org.jspecify.. org.immutables.. dev.fanfleet.core.. ";
+        String own = "dev.fanfleet." + module + "..";
+
+        classes()
+                .that()
+                .resideInAPackage(own)
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage((everyones + own + " " + others).strip().split(" "))
+                .check(ALL);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"oci.storage", "accelerators", "launch", "testkit"})
+    void aModulesInternalsAreItsOwn(String module) {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("dev.fanfleet." + module + "..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.fanfleet." + module + "..internal..")
+                .check(ALL);
+    }
+
+    @Test
+    void samplesUseThePublicApiAlone() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.fanfleet.samples..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.fanfleet..internal..")
+                .check(ALL);
+    }
+
+    @Test
+    void everyPackageIsPublicOrInternalAndNullMarked() {
+        assertThat(library().map(JavaClass::getPackage).distinct()).allSatisfy(found -> {
+            assertThat(found.getName()).matches(name -> PUBLIC_PACKAGES.contains(name) || name.contains(".internal."));
+            assertThat(found.isAnnotatedWith(NullMarked.class))
+                    .as("%s is @NullMarked", found.getName())
+                    .isTrue();
+        });
+    }
+
+    @Test
+    void publicSignaturesNameOnlyPublicTypes() {
+        List<String> leaks = new ArrayList<>();
+        published()
+                .forEach(type -> signatureTypes(type)
+                        .flatMap(used -> used.getAllInvolvedRawTypes().stream())
+                        .filter(used -> !mayAppearInSignatures(used))
+                        .forEach(used -> leaks.add(type.getName() + " exposes " + used.getName())));
+
+        assertThat(leaks).isEmpty();
+    }
+
+    @Test
+    void publicTypesLeaveRoomToGrow() {
+        assertThat(published())
+                .isNotEmpty()
+                .noneMatch(type -> type.isRecord() || type.reflect().isSealed());
+        assertThat(published().map(JavaClass::getSimpleName)).noneMatch(name -> name.startsWith("Immutable"));
+    }
+
+    @Test
+    void errorsShareOneRoot() {
+        assertThat(published().filter(type -> type.isAssignableTo(Throwable.class)))
+                .isNotEmpty()
+                .allMatch(type -> type.isAssignableTo(FanfleetException.class));
+    }
+
+    @Test
+    void theLibraryIsAGuest() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("dev.fanfleet.samples..")
+                .should()
+                .callMethod(System.class, "exit", int.class)
+                .orShould()
+                .callMethod(System.class, "setProperty", String.class, String.class)
+                .orShould()
+                .callMethod(Runtime.class, "addShutdownHook", Thread.class)
+                .orShould()
+                .accessField(System.class, "out")
+                .orShould()
+                .accessField(System.class, "err")
+                .check(ALL);
+    }
+
+    private static Stream<JavaClass> library() {
+        return ALL.stream().filter(type -> !type.getPackageName().startsWith("dev.fanfleet.samples"));
+    }
+
+    private static Stream<JavaClass> published() {
+        return library().filter(ArchitectureTest::isPublished);
+    }
+
+    private static boolean isPublished(JavaClass type) {
+        return PUBLIC_PACKAGES.contains(type.getPackageName())
+                && type.getModifiers().contains(JavaModifier.PUBLIC)
+                && type.getEnclosingClass().map(ArchitectureTest::isPublished).orElse(true);
+    }
+
+    private static Stream<JavaType> signatureTypes(JavaClass type) {
+        List<JavaType> types = new ArrayList<>(type.getInterfaces());
+        type.getSuperclass().ifPresent(types::add);
+        type.getFields().stream().filter(ArchitectureTest::isVisible).forEach(field -> types.add(field.getType()));
+        for (JavaCodeUnit unit : type.getCodeUnits()) {
+            if (isVisible(unit)) {
+                types.add(unit.getReturnType());
+                types.addAll(unit.getParameterTypes());
+            }
+        }
+        return types.stream();
+    }
+
+    private static boolean isVisible(JavaMember member) {
+        return member.getModifiers().contains(JavaModifier.PUBLIC)
+                || member.getModifiers().contains(JavaModifier.PROTECTED);
+    }
+
+    private static boolean mayAppearInSignatures(JavaClass type) {
+        return type.isPrimitive()
+                || isPublished(type)
+                || type.getName()
+                        .matches("java\\..*|org\\.junit\\.jupiter\\..*|com\\.oracle\\.bmc\\.auth\\..*Provider");
+    }
+}
