@@ -230,11 +230,11 @@ class PreflightTest {
     }
 
     @Test
-    void anInterruptEndsTheRunAfterCleaningUp() {
+    void anInterruptEndsTheRunAfterCleaningUp() throws IOException {
         Thread caller = Thread.currentThread();
         Check slow = custom(inspection -> {
             inspection.cleanUpWith(Map.of("node1", Probe.of("rm \"$HOME/left\" && touch \"$HOME/cleaned\"")));
-            inspection.probe(Probe.of("touch \"$HOME/left\"; sleep 600"));
+            inspection.probe(Probe.of("echo $_scratch >\"$HOME/scratch\"; touch \"$HOME/left\"; sleep 600"));
         });
         CompletableFuture<Void> stopButton = CompletableFuture.runAsync(() -> {
             while (!Files.exists(first.path("left"))) {
@@ -248,6 +248,9 @@ class PreflightTest {
         assertThat(Thread.interrupted()).isTrue();
         stopButton.join();
         assertThat(first.path("cleaned")).exists();
+        assertThat(Path.of(Files.readString(first.path("scratch")).strip()))
+                .isAbsolute()
+                .doesNotExist();
     }
 
     @Test

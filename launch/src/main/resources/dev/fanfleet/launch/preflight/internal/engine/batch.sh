@@ -23,8 +23,15 @@ _end_probes() {
   sleep 0.2
   kill -KILL -- "${_running[@]/#/-}"
 }
-trap '[[ ${_alarm-} ]] && kill -KILL -- "-$_alarm"; _end_probes; rm -rf "$_scratch"' EXIT
-trap 'exit 143' HUP INT TERM
+_finish() {
+  trap '' HUP INT TERM PIPE # a signal often comes twice, to the group and to the process
+  [[ ${_alarm-} ]] && kill -KILL -- "-$_alarm"
+  _end_probes
+  _running=()
+  rm -rf "$_scratch"
+}
+trap _finish EXIT
+trap '_finish; trap - EXIT; exit 143' HUP INT TERM PIPE
 
 cat >"$_scratch/probes" || exit 1 # Bash would read a pipe byte by byte
 set -m # a process group for each probe
