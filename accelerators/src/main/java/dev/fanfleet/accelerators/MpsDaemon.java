@@ -12,8 +12,8 @@ import java.util.stream.Collectors;
 
 /**
  * The running MPS daemons of a selection, and what their clients need. Use these variables and arguments in place of
- * the selection's own. Each method that takes a GPU refuses one outside the selection with
- * {@link InvalidValueException}.
+ * the selection's own. Each method that takes a GPU refuses one outside the selection, and any once this is
+ * closed, with {@link InvalidValueException}.
  *
  * <p>A private daemon outlives a JVM that dies without closing this. Thread-safe.
  */
@@ -21,6 +21,7 @@ public final class MpsDaemon implements AutoCloseable {
     private final Mps mps;
     private final List<Accelerator> gpus;
     private final Daemons daemons;
+    private volatile boolean closed;
 
     MpsDaemon(Mps mps, List<Accelerator> gpus, Daemons daemons) {
         this.mps = mps;
@@ -80,10 +81,15 @@ public final class MpsDaemon implements AutoCloseable {
      */
     @Override
     public void close() {
+        closed = true;
         daemons.close();
     }
 
     private Client client(Accelerator gpu) {
+        if (closed) {
+            throw new InvalidValueException(
+                    "This MpsDaemon is closed, so a client would run without MPS. Start another.");
+        }
         return new Client(mps, gpu, daemons.pipeDirectory(gpu));
     }
 

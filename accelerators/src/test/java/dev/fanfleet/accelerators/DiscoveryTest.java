@@ -7,15 +7,21 @@ import static org.assertj.core.api.Assertions.entry;
 import dev.fanfleet.accelerators.internal.platform.Platform;
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
+import dev.fanfleet.core.CommandTimeoutException;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.testkit.ScriptedShell;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class DiscoveryTest {
     private static final String MISMATCH =
@@ -130,6 +136,22 @@ class DiscoveryTest {
                 .isInstanceOf(DiscoveryException.class)
                 .hasMessageContaining("nvidia-smi did not answer within 3 s");
         assertThat(shell.commands()).extracting(Command::timeLimit).containsOnly(Duration.ofSeconds(3));
+    }
+
+    @Test
+    void aRealProcessThatHangsFailsDiscovery(@TempDir Path tools) throws IOException {
+        Path tool = Files.writeString(tools.resolve("nvidia-smi"), "#!/bin/sh\nexec sleep 600\n");
+        Files.setPosixFilePermissions(tool, PosixFilePermissions.fromString("rwx------"));
+        shell.on(
+                "nvidia-smi",
+                command -> Shell.local()
+                        .run(command.toBuilder()
+                                .putEnvironment("PATH", tools + ":/usr/bin:/bin")
+                                .build()));
+
+        assertThatThrownBy(() -> Inventory.discover(shell, Duration.ofSeconds(2)))
+                .isInstanceOf(DiscoveryException.class)
+                .hasRootCauseInstanceOf(CommandTimeoutException.class);
     }
 
     @Test

@@ -76,6 +76,7 @@ class MpsTest {
                 .containsExactly("GPU-2f,GPU-3f");
         assertThat(host.settings).containsExactly("set_default_device_pinned_mem_limit 1 4096M");
         daemon.close();
+        assertThatThrownBy(() -> daemon.clientEnvironment(second)).hasMessageContaining("is closed");
     }
 
     @Test
