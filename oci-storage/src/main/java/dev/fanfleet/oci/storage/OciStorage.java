@@ -6,6 +6,7 @@ import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Listener;
 import dev.fanfleet.core.OperationInterruptedException;
+import dev.fanfleet.core.OutcomeUnknownException;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.internal.event.Events;
 import dev.fanfleet.core.internal.time.Interrupts;
@@ -13,12 +14,18 @@ import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.oci.storage.internal.cloud.Cloud;
 import dev.fanfleet.oci.storage.internal.cloud.Ocid;
+import dev.fanfleet.oci.storage.internal.share.Apply;
+import dev.fanfleet.oci.storage.internal.share.Blueprint;
+import dev.fanfleet.oci.storage.internal.share.Census;
+import dev.fanfleet.oci.storage.internal.share.Release;
 import dev.fanfleet.oci.storage.internal.work.Context;
 import java.net.URI;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
@@ -40,9 +47,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class OciStorage implements AutoCloseable {
     private final Context context;
+    private final Prices prices;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    private OciStorage(Context context) {
+    private OciStorage(Prices prices, Context context) {
+        this.prices = prices;
         this.context = context;
     }
 
@@ -97,6 +106,54 @@ public final class OciStorage implements AutoCloseable {
         new DatasetLife(context()).delete(dataset);
     }
 
+    /** Looks at the cloud and works out what to do, changing nothing. {@link ObstaclesException} lists all that is in the way. */
+    public MultiattachPlan plan(Multiattach multiattach) {
+        return new MultiattachPlan(
+                multiattach,
+                Blueprint.draw(context(), multiattach, multiattach.nodes().source()),
+                prices);
+    }
+
+    /**
+     * Looks again, then clones, attaches and mounts whatever is missing. It is safe to repeat, also after a crash.
+     *
+     * @throws ObstaclesException if an obstacle has come up since the plan; nothing was changed
+     * @throws ApplyFailedException if it failed, and undid its work
+     * @throws OutcomeUnknownException if it failed, and could not see its undoing through
+     */
+    public Share apply(MultiattachPlan plan) {
+        Multiattach wanted = plan.multiattach();
+        return new Share(
+                this::context, Apply.run(context(), wanted, wanted.nodes().source(), plan.removals()), prices);
+    }
+
+    /** Removes all of a share, whichever process made it. {@link IncompleteReleaseException} lists what had to stay. */
+    public void release(Multiattach multiattach) {
+        release(multiattach, UnreachableNodes.KEEP);
+    }
+
+    /** As {@link #release(Multiattach)}, with a say on nodes that cannot be reached. */
+    public void release(Multiattach multiattach, UnreachableNodes unreachable) {
+        Release.of(context(), multiattach, multiattach.nodes().source(), unreachable == UnreachableNodes.DETACH);
+    }
+
+    /** The live shares, oldest first. Name the compartments of their nodes and of their clones. */
+    public List<Share> shares(Collection<String> compartmentIds) {
+        return Census.take(context(), compartmentIds).stream()
+                .map(state -> new Share(this::context, state, prices))
+                .toList();
+    }
+
+    /** Finds the expired shares and asks their nodes whether they are in use. Changes nothing. */
+    public SweepPlan planSweep(Collection<String> compartmentIds) {
+        return new SweepPlan(this, compartmentIds);
+    }
+
+    /** Releases the plan's removable shares that are still expired and unused, and returns them. */
+    public List<Share> sweep(SweepPlan plan) {
+        return plan.sweep(this);
+    }
+
     /** Closes the connections. Shares and datasets live on. May be called twice. */
     @Override
     public void close() {
@@ -125,6 +182,7 @@ public final class OciStorage implements AutoCloseable {
         private @Nullable Supplier<ExecutorService> threads;
         private Consumer<ClientBuilderBase<?, ?>> transport = client -> {};
         private Listener listener = event -> {};
+        private Prices prices = Prices.list();
         private int requestsPerSecond = 20;
         private int parallelism = 32;
         private Duration waitLimit = Duration.ofHours(1);
@@ -220,6 +278,12 @@ public final class OciStorage implements AutoCloseable {
             return this;
         }
 
+        /** Sets the prices that plans and shares are costed at. Defaults to {@link Prices#list()}. */
+        public Builder prices(Prices prices) {
+            this.prices = prices;
+            return this;
+        }
+
         /** Sets who hears of progress. By default nobody does. */
         public Builder listener(Listener listener) {
             this.listener = listener;
@@ -258,20 +322,23 @@ public final class OciStorage implements AutoCloseable {
             }
             Cloud cloud = connect(credentials != null ? credentials : Credentials.read(configFile, profile));
             int size = parallelism;
-            return new OciStorage(new Context(
-                    cloud,
-                    time,
-                    new Events(listener),
-                    waitLimit,
-                    Optional.ofNullable(nodeShells)
-                            .map(shells -> instance -> shells.apply(
-                                    Node.of(instance, cloud.instances().addresses(instance)))),
-                    new LinkedHashSet<>(compartments),
-                    settleTime,
-                    size,
-                    threads != null
-                            ? threads
-                            : () -> Executors.newFixedThreadPool(size, task -> new Thread(task, "fanfleet-oci"))));
+            return new OciStorage(
+                    prices,
+                    new Context(
+                            cloud,
+                            time,
+                            new Events(listener),
+                            waitLimit,
+                            Optional.ofNullable(nodeShells)
+                                    .map(shells -> instance -> shells.apply(
+                                            Node.of(instance, cloud.instances().addresses(instance)))),
+                            new LinkedHashSet<>(compartments),
+                            settleTime,
+                            size,
+                            threads != null
+                                    ? threads
+                                    : () -> Executors.newFixedThreadPool(
+                                            size, task -> new Thread(task, "fanfleet-oci"))));
         }
 
         private Cloud connect(AbstractAuthenticationDetailsProvider provider) {

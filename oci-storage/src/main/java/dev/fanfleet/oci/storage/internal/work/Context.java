@@ -43,6 +43,11 @@ public record Context(
         return Collections.min(List.of(LONGEST_POLL, Collections.max(List.of(SHORTEST_POLL, waited.dividedBy(40)))));
     }
 
+    /** The reading of the clock from which listings show all that has happened so far. */
+    public long settledFromNow() {
+        return time.nanoTime() + settleTime.toNanos();
+    }
+
     /** Polls until there is a result. {@code what} reads on from "waiting for". */
     public <T> T await(String what, Supplier<Optional<T>> poll) {
         Deadline deadline = time.deadline(waitLimit);

@@ -1,0 +1,158 @@
+package dev.fanfleet.oci.storage;
+
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.Renderable;
+import dev.fanfleet.core.Size;
+import dev.fanfleet.core.internal.text.Html;
+import dev.fanfleet.core.internal.text.Table;
+import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.oci.storage.internal.plan.Layout;
+import dev.fanfleet.oci.storage.internal.plan.Performance;
+import dev.fanfleet.oci.storage.internal.plan.Planner;
+import dev.fanfleet.oci.storage.internal.plan.Standing;
+import dev.fanfleet.oci.storage.internal.plan.TreePicture;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Locale;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** What sharing a volume takes, gives and costs, by Oracle's documented figures. Needs no credentials. Immutable. */
+public final class Estimate implements Renderable {
+    private static final int MOST_ROWS = 12;
+
+    private final Performance volume;
+    private final Layout layout;
+    private final Prices prices;
+
+    Estimate(Performance volume, Layout layout, Prices prices) {
+        this.volume = volume;
+        this.layout = layout;
+        this.prices = prices;
+    }
+
+    /** For a detached volume, with eight readers for each copy, at list prices. */
+    public static Estimate of(DatasetVolume volume, int nodes) {
+        return of(volume, nodes, Performance.DEFAULT_READERS, Prices.list());
+    }
+
+    /** For a detached volume. Throws {@link InvalidValueException} for more readers than OCI allows. */
+    public static Estimate of(DatasetVolume volume, int nodes, int readersPerVolume, Prices prices) {
+        Require.between("nodes", nodes, 1, 1_000_000);
+        Require.positive("readersPerVolume", readersPerVolume);
+        Performance performance = new Performance(volume.size().toGibibytes(), volume.vpusPerGb());
+        return new Estimate(
+                performance,
+                Planner.plan(
+                        new Standing("", List.of(), Set.of(), true, Standing.Feed.NOW, 0),
+                        List.of(),
+                        IntStream.range(0, nodes).mapToObj(Integer::toString).toList(),
+                        performance.readers(OptionalInt.of(readersPerVolume), OptionalInt.empty())),
+                prices);
+    }
+
+    /** How many of the nodes read each volume: first the dataset, then its clones. */
+    public List<Integer> readers() {
+        return layout.parts().stream().map(Layout.Part::readers).toList();
+    }
+
+    /** The rounds of cloning still to do. Each but the last waits for a copy, which can take 30 minutes. */
+    public int rounds() {
+        return layout.rounds();
+    }
+
+    /** The MB/s of a node on the busiest volume while all read at once. */
+    public double throughputPerNode() {
+        return volume.megabytesPerSecond() / layout.heaviestLoad();
+    }
+
+    /** The IOPS of a node on the busiest volume while all read at once. */
+    public long iopsPerNode() {
+        return volume.iops() / layout.heaviestLoad();
+    }
+
+    /** The dataset and its clones together, as limits and quotas count them. */
+    public Size totalCapacity() {
+        return Size.gibibytes(volume.sizeGb() * layout.parts().size());
+    }
+
+    /** The dollars an hour for the dataset and its clones. */
+    public BigDecimal costPerHour() {
+        return cost(layout.parts().size());
+    }
+
+    /** The dollars an hour saved against one volume for each node. Negative where there are more volumes than nodes. */
+    public BigDecimal savingPerHour() {
+        return cost(layout.nodes()).subtract(costPerHour());
+    }
+
+    @Override
+    public String toHtml() {
+        return Html.card(title(), body());
+    }
+
+    /** The volumes and the figures, as tables. */
+    @Override
+    public String toString() {
+        return title() + "\n\n" + volumes() + "\n\n" + figures();
+    }
+
+    String title() {
+        String split = readers().size() > MOST_ROWS
+                ? ""
+                : readers().stream().map(String::valueOf).collect(Collectors.joining(", ", " (", ")"));
+        return Words.count(layout.nodes(), "node") + " on "
+                + Words.count(readers().size(), "volume") + split;
+    }
+
+    String body() {
+        return TreePicture.html(layout) + figures().toHtml();
+    }
+
+    private BigDecimal cost(int volumes) {
+        return prices.perHour(volume.sizeGb() * volumes, volume.vpusPerGb());
+    }
+
+    private Table volumes() {
+        Table table = new Table("Volume", "Made", "Readers").alignRight(2);
+        List<Layout.Part> parts = layout.parts();
+        if (parts.size() <= MOST_ROWS) {
+            for (int n = 0; n < parts.size(); n++) {
+                Layout.Part part = parts.get(n);
+                table.row(
+                        TreePicture.name(n),
+                        part.exists()
+                                ? "exists"
+                                : "round " + part.round() + ", from " + TreePicture.name(part.parent()),
+                        part.readers() + (part.others() == 0 ? "" : " + " + Words.count(part.others(), "other")));
+            }
+        } else {
+            parts.stream()
+                    .collect(Collectors.groupingBy(
+                            Layout.Part::round, TreeMap::new, Collectors.summarizingInt(Layout.Part::readers)))
+                    .forEach((round, readers) -> table.row(
+                            Words.count(readers.getCount(), "volume"),
+                            round == 0 ? "before" : "round " + round,
+                            readers.getSum()));
+        }
+        return table;
+    }
+
+    private Table figures() {
+        return new Table("Each volume", Size.gibibytes(volume.sizeGb()) + " at " + volume.vpusPerGb() + " VPU/GB")
+                .row(
+                        "Each node",
+                        String.format(Locale.ROOT, "%,.1f MB/s, %,d IOPS", throughputPerNode(), iopsPerNode()))
+                .row("Cloning", Words.count(layout.newClones(), "new clone") + " in " + Words.count(rounds(), "round"))
+                .row("Capacity", totalCapacity())
+                .row(
+                        "Cost",
+                        Prices.dollars(costPerHour()) + " an hour at "
+                                + (prices.equals(Prices.list()) ? "list" : "your") + " prices")
+                .row("Saving", Prices.dollars(savingPerHour()) + " an hour against a copy per node");
+    }
+}

@@ -1,0 +1,289 @@
+package dev.fanfleet.oci.storage;
+
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.core.internal.value.ValueStyle;
+import dev.fanfleet.oci.storage.internal.cloud.Ocid;
+import dev.fanfleet.oci.storage.internal.host.MountPoint;
+import dev.fanfleet.oci.storage.internal.plan.Performance;
+import dev.fanfleet.oci.storage.internal.share.Label;
+import dev.fanfleet.oci.storage.internal.share.Wiring;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.immutables.value.Value;
+
+/** One dataset, wanted on every one of some nodes. The dataset and the name identify the share. Immutable. */
+@Value.Immutable
+@ValueStyle
+public abstract class Multiattach {
+    Multiattach() {}
+
+    /** Starts a description; the name, the dataset and the nodes are required. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** The share's name: up to 63 letters, digits, dots, hyphens and underscores. */
+    public abstract String name();
+
+    /** What is shared. */
+    public abstract Dataset dataset();
+
+    /** Who reads it. */
+    public abstract Nodes nodes();
+
+    /** Where every node mounts it, read-only. */
+    public abstract Optional<String> mountAt();
+
+    /** Whether mounting is left to the share's scripts. */
+    @Value.Default
+    public boolean mountByHand() {
+        return false;
+    }
+
+    /** The most readers on one volume, other people's included. */
+    public abstract OptionalInt readersPerVolume();
+
+    /** The MB/s that each node is to get. */
+    public abstract OptionalInt minThroughputPerNode();
+
+    /** Whether nodes may read the dataset itself. */
+    @Value.Default
+    public boolean attachSource() {
+        return true;
+    }
+
+    /** Whether a clone is attached only once it is fully copied. */
+    @Value.Default
+    public boolean waitForHydration() {
+        return false;
+    }
+
+    /** Where clones go. */
+    public abstract Optional<String> cloneCompartment();
+
+    /** The device path on every node. */
+    public abstract Optional<String> device();
+
+    /** Whether VMs use iSCSI, as bare metal always does. */
+    @Value.Default
+    public boolean iscsiOnVms() {
+        return false;
+    }
+
+    /** Whether iSCSI logins use CHAP. */
+    @Value.Default
+    public boolean chap() {
+        return false;
+    }
+
+    /** Whether the Oracle Cloud Agent does the iSCSI login. */
+    @Value.Default
+    public boolean agentLogin() {
+        return false;
+    }
+
+    /** Whether a node that cannot encrypt in transit is an obstacle. */
+    @Value.Default
+    public boolean requireEncryptionInTransit() {
+        return false;
+    }
+
+    /** Whether live nodes may be dropped. */
+    @Value.Default
+    public boolean allowShrink() {
+        return false;
+    }
+
+    /** What shrinking does with a node that cannot be reached. */
+    @Value.Default
+    public UnreachableNodes unreachableNodes() {
+        return UnreachableNodes.KEEP;
+    }
+
+    /** How many bad nodes may be left out. */
+    @Value.Default
+    public int maxFailedNodes() {
+        return 0;
+    }
+
+    /** How long after its newest attachment or clone the share expires. */
+    public abstract Optional<Duration> expireAfter();
+
+    /** Free-form tags that clones get besides the dataset's. */
+    public abstract Map<String, String> cloneTags();
+
+    /** A builder that starts from this description. */
+    public Builder toBuilder() {
+        Builder builder = new Builder();
+        builder.values.from(this);
+        return builder;
+    }
+
+    @Value.Check
+    void check() {
+        Require.that(
+                name().matches(Label.NAME),
+                "name",
+                name(),
+                "must be 1 to 63 letters, digits, dots, hyphens and underscores, starting with a letter or digit");
+        mountAt().ifPresent(path -> MountPoint.checkedPath("mountAt", path));
+        Require.that(!mountByHand() || mountAt().isPresent(), "mountByHand", true, "needs mountAt");
+        Performance.checkLimits(readersPerVolume(), minThroughputPerNode());
+        cloneCompartment().ifPresent(id -> Ocid.require("cloneCompartment", "compartment", id));
+        device().ifPresent(path -> Require.that(
+                Wiring.DEVICES.contains(path),
+                "device",
+                path,
+                "must be from /dev/oracleoci/oraclevdb to /dev/oracleoci/oraclevdag"));
+        Require.between("maxFailedNodes", maxFailedNodes(), 0, Integer.MAX_VALUE);
+        expireAfter()
+                .ifPresent(time -> Require.that(
+                        time.toSeconds() > 0 && time.toDays() <= 36_500,
+                        "expireAfter",
+                        time,
+                        "must be from a second to a century"));
+        cloneTags().forEach((key, value) -> {
+            Require.that(
+                    key.matches("(?i)(?!fanfleet-)[!-~&&[^.]]{1,100}"),
+                    "a key in cloneTags",
+                    key,
+                    "must be 1 to 100 ASCII characters without dots or spaces, not starting with fanfleet-");
+            Require.that(value.length() <= 256, "the clone tag " + key, value, "must be at most 256 characters");
+        });
+    }
+
+    /** Builds a {@link Multiattach}. Not thread-safe. */
+    public static final class Builder {
+        private final ImmutableMultiattach.Builder values = new ImmutableMultiattach.Builder();
+
+        private Builder() {}
+
+        /** Sets the name. Required. */
+        public Builder name(String name) {
+            values.name(name);
+            return this;
+        }
+
+        /** Sets the dataset. Required. */
+        public Builder dataset(Dataset dataset) {
+            values.dataset(dataset);
+            return this;
+        }
+
+        /** Sets the nodes. Required. */
+        public Builder nodes(Nodes nodes) {
+            values.nodes(nodes);
+            return this;
+        }
+
+        /** Sets the absolute path to mount at. By default volumes are only attached. */
+        public Builder mountAt(String mountAt) {
+            values.mountAt(mountAt);
+            return this;
+        }
+
+        /** Leaves mounting to {@link Share#mountScript}, for nodes out of reach of a shell. Off by default. */
+        public Builder mountByHand(boolean mountByHand) {
+            values.mountByHand(mountByHand);
+            return this;
+        }
+
+        /** Limits the readers of each volume. Defaults to 8; OCI allows 32, or 25 from 30 VPU/GB. */
+        public Builder readersPerVolume(int readersPerVolume) {
+            values.readersPerVolume(readersPerVolume);
+            return this;
+        }
+
+        /** Derives the readers per volume from the MB/s that each node is to get. */
+        public Builder minThroughputPerNode(int minThroughputPerNode) {
+            values.minThroughputPerNode(minThroughputPerNode);
+            return this;
+        }
+
+        /** With false, only clones are attached, so the dataset goes on feeding ten at a time. On by default. */
+        public Builder attachSource(boolean attachSource) {
+            values.attachSource(attachSource);
+            return this;
+        }
+
+        /** Attaches a clone when it is fully copied. By default, as soon as it is available. */
+        public Builder waitForHydration(boolean waitForHydration) {
+            values.waitForHydration(waitForHydration);
+            return this;
+        }
+
+        /** Sets the OCID of the clones' compartment. Defaults to the dataset's. */
+        public Builder cloneCompartment(String cloneCompartment) {
+            values.cloneCompartment(cloneCompartment);
+            return this;
+        }
+
+        /** Asks for a path such as {@code /dev/oracleoci/oraclevdd}. By default each node takes a free one. */
+        public Builder device(String device) {
+            values.device(device);
+            return this;
+        }
+
+        /** Attaches VMs by iSCSI. By default they are paravirtualized. */
+        public Builder iscsiOnVms(boolean iscsiOnVms) {
+            values.iscsiOnVms(iscsiOnVms);
+            return this;
+        }
+
+        /** Uses CHAP for iSCSI logins. Off by default. */
+        public Builder chap(boolean chap) {
+            values.chap(chap);
+            return this;
+        }
+
+        /** Leaves iSCSI logins to the Oracle Cloud Agent. Off by default. */
+        public Builder agentLogin(boolean agentLogin) {
+            values.agentLogin(agentLogin);
+            return this;
+        }
+
+        /** Refuses nodes that cannot encrypt in transit. VMs launched with it always do. Off by default. */
+        public Builder requireEncryptionInTransit(boolean requireEncryptionInTransit) {
+            values.requireEncryptionInTransit(requireEncryptionInTransit);
+            return this;
+        }
+
+        /** Lets a plan detach live nodes that are no longer named. Off by default. */
+        public Builder allowShrink(boolean allowShrink) {
+            values.allowShrink(allowShrink);
+            return this;
+        }
+
+        /** Says what shrinking does with a node that cannot be reached. By default it stays, and applying fails. */
+        public Builder unreachableNodes(UnreachableNodes unreachableNodes) {
+            values.unreachableNodes(unreachableNodes);
+            return this;
+        }
+
+        /** Leaves up to so many bad nodes out, in place of failing. Defaults to 0. */
+        public Builder maxFailedNodes(int maxFailedNodes) {
+            values.maxFailedNodes(maxFailedNodes);
+            return this;
+        }
+
+        /** Lets a sweep remove the share so long after its newest attachment or clone. By default, never. */
+        public Builder expireAfter(Duration expireAfter) {
+            values.expireAfter(expireAfter);
+            return this;
+        }
+
+        /** Adds a free-form tag for the clones. */
+        public Builder putCloneTag(String key, String value) {
+            values.putCloneTags(key, value);
+            return this;
+        }
+
+        /** Builds the description, or throws {@link InvalidValueException} for a missing or malformed value. */
+        public Multiattach build() {
+            return values.build();
+        }
+    }
+}

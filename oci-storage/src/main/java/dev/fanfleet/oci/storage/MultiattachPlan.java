@@ -1,0 +1,96 @@
+package dev.fanfleet.oci.storage;
+
+import dev.fanfleet.core.Renderable;
+import dev.fanfleet.core.internal.text.Html;
+import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.oci.storage.internal.plan.Performance;
+import dev.fanfleet.oci.storage.internal.share.Blueprint;
+import dev.fanfleet.oci.storage.internal.share.Changes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** What {@link OciStorage#apply} would do, for a person to approve. Immutable. */
+public final class MultiattachPlan implements Renderable {
+    private final Multiattach multiattach;
+    private final Blueprint blueprint;
+    private final Estimate estimate;
+
+    MultiattachPlan(Multiattach multiattach, Blueprint blueprint, Prices prices) {
+        this.multiattach = multiattach;
+        this.blueprint = blueprint;
+        this.estimate = new Estimate(
+                new Performance(
+                        blueprint.dataset().sizeGb(), blueprint.dataset().vpusPerGb()),
+                blueprint.changes().layout(),
+                prices);
+    }
+
+    /** The description that was planned. */
+    public Multiattach multiattach() {
+        return multiattach;
+    }
+
+    /** The volumes, speed and cost of the share once it is applied. */
+    public Estimate estimate() {
+        return estimate;
+    }
+
+    /** Whether the cloud has to change. Applying checks the mounts either way. */
+    public boolean hasChanges() {
+        return !blueprint.changes().none();
+    }
+
+    /** The OCIDs of the attachments and clones that applying removes. It removes no others, short of its own. */
+    public Set<String> removals() {
+        return Set.copyOf(blueprint.removals());
+    }
+
+    /** The OCID of each node that {@link Multiattach#maxFailedNodes()} leaves out, with the reason. */
+    public Map<String, String> leftOut() {
+        return Map.copyOf(blueprint.leftOut());
+    }
+
+    @Override
+    public String toHtml() {
+        return Html.card(
+                title() + estimate.title(),
+                estimate.body()
+                        + steps().stream()
+                                .map(step -> Html.element("p", "", step))
+                                .collect(Collectors.joining()));
+    }
+
+    /** The volumes, the figures and every removal. */
+    @Override
+    public String toString() {
+        return title() + estimate + "\n\n" + String.join("\n", steps());
+    }
+
+    private String title() {
+        return "Plan " + multiattach.name() + " of " + multiattach.dataset().name() + ": ";
+    }
+
+    private List<String> steps() {
+        Changes changes = blueprint.changes();
+        List<String> steps = new ArrayList<>();
+        steps.add(
+                hasChanges()
+                        ? "Attach " + Words.count(changes.layout().joining(), "node") + "; "
+                                + changes.serving().size() + " stay as they are; " + blueprint.iscsiNodes()
+                                + " use iSCSI."
+                        : "Nothing to change in the cloud.");
+        multiattach
+                .mountAt()
+                .ifPresent(path ->
+                        steps.add("Mount read-only at " + path + (multiattach.mountByHand() ? ", by hand" : "")));
+        multiattach.expireAfter().ifPresent(time -> steps.add("Expire after " + Words.duration(time)));
+        changes.detach().forEach(held -> steps.add("DETACH " + held.instanceId()));
+        changes.delete().forEach(clone -> steps.add("DELETE clone " + clone.id()));
+        blueprint.leftOut().values().forEach(reason -> steps.add("Leave out: " + reason));
+        blueprint.notes().forEach(note -> steps.add("Note: " + note));
+        return steps;
+    }
+}

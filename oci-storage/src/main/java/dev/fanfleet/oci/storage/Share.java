@@ -1,0 +1,189 @@
+package dev.fanfleet.oci.storage;
+
+import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.core.Mount;
+import dev.fanfleet.core.Renderable;
+import dev.fanfleet.core.internal.text.Html;
+import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.time.Timekeeper;
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.oci.storage.internal.cloud.Attachment;
+import dev.fanfleet.oci.storage.internal.cloud.Instance;
+import dev.fanfleet.oci.storage.internal.cloud.Volume;
+import dev.fanfleet.oci.storage.internal.host.Disk;
+import dev.fanfleet.oci.storage.internal.host.Host;
+import dev.fanfleet.oci.storage.internal.host.MountPoint;
+import dev.fanfleet.oci.storage.internal.plan.Layout;
+import dev.fanfleet.oci.storage.internal.plan.TreePicture;
+import dev.fanfleet.oci.storage.internal.share.NodeDisks;
+import dev.fanfleet.oci.storage.internal.share.Release;
+import dev.fanfleet.oci.storage.internal.share.ShareState;
+import dev.fanfleet.oci.storage.internal.work.Context;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * A dataset on its nodes, as it was when it was applied or found. It lives until it is closed or released, whatever
+ * becomes of this process. Thread-safe. Its {@link OciStorage} must be open for any call that reaches out.
+ */
+public final class Share implements AutoCloseable, Renderable {
+    private final Supplier<Context> context;
+    private final ShareState state;
+    private final Prices prices;
+    private final Timekeeper time;
+    private volatile boolean released;
+
+    Share(Supplier<Context> context, ShareState state, Prices prices) {
+        this.context = context;
+        this.state = state;
+        this.prices = prices;
+        this.time = context.get().time();
+    }
+
+    /** The share's name. */
+    public String name() {
+        return state.id().name();
+    }
+
+    /** The OCID of the dataset's volume. */
+    public String datasetId() {
+        return state.id().datasetId();
+    }
+
+    /** The OCIDs of the nodes that are attached. */
+    public List<String> nodeIds() {
+        return state.attachments().stream()
+                .map(Attachment::instanceId)
+                .distinct()
+                .toList();
+    }
+
+    /** The OCIDs of the clones. */
+    public List<String> cloneIds() {
+        return state.clones().stream().map(Volume::id).toList();
+    }
+
+    /** The OCID of each node that {@link Multiattach#maxFailedNodes()} left out, with the reason. */
+    public Map<String, String> leftOut() {
+        return Map.copyOf(state.leftOut());
+    }
+
+    /** The age of the oldest attachment or clone. */
+    public Duration age() {
+        return Duration.ofSeconds(
+                Math.max(0, Duration.between(state.created(), time.now()).toSeconds()));
+    }
+
+    /** From when a sweep may remove it, if ever. */
+    public Optional<Instant> expiry() {
+        return state.expiry();
+    }
+
+    /** The dollars an hour that releasing saves: the clones, without the dataset. */
+    public BigDecimal costPerHour() {
+        return state.clones().stream()
+                .map(clone -> prices.perHour(clone.sizeGb(), clone.vpusPerGb()))
+                .reduce(BigDecimal.ZERO, BigDecimal::add);
+    }
+
+    /** The mount, for a launch. Throws {@link FanfleetException} unless the share was applied with {@code mountAt}. */
+    public Mount mount() {
+        return mountPoint().toMount(state.nodes().stream().map(Instance::name).toList());
+    }
+
+    /** A script that logs in and mounts, to be run as root on the node. It holds the CHAP secret, if there is one. */
+    public String mountScript(String nodeId) {
+        NodeDisks disks = new NodeDisks(context.get());
+        return Host.mountScript(
+                nodeId, disks.withSecret(attachment(nodeId), state.chap()), mountPoint(), disks.deviceWait());
+    }
+
+    /** A script that unmounts and logs out, to be run as root on the node. It exits with 75 if the disk is in use. */
+    public String unmountScript(String nodeId) {
+        return Host.unmountScript(nodeId, Disk.of(attachment(nodeId)));
+    }
+
+    /** As {@link #verify(String, Duration)}, within a day. */
+    public void verify(String nodeId) {
+        verify(nodeId, Duration.ofDays(1));
+    }
+
+    /** Reads the whole dataset on a node, and throws {@link FanfleetException} unless it matches its manifest. */
+    public void verify(String nodeId, Duration timeLimit) {
+        MountPoint point = mountPoint();
+        new NodeDisks(context.get())
+                .on(context.get().cloud().instances().get(attachment(nodeId).instanceId()), host -> {
+                    host.verify(point, timeLimit);
+                    return true;
+                });
+    }
+
+    /** As {@link #close()}, with a say on nodes that cannot be reached. */
+    public void release(UnreachableNodes unreachable) {
+        if (!released) {
+            Release.of(context.get(), state, unreachable == UnreachableNodes.DETACH);
+            released = true;
+        }
+    }
+
+    /**
+     * Unmounts, logs out, detaches and deletes the clones. May be called twice, and on an interrupted thread.
+     *
+     * @throws IncompleteReleaseException if something had to stay, such as a disk that is in use
+     */
+    @Override
+    public void close() {
+        release(UnreachableNodes.KEEP);
+    }
+
+    @Override
+    public String toHtml() {
+        Map<String, List<String>> readers = state.attachments().stream()
+                .collect(Collectors.groupingBy(
+                        Attachment::volumeId, Collectors.mapping(Attachment::instanceId, Collectors.toList())));
+        List<Layout.Part> parts = Stream.concat(Stream.of(datasetId()), cloneIds().stream())
+                .map(id -> new Layout.Part(id, 0, 0, readers.getOrDefault(id, List.of()), List.of(), 0))
+                .toList();
+        return Html.card(
+                "Share " + name(),
+                Html.element("p", "", toString()) + (released ? "" : TreePicture.html(new Layout(parts, List.of()))));
+    }
+
+    /** The name, nodes, clones, age and cost, on one line. */
+    @Override
+    public String toString() {
+        String title = name() + " of " + state.datasetName() + ": ";
+        return released
+                ? title + "released"
+                : title + Words.count(nodeIds().size(), "node")
+                        + state.mountPoint().map(point -> " at " + point.path()).orElse("")
+                        + (leftOut().isEmpty() ? "" : " (" + leftOut().size() + " left out)") + ", "
+                        + Words.count(cloneIds().size(), "clone") + ", " + Words.duration(age()) + " old, "
+                        + Prices.dollars(costPerHour()) + " an hour"
+                        + expiry().map(end -> ", expiry " + end).orElse("");
+    }
+
+    ShareState state() {
+        return state;
+    }
+
+    private MountPoint mountPoint() {
+        return state.mountPoint()
+                .orElseThrow(() -> new FanfleetException(
+                        "The share " + name() + " knows no mount path. Apply its description with mountAt."));
+    }
+
+    private Attachment attachment(String nodeId) {
+        return state.attachments().stream()
+                .filter(held -> held.instanceId().equals(nodeId))
+                .findFirst()
+                .orElseThrow(() -> Require.refusal("nodeId", nodeId, "must be a node of the share " + name()));
+    }
+}

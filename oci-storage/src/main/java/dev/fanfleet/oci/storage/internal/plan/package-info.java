@@ -1,0 +1,5 @@
+/** The arithmetic of a share, in pure functions: which node reads which volume, and which volume feeds which clone. */
+@NullMarked
+package dev.fanfleet.oci.storage.internal.plan;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,79 @@
+package dev.fanfleet.oci.storage.internal.share;
+
+import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.oci.storage.internal.cloud.Attachment;
+import dev.fanfleet.oci.storage.internal.cloud.Volume;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * What ties a clone or an attachment to its share. A stored format: see {@code docs/multiattach.md}.
+ *
+ * @param mounted whether nodes mount the volume, so that it cannot be detached unseen
+ */
+public record Label(String share, boolean mounted, Optional<Duration> expireAfter) {
+    public static final String NAME = "[A-Za-z0-9][A-Za-z0-9._-]{0,62}";
+    public static final String TAG_PREFIX = "fanfleet-";
+    static final String SHARE_TAG = "fanfleet-share";
+    static final String PARENT_TAG = "fanfleet-share-parent";
+
+    private static final Pattern VERSION_1 =
+            Pattern.compile("fanfleet:1:(" + NAME + "):(mounted|attached):(never|[0-9]{1,10})");
+    private static final Pattern NEWER = Pattern.compile("fanfleet:([2-9]|[1-9][0-9]+):.*");
+
+    /** The label of a clone, and the dataset that it is a copy of. */
+    record OnClone(Label label, String datasetId) {}
+
+    /** The display name of an attachment. */
+    String text() {
+        return "fanfleet:1:" + share + ":" + (mounted ? "mounted" : "attached") + ":"
+                + expireAfter.map(time -> Long.toString(time.toSeconds())).orElse("never");
+    }
+
+    Map<String, String> tags(String datasetId, String parentId) {
+        return Map.of(SHARE_TAG, text() + ":" + datasetId, PARENT_TAG, parentId);
+    }
+
+    static Optional<Label> of(Attachment attachment) {
+        return attachment.readOnly() ? parse(attachment.id(), attachment.name()) : Optional.empty();
+    }
+
+    /** Tags may be inherited, so they count only where they name the volume's real source. */
+    static Optional<OnClone> of(Volume volume) {
+        String value = tag(volume, SHARE_TAG);
+        int last = value.lastIndexOf(':');
+        if (last < 0 || !tag(volume, PARENT_TAG).equals(volume.sourceVolumeId())) {
+            return Optional.empty();
+        }
+        return parse(volume.id(), value.substring(0, last)).map(label -> new OnClone(label, value.substring(last + 1)));
+    }
+
+    static String tag(Volume volume, String key) {
+        return volume.tags().entrySet().stream()
+                .filter(tag -> tag.getKey().equalsIgnoreCase(key))
+                .map(Map.Entry::getValue)
+                .findAny()
+                .orElse("");
+    }
+
+    private static Optional<Label> parse(String id, String text) {
+        if (NEWER.matcher(text).matches()) {
+            throw new FanfleetException(id + " is labelled " + Words.quoted(text)
+                    + ", which a newer Fanfleet wrote. This one reads version 1: upgrade it.");
+        }
+        Matcher fields = VERSION_1.matcher(text);
+        if (!fields.matches()) {
+            return Optional.empty();
+        }
+        return Optional.of(new Label(
+                fields.group(1),
+                fields.group(2).equals("mounted"),
+                Optional.of(fields.group(3))
+                        .filter(seconds -> !seconds.equals("never"))
+                        .map(seconds -> Duration.ofSeconds(Long.parseLong(seconds)))));
+    }
+}
