@@ -185,9 +185,7 @@ class LoadLabTest {
                                         + " sha256sum --check --quiet .fanfleet-manifest; df -BG --output=size . | tail -n 1 | tr -d ' '"))
                 .isEqualTo("kept\nnew\nadded\nfanfleet-dataset 1 " + second.id() + "\n60G\n");
         assertThat(inVolume(first.id(), "cat d/label")).isEqualTo("old\n");
-        assertThat(cloud.instances())
-                .filteredOn(vm -> !vm.state().equals("TERMINATED"))
-                .hasSize(1);
+        assertThat(cloud.instances()).hasSize(1);
         assertThat(events)
                 .anyMatch(event ->
                         event.step().equals("copy") && event.completed().orElse(0) == 10);

@@ -33,13 +33,13 @@ public record Filling(
         writers.dismiss();
         try {
             fill(loader.get(), source);
+            writers.dismiss();
         } catch (RuntimeException e) {
             throw explained(e, cleanUpAfter(e));
         } catch (Error e) {
             cleanUpAfter(e);
             throw e;
         }
-        Interrupts.deferDuring(writers::dismiss);
     }
 
     private void awaitVolume() {

@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -52,13 +53,7 @@ public final class Writers {
     /** Launches a temporary loader, and waits until it runs. */
     public Instance launch(NewInstance wanted) {
         context.events().started("loader", "Launching a temporary " + wanted.shape());
-        Instance vm;
-        try {
-            vm = instances().launch(wanted);
-        } catch (OutcomeUnknownException | OperationInterruptedException e) {
-            unanswered = true;
-            throw e;
-        }
+        Instance vm = creating(() -> instances().launch(wanted));
         vms.put(vm.id(), vm);
         return context.await(
                         vm + " to run",
@@ -82,11 +77,9 @@ public final class Writers {
                                 "The loader " + loader + " has no room for another volume. Detach one."));
         boolean chap = iscsi && volume.vpusPerGb() < LEAST_MULTIPATH_VPUS;
         boolean encrypt = !iscsi && loader.encryptsInTransit();
-        Attachment made = attachments()
-                .attach(
-                        loader,
-                        new NewAttachment(
-                                loader.id(), volume.id(), ATTACHMENT_NAME, false, device, iscsi, chap, false, encrypt));
+        NewAttachment wanted = new NewAttachment(
+                loader.id(), volume.id(), ATTACHMENT_NAME, false, device, iscsi, chap, false, encrypt);
+        Attachment made = creating(() -> attachments().attach(loader, wanted));
         known.put(made.id(), made);
         return settled(made)
                 .filter(Attachment::live)
@@ -140,6 +133,16 @@ public final class Writers {
 
     Host host(Shell shell, Instance instance) {
         return new Host(shell, instance.toString(), Collections.min(List.of(context.waitLimit(), DEVICE_WAIT_LIMIT)));
+    }
+
+    /** What was asked for without an answer may exist, and be listed only after a while. */
+    private <T> T creating(Supplier<T> request) {
+        try {
+            return request.get();
+        } catch (OutcomeUnknownException | OperationInterruptedException e) {
+            unanswered = true;
+            throw e;
+        }
     }
 
     private void terminateVms() {

@@ -42,7 +42,7 @@ main() {
     fail "$MOUNT_POINT already holds $(findmnt -nro SOURCE --mountpoint "$MOUNT_POINT" | tail -n 1)." \
       "Release or unmount that, or choose another mountAt."
   fi
-  if ! has_marker; then
+  if [[ $SEALED == false ]]; then
     mkdir -p "${MARKER_FILE%/*}"
     printf '%s\n%s\n' "$MARKER_LINE" "device $(lsblk -dnro MAJ:MIN "$source")" >"$MARKER_FILE"
   fi

@@ -1,0 +1,198 @@
+package dev.fanfleet.oci.storage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.fanfleet.core.CommandResult;
+import dev.fanfleet.core.HostUnreachableException;
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.OperationInterruptedException;
+import dev.fanfleet.core.Size;
+import dev.fanfleet.testkit.Fault;
+import dev.fanfleet.testkit.InstanceSpec;
+import dev.fanfleet.testkit.OciSimulator;
+import dev.fanfleet.testkit.Quirk;
+import dev.fanfleet.testkit.ScriptedShell;
+import dev.fanfleet.testkit.SimulatedAttachment;
+import dev.fanfleet.testkit.SimulatedRequest;
+import dev.fanfleet.testkit.Transition;
+import dev.fanfleet.testkit.VolumeSpec;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What a load does in the cloud. The loader's scripts are answered here, and run in {@link LoadLabTest}. */
+class DatasetLifeTest {
+    private static final Content CONTENT = Content.command("download");
+    private static final Loader VM = Loader.temporary()
+            .image("ocid1.image.oc1.phx.a")
+            .subnet("ocid1.subnet.oc1.phx.a")
+            .sshPublicKey("ssh-ed25519 AAAA test\n")
+            .build();
+
+    private final OciSimulator cloud = OciSimulator.start();
+    private final List<String> steps = new ArrayList<>();
+    private final Map<String, Runnable> mishaps = new HashMap<>();
+    private final OciStorage oci = OciStorage.builder()
+            .configFile(cloud.configFile())
+            .endpoint(cloud.endpoint())
+            .requestsPerSecond(1000)
+            .settleTime(Duration.ZERO)
+            .nodeShells(node -> ScriptedShell.named(node.name()).on("", command -> {
+                String step =
+                        command.arguments().size() > 2 ? command.arguments().get(2) : command.program();
+                steps.add(step);
+                Runnable mishap = mishaps.remove(step);
+                if (mishap != null) {
+                    mishap.run();
+                }
+                return CommandResult.of(0, "1 5", "");
+            }))
+            .build();
+    private final DatasetVolume volume = DatasetVolume.builder()
+            .name("imagenet")
+            .compartment(cloud.compartmentId())
+            .availabilityDomain(cloud.availabilityDomain())
+            .size(Size.gibibytes(50))
+            .putTag("team", "vision")
+            .build();
+
+    @AfterEach
+    void close() {
+        oci.close();
+        cloud.close();
+    }
+
+    @Test
+    void sealsOnlyAfterUnmountAndDetachAndThenRefusesTheName() {
+        Loader loader = Loader.instance(cloud.addInstance(InstanceSpec.builder()
+                .shape("VM.Standard.E4.Flex")
+                .encryptionInTransit(true)
+                .build()));
+        List<SimulatedAttachment> writers = new ArrayList<>();
+        cloud.latency(Transition.DETACH, Duration.ofMillis(300))
+                .onAttached(writers::add)
+                .onDetached(left -> steps.add(
+                        "detached " + cloud.volume(left.volumeId()).tags().get("fanfleet-dataset")));
+        Dataset dataset = oci.load(volume, loader, CONTENT);
+
+        assertThat(steps).endsWith("download", "fanfleet-finish", "fanfleet-unmount", "detached 1:loading");
+        assertThat(writers).singleElement().matches(SimulatedAttachment::isEncryptedInTransit);
+        assertThat(cloud.volume(dataset.id()).tags())
+                .isEqualTo(Map.of(
+                        "team", "vision",
+                        "fanfleet-dataset", "1:sealed:" + dataset.id(),
+                        "fanfleet-dataset-name", "imagenet"));
+        assertThat(oci.findDataset(cloud.compartmentId(), "imagenet")).contains(dataset);
+
+        cloud.clearRequests();
+        assertThatThrownBy(() -> oci.load(volume, loader, CONTENT))
+                .isInstanceOf(DatasetExistsException.class)
+                .hasMessageContaining(dataset.id());
+        assertThat(cloud.requests()).noneMatch(SimulatedRequest::isChange);
+    }
+
+    @Test
+    void theVmIsAwaitedAndTerminatedOnFailureInterruptAndSuccess() {
+        cloud.quirk(Quirk.DEAD_RECORDS_VANISH, true)
+                .inject(Fault.lostReply().on("LaunchInstance").times(1));
+        mishaps.put("true", DatasetLifeTest::loseContact);
+        mishaps.put("download", DatasetLifeTest::loseContact);
+        assertThatThrownBy(() -> oci.load(volume, VM, CONTENT)).isInstanceOf(HostUnreachableException.class);
+        assertThat(steps).startsWith("true", "true", "fanfleet-open");
+        assertThat(cloud.instances()).isEmpty();
+        assertThat(oci.findDataset(cloud.compartmentId(), "imagenet")).isEmpty();
+
+        mishaps.put("download", () -> {
+            Thread.currentThread().interrupt();
+            throw new OperationInterruptedException("Stop", null);
+        });
+        assertThatThrownBy(() -> oci.load(volume, VM, CONTENT)).isInstanceOf(OperationInterruptedException.class);
+        assertThat(Thread.interrupted()).isTrue();
+        assertThat(cloud.instances()).isEmpty();
+
+        oci.load(volume, VM, CONTENT);
+        assertThat(cloud.instances()).isEmpty();
+        assertThat(cloud.volumes()).hasSize(1);
+    }
+
+    @Test
+    void aVmThatOutlivedItsLoadIsNamedAndGoesWithTheDataset() {
+        cloud.inject(Fault.forbidden().on("TerminateInstance").always());
+        assertThatThrownBy(() -> oci.load(volume, VM, CONTENT)).hasMessageContaining("is still billed");
+        assertThat(cloud.instances()).hasSize(1);
+        Dataset unfinished = oci.dataset(cloud.volumes().get(0).id());
+        assertThatThrownBy(() -> oci.revise(unfinished, renamed("v2"), VM, CONTENT))
+                .hasMessageContaining("not sealed");
+        assertThatThrownBy(() -> oci.load(volume.toBuilder().vpusPerGb(20).build(), VM, CONTENT))
+                .hasMessageContaining("began with the vpusPerGb 10, not 20");
+
+        cloud.clearFaults();
+        oci.delete(unfinished);
+        oci.delete(unfinished);
+        assertThat(cloud.leftovers()).isEmpty();
+    }
+
+    @Test
+    void refusesBeforeAnythingIsCreated(@TempDir Path data) throws IOException {
+        try (RandomAccessFile sparse = new RandomAccessFile(data.resolve("huge").toFile(), "rw")) {
+            sparse.setLength(Size.gibibytes(51).toBytes());
+        }
+        assertThatThrownBy(() -> oci.load(volume, VM, Content.directory(data)))
+                .hasMessageContainingAll("51 GiB", "50 GiB");
+        assertThatThrownBy(() -> oci.load(volume, VM, Content.directory(data.resolve("typo"))))
+                .hasMessageContaining("must be a directory");
+        String stopped = cloud.addInstances(1).get(0);
+        cloud.stopInstance(stopped);
+        assertThatThrownBy(() -> oci.load(volume, Loader.instance(stopped), CONTENT))
+                .hasMessageContaining("STOPPED");
+        assertThat(cloud.volumes()).isEmpty();
+    }
+
+    @Test
+    void refusesWhatOciWould() {
+        List<DatasetVolume.Builder> bad = List.of(
+                volume.toBuilder().size(Size.gibibytes(49)),
+                volume.toBuilder().size(Size.gibibytes(32_769)),
+                volume.toBuilder().size(Size.mebibytes(51_201)),
+                volume.toBuilder().vpusPerGb(15),
+                volume.toBuilder().vpusPerGb(130),
+                volume.toBuilder().availabilityDomain("PHX-AD-1"),
+                volume.toBuilder().kmsKeyId("ocid1.vault.oc1.phx.a"),
+                volume.toBuilder().putTag("a.b", "c"),
+                volume.toBuilder().putTag("Fanfleet-dataset", "c"));
+        bad.forEach(builder -> assertThatThrownBy(builder::build).isInstanceOf(InvalidValueException.class));
+    }
+
+    @Test
+    void aSharedDatasetIsNotDeletedAndOneBeingWrittenIsNotRevised() {
+        Dataset dataset = oci.dataset(
+                cloud.addVolume(VolumeSpec.builder().size(Size.gibibytes(50)).build()));
+        String writer = cloud.addWriter(dataset.id(), cloud.addInstances(1).get(0));
+        assertThatThrownBy(() -> oci.revise(dataset, volume, VM, CONTENT)).hasMessageContaining(writer);
+        assertThatThrownBy(() -> oci.delete(dataset)).hasMessageContaining("while it is shared");
+        assertThat(cloud.requests("DeleteVolume")).isEmpty();
+
+        cloud.detach(writer);
+        Dataset revision = oci.revise(dataset, volume, VM, CONTENT);
+        assertThat(cloud.volume(revision.id()).sourceId()).contains(dataset.id());
+        oci.delete(dataset);
+        assertThat(cloud.volume(dataset.id()).state()).isEqualTo("TERMINATED");
+    }
+
+    private DatasetVolume renamed(String name) {
+        return volume.toBuilder().name(name).build();
+    }
+
+    private static void loseContact() {
+        throw new HostUnreachableException("vm", "connection refused");
+    }
+}

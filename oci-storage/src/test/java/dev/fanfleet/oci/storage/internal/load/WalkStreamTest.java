@@ -1,0 +1,66 @@
+package dev.fanfleet.oci.storage.internal.load;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.fanfleet.core.Command;
+import dev.fanfleet.core.Shell;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.BitSet;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class WalkStreamTest {
+    @TempDir
+    Path root;
+
+    @Test
+    void tarReadsTheSizeOfAFileBeyondEightGibibytes() {
+        byte[] header = TarHeader.of(new Entry(root, "./big", Entry.Kind.FILE, 9_000_000_001L, 1000, false, ""));
+        Command list = Command.builder("tar")
+                .addArguments("-tvf", "-")
+                .input(() -> new ByteArrayInputStream(header))
+                .build();
+        assertThat(Shell.local().run(list).stdout()).contains("9000000001", "./big");
+    }
+
+    @Test
+    void aFileThatChangesWhileItIsReadFailsTheStream() throws IOException {
+        Files.write(root.resolve("file"), new byte[10_000]);
+        try (InputStream archive = archive(LocalDirectory.survey(root))) {
+            assertThat(archive.readNBytes(2000)).hasSize(2000);
+            Files.write(root.resolve("file"), new byte[20_000]);
+            assertThatThrownBy(archive::readAllBytes).hasMessageContaining("file changed while");
+        }
+    }
+
+    @Test
+    void aFileAddedAfterTheSurveyFailsTheStream() throws IOException {
+        Files.writeString(root.resolve("file"), "a");
+        try (InputStream archive = archive(LocalDirectory.survey(root))) {
+            Files.writeString(root.resolve("late"), "b");
+            assertThatThrownBy(archive::readAllBytes).hasMessageContaining("changed while");
+        }
+    }
+
+    @Test
+    void countsLinksThatLeadOutAndRefusesPipesAndEmptiness() throws IOException {
+        assertThatThrownBy(() -> LocalDirectory.survey(root)).hasMessageContaining("at least one file");
+        Files.writeString(Files.createDirectory(root.resolve("d")).resolve("file"), "a");
+        Files.createSymbolicLink(root.resolve("d/in"), Path.of("../d/file"));
+        Files.createSymbolicLink(root.resolve("d/out"), Path.of("../../file"));
+        Files.createSymbolicLink(root.resolve("absolute"), root);
+        assertThat(LocalDirectory.survey(root).strayLinks()).isEqualTo(2);
+
+        Shell.local().run(Command.of("mkfifo", root + "/queue"));
+        assertThatThrownBy(() -> LocalDirectory.survey(root)).hasMessageContaining("queue is a device, pipe or socket");
+    }
+
+    private InputStream archive(LocalDirectory directory) {
+        return WalkStream.archive(root, directory.fingerprint(), new BitSet(), bytes -> {});
+    }
+}
