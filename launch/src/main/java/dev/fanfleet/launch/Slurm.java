@@ -11,6 +11,7 @@ import dev.fanfleet.launch.internal.slurm.BatchScript;
 import dev.fanfleet.launch.internal.slurm.Client;
 import dev.fanfleet.launch.internal.slurm.Handle;
 import dev.fanfleet.launch.internal.slurm.SlurmJob;
+import dev.fanfleet.launch.internal.slurm.SlurmTime;
 import dev.fanfleet.launch.internal.slurm.Submission;
 import dev.fanfleet.launch.internal.slurm.Watch;
 import java.time.Duration;
@@ -37,6 +38,16 @@ public final class Slurm implements Launcher {
     /** Starts from the defaults of {@link #on}. */
     public static Builder builder(Shell shell) {
         return new Builder(Objects.requireNonNull(shell, "shell"));
+    }
+
+    /**
+     * Reads a time limit as sbatch would: {@code 90} is 90 minutes, {@code 10:00} is 10 minutes, {@code 3-00:00} is
+     * three days.
+     *
+     * @throws InvalidValueException if the text is malformed, or stands for no limit
+     */
+    public static Duration parseTime(String text) {
+        return SlurmTime.parse(text);
     }
 
     /**

@@ -134,8 +134,14 @@ final class SlurmOptionRules {
     private static void checkPassed(String field, String option) {
         // Only the name is shown: the value of --export would be an environment value.
         String name = name(option);
-        Require.that(
-                !METHODS.containsKey(name), field, "--" + name, "must leave this to " + METHODS.get(name) + "(..)");
+        // Slurm takes any start of an option's name for the whole.
+        METHODS.keySet().stream()
+                .filter(known -> !name.isEmpty() && known.startsWith(name))
+                .sorted()
+                .findFirst()
+                .ifPresent(known -> {
+                    throw Require.refusal(field, "--" + name, "must leave this to " + METHODS.get(known) + "(..)");
+                });
         Require.line(field, option);
         Require.that(OPTION.matcher(option).matches(), field, option, "must be --name or --name=value");
         Require.that(!UNUSABLE.contains(name), field, option, "must let the job run and report its id");

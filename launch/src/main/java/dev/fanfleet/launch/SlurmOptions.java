@@ -173,8 +173,8 @@ public abstract class SlurmOptions {
         }
 
         /**
-         * Starts only once that job has succeeded, and is cancelled if it does not. Submit while Slurm still knows the
-         * other job: it takes a condition on one that it has forgotten as met.
+         * Starts only once that job has succeeded, and is cancelled if it does not. Submitting is refused once Slurm has
+         * forgotten the other job, minutes after its end, because Slurm would take the condition as met.
          */
         public Builder afterSuccessOf(Job job) {
             return addDependencies("afterok:" + job.id());

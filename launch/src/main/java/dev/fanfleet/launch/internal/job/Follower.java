@@ -1,5 +1,6 @@
 package dev.fanfleet.launch.internal.job;
 
+import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.JobStatus;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
@@ -19,7 +20,7 @@ public final class Follower {
 
     /** The status must have been read first, so that nothing is written after the last look at the log. */
     public JobStatus catchUp(JobStatus status) {
-        boolean more = true;
+        boolean more = status.state() != JobState.PENDING; // a file of that name would be an earlier job's
         while (more) {
             byte[] chunk = log.read(offset);
             if (chunk == null) { // a requeued job has started its log afresh

@@ -41,7 +41,7 @@ record LocalScript(
                 + "export MASTER_ADDR=127.0.0.1 MASTER_PORT=" + port + " WORLD_SIZE=" + tasks
                 + " LOCAL_WORLD_SIZE=" + perNode + "\n"
                 + Setup.render(launch)
-                + ": >\"$ff_record.started\"\n"
+                + "declare -p PATH \"${!DOCKER_@}\" >\"$ff_record.started\"\n"
                 + "run_tasks " + tasks + " " + Bash.carry(functions, "ff_task") + "\n";
     }
 

@@ -89,6 +89,7 @@ final class Devices {
     }
 
     private static void joinSite(Task task, String directory, Placement placement) {
+        task.add("ff_pick \"$ff_granted\" \"$ff_gpu\" 1");
         if (directory.contains(Mps.INDEX)) {
             task.add("ff_pick " + placement.indices() + " \"$ff_gpu\" 1");
             task.exportDevice(
@@ -99,7 +100,6 @@ final class Devices {
             task.exportDevice("CUDA_VISIBLE_DEVICES", "0");
         } else {
             task.use("mps-site.sh");
-            task.add("ff_pick \"$ff_granted\" \"$ff_gpu\" 1");
             task.add("ff_picked_to_uuid");
             task.exportDevice("CUDA_MPS_PIPE_DIRECTORY", Bash.quote(directory));
             task.exportDevice("CUDA_VISIBLE_DEVICES", "$ff_picked");

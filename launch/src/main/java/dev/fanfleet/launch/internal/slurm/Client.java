@@ -12,6 +12,7 @@ import dev.fanfleet.core.internal.time.Timekeeper;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +54,16 @@ public record Client(Shell shell, Timekeeper time, Duration timeLimit, Duration 
         cluster.ifPresent(name -> words.add("--clusters=" + name));
         words.addAll(List.of(arguments));
         return ask(command("bash", scrubbed(words)).build());
+    }
+
+    /** What the queue still knows of these jobs, whose numbers are separated by commas. */
+    Map<String, Row> queue(Optional<String> cluster, String numbers) {
+        CommandResult result = slurm(
+                "squeue", cluster, "-h", "--all", "--states=all", "--jobs=" + numbers, "--Format=" + Row.QUEUE_FORMAT);
+        if (!result.succeeded() && !result.stderr().contains("Invalid job id")) {
+            throw failure("squeue", result);
+        }
+        return Row.parseQueue(result.stdout());
     }
 
     CommandResult ask(Command command) {

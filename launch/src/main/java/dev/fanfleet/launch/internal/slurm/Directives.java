@@ -6,7 +6,6 @@ import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.SlurmOptions;
 import dev.fanfleet.launch.internal.job.LogPattern;
 import dev.fanfleet.launch.internal.script.Layout;
-import java.time.Duration;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -71,7 +70,7 @@ final class Directives {
         add("ntasks-per-node", Layout.processesPerNode(launch));
         cpusPerProcess(launch).ifPresent(cpus -> add("cpus-per-task", cpus));
         launch.memoryPerNode().ifPresent(memory -> add("mem", ((memory.toBytes() - 1) / MEBIBYTE + 1) + "M"));
-        launch.timeLimit().ifPresent(limit -> add("time", time(limit)));
+        launch.timeLimit().ifPresent(limit -> add("time", SlurmTime.format(limit)));
     }
 
     private void devices(Launch launch) {
@@ -142,14 +141,6 @@ final class Directives {
             flag("requeue");
             add("open-mode", "append");
         }
-    }
-
-    /** Rounded up to minutes, as Slurm would, and so never 0, which means no limit. */
-    private static String time(Duration limit) {
-        Require.that(limit.toDays() < 365_000, "timeLimit", limit, "must be under a thousand years");
-        Duration whole = Duration.ofMinutes(limit.minusNanos(1).toMinutes() + 1);
-        return (whole.toDays() == 0 ? "" : whole.toDays() + "-")
-                + String.format(Locale.ROOT, "%02d:%02d:00", whole.toHoursPart(), whole.toMinutesPart());
     }
 
     private void flag(String name) {

@@ -42,7 +42,7 @@ record ResultFile(int exitCode, String reason, boolean signalled, String slurm) 
         if (slurm.startsWith("TIMEOUT") || slurm.endsWith(" TimeLimit")) {
             return JobState.TIMED_OUT;
         }
-        if (signalled || !(slurm.isEmpty() || slurm.startsWith("RUNNING"))) {
+        if (signalled || slurm.matches("(COMPLETING|CANCELLED|PENDING|REQUEUE|PREEMPTED|NODE_FAIL).*")) {
             return JobState.CANCELLED;
         }
         return exitCode == 0 ? JobState.SUCCEEDED : JobState.FAILED;

@@ -33,7 +33,7 @@ final class StatusQuery {
     private StatusQuery(Client client, Optional<String> cluster, List<Handle> handles) {
         this.client = client;
         this.cluster = cluster;
-        this.queue = askQueue(client, cluster, handles);
+        this.queue = client.queue(cluster, numbers(handles));
         this.records = Records.read(client, having(handles, this::mayHaveEnded));
         askAccounting(having(handles, this::needsAccounting));
     }
@@ -47,21 +47,12 @@ final class StatusQuery {
         return statuses;
     }
 
-    private static Map<String, Row> askQueue(Client client, Optional<String> cluster, List<Handle> handles) {
-        CommandResult result = client.slurm(
-                "squeue", cluster, "-h", "--all", "--states=all", jobs(handles), "--Format=" + Row.QUEUE_FORMAT);
-        if (!result.succeeded() && !result.stderr().contains("Invalid job id")) {
-            throw client.failure("squeue", result);
-        }
-        return Row.parseQueue(result.stdout());
-    }
-
     private void askAccounting(List<Handle> handles) {
         if (handles.isEmpty()) {
             return;
         }
-        CommandResult result =
-                client.slurm("sacct", cluster, "-n", "-P", jobs(handles), "--format=" + Row.ACCOUNTING_FORMAT);
+        CommandResult result = client.slurm(
+                "sacct", cluster, "-n", "-P", "--jobs=" + numbers(handles), "--format=" + Row.ACCOUNTING_FORMAT);
         if (result.succeeded()) {
             accounting = Row.parseAccounting(result.stdout());
         } else {
@@ -80,7 +71,7 @@ final class StatusQuery {
                 && records.result(handle, unitId).filter(ResultFile::conclusive).isEmpty();
     }
 
-    /** An array that was cancelled whole before it started is listed under its bare number. */
+    /** Elements that were cancelled together before they started may be listed under the bare number. */
     private Optional<Row> listed(Handle handle, String unitId) {
         return Optional.ofNullable(queue.getOrDefault(unitId, queue.get(handle.number())));
     }
@@ -112,6 +103,7 @@ final class StatusQuery {
         Optional<ResultFile> result = records.result(handle, unitId);
         boolean cancelled = records.cancelled(handle, unitId);
         return listed(handle, unitId)
+                .filter(row -> queue.containsKey(unitId) || result.isEmpty())
                 .filter(row -> !isAnotherJob(row, handle, result.isPresent()))
                 .or(() -> result.filter(ResultFile::conclusive).isPresent() ? Optional.empty() : accounted(unitId))
                 .map(row -> row.status(unitId, result))
@@ -142,7 +134,7 @@ final class StatusQuery {
                 .toList();
     }
 
-    private static String jobs(List<Handle> handles) {
-        return "--jobs=" + handles.stream().map(Handle::number).distinct().collect(Collectors.joining(","));
+    private static String numbers(List<Handle> handles) {
+        return handles.stream().map(Handle::number).distinct().collect(Collectors.joining(","));
     }
 }

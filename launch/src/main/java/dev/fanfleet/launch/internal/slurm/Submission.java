@@ -48,6 +48,7 @@ public final class Submission {
 
     /** Asks whether Slurm would take the job, and gives its forecast. Makes no job and no file. */
     public String validate() {
+        Dependencies.requireKnown(client, clusters(), launch.slurm().dependencies());
         CommandResult result = client.ask(sbatch(Client.scrubbed(List.of("sbatch", "--test-only"))));
         if (!result.succeeded()) {
             throw refusal(result);
@@ -56,6 +57,7 @@ public final class Submission {
     }
 
     public Handle submit() {
+        Dependencies.requireKnown(client, clusters(), launch.slurm().dependencies());
         try {
             return send();
         } catch (OperationInterruptedException e) {

@@ -37,6 +37,7 @@ while ((SECONDS < deadline)) && any_left; do
   signal_strays KILL
   sleep 0.05
 done
-# A container outlives a client that was killed.
-(($# == 0 || code == 0)) || docker rm --force "$@" >/dev/null
+# A container outlives a client that was killed. The job has noted which client and engine it used.
+# shellcheck source=/dev/null
+(($# == 0 || code == 0)) || (source "$directory/job.started" && docker rm --force "$@" >/dev/null)
 exit $code

@@ -13,7 +13,8 @@ ff_mps_start() { # The node's first task starts one daemon for each list of GPUs
   local ff_gpus ff_index=0
   if ((LOCAL_RANK == 0)); then
     mkdir -m 700 "$ff_mps" || ff_fail 1 "cannot make $ff_mps"
-    trap 'ff_mps_signal TERM; ff_mps_stop' EXIT
+    trap 'trap "" TERM; exit 143' TERM
+    trap 'trap "" TERM; ff_mps_signal TERM; ff_mps_stop' EXIT
     for ff_gpus in $1; do
       mkdir "$ff_mps/$ff_index" "$ff_mps/log$ff_index"
       CUDA_VISIBLE_DEVICES=$ff_gpus CUDA_MPS_PIPE_DIRECTORY=$ff_mps/$ff_index CUDA_MPS_LOG_DIRECTORY=$ff_mps/log$ff_index \
@@ -48,7 +49,9 @@ ff_mps_stop() { # Waits only briefly, as SIGKILL is on its way. A daemon that is
   trap '' TERM
   ff_within 2 ff_mps_idle
   for ff_pipe in "$ff_mps"/[0-9]*; do
-    CUDA_MPS_PIPE_DIRECTORY=$ff_pipe ff_mps_tell quit >&2
+    for _ in 1 2 3; do # Slurm signals a step more than once, and may hit this command.
+      CUDA_MPS_PIPE_DIRECTORY=$ff_pipe ff_mps_tell quit >&2 && break
+    done
   done
   rm -rf "$ff_mps"
 }

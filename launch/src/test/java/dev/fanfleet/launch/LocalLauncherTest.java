@@ -1,0 +1,334 @@
+package dev.fanfleet.launch;
+
+import static dev.fanfleet.launch.Jobs.LIMIT;
+import static dev.fanfleet.launch.Jobs.awaitOutput;
+import static dev.fanfleet.launch.Jobs.gpus;
+import static dev.fanfleet.launch.Jobs.lines;
+import static dev.fanfleet.launch.Jobs.sh;
+import static dev.fanfleet.launch.Jobs.until;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.fanfleet.accelerators.Accelerator;
+import dev.fanfleet.accelerators.DeviceSelector;
+import dev.fanfleet.accelerators.Inventory;
+import dev.fanfleet.accelerators.Leases;
+import dev.fanfleet.accelerators.Mps;
+import dev.fanfleet.accelerators.SelectionException;
+import dev.fanfleet.accelerators.Vendor;
+import dev.fanfleet.core.Command;
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.Mount;
+import dev.fanfleet.core.Shell;
+import dev.fanfleet.core.Size;
+import dev.fanfleet.core.WaitTimeoutException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Real processes on made-up devices. */
+class LocalLauncherTest {
+    /** Leaves one process in another session and one that ignores SIGTERM, and notes them in the file "pids". */
+    private static final String STUBBORN =
+            "setsid sleep 300 & echo $! $$ >>pids; trap '' TERM; echo ready; while :; do sleep 0.2; done";
+
+    @TempDir
+    Path directory;
+
+    private LocalLauncher launcher;
+
+    @BeforeEach
+    void makeLauncher() {
+        Inventory.Builder devices = Inventory.builder();
+        for (int i = 0; i < 4; i++) {
+            devices.addDevices(
+                    Accelerator.builder(Vendor.NVIDIA).index(i).uuid(gpu(i)).build(),
+                    Accelerator.builder(Vendor.GAUDI).index(i).moduleId(3 - i).build());
+        }
+        launcher = LocalLauncher.builder()
+                .leases(Leases.builder()
+                        .directory(directory.resolve("leases"))
+                        .inventory(devices::build)
+                        .build())
+                .emulateNodes(true)
+                .stopLimit(Duration.ofSeconds(1))
+                .build();
+    }
+
+    @AfterEach
+    void leavesNoThread() {
+        launcher.close();
+        assertThat(Thread.getAllStackTraces().keySet())
+                .noneMatch(thread -> thread.getName().startsWith("fanfleet-local"));
+    }
+
+    private static String gpu(int index) {
+        return "GPU-0000000" + index + "-0000-0000-0000-000000000000";
+    }
+
+    private Job submit(Launch.Builder launch) {
+        return launcher.submit(launch.workingDirectory(directory.toString()).build());
+    }
+
+    private List<String> survivors() {
+        String script =
+                "test -s pids || echo none noted; for pid in $(cat pids); do ps -o stat= -p $pid | grep -v Z; done";
+        return Shell.local()
+                .run(Command.builder("sh")
+                        .addArguments("-c", script)
+                        .workingDirectory(directory.toString())
+                        .build())
+                .stdout()
+                .lines()
+                .toList();
+    }
+
+    @Test
+    void everyTaskGetsItsRanksAndItsOwnGpu() {
+        Job job = submit(
+                sh("echo $RANK/$WORLD_SIZE $LOCAL_RANK/$LOCAL_WORLD_SIZE $NODE_RANK $MASTER_ADDR $CUDA_VISIBLE_DEVICES")
+                        .nodes(2)
+                        .tasksPerNode(2)
+                        .devicesPerTask(gpus(1)));
+
+        assertThat(lines(job, ""))
+                .containsExactly(
+                        "0/4 0/2 0 127.0.0.1 " + gpu(0), "1/4 1/2 0 127.0.0.1 " + gpu(1),
+                        "2/4 0/2 1 127.0.0.1 " + gpu(2), "3/4 1/2 1 127.0.0.1 " + gpu(3));
+        assertThat(job.await().exitCode()).hasValue(0);
+    }
+
+    @Test
+    void gaudiTasksGetModulesRatherThanIndices() {
+        Job job = submit(sh("echo $HABANA_VISIBLE_MODULES/$HLS_MODULE_ID")
+                .tasksPerNode(2)
+                .devices(DeviceSelector.gaudi().addModules(2, 3).build()));
+
+        assertThat(lines(job, "")).containsExactly("2,3/2", "2,3/3");
+    }
+
+    @Test
+    void devicesAreHeldUntilTheJobEnds() {
+        Job holder = submit(sh("sleep 300").devices(gpus(3)));
+        assertThatThrownBy(() -> submit(sh("true").nodes(2).devices(gpus(1)))).isInstanceOf(SelectionException.class);
+        assertThatThrownBy(() -> holder.await(Duration.ofMillis(100))).isInstanceOf(WaitTimeoutException.class);
+
+        holder.cancel();
+
+        assertThat(holder.await(LIMIT).state()).isEqualTo(JobState.CANCELLED);
+        assertThat(submit(sh("true").devices(gpus(4))).await(LIMIT).succeeded()).isTrue();
+    }
+
+    @Test
+    void oneFailureEndsAllWithItsOwnCode() {
+        Job job = submit(sh("if ((RANK == 1)); then until [[ -s pids ]]; do sleep 0.1; done; exit 3; fi; " + STUBBORN)
+                .tasksPerNode(3));
+
+        JobResult result = job.await(LIMIT);
+
+        assertThat(result.exitCode()).hasValue(3);
+        assertThat(result.reason().orElseThrow()).startsWith("task 1 on ");
+        assertThat(survivors()).isEmpty();
+    }
+
+    @Test
+    void aSuccessLeavesNoProcessEither() {
+        assertThat(submit(sh("setsid sleep 300 & echo $! >pids")).await(LIMIT).succeeded())
+                .isTrue();
+        assertThat(survivors()).isEmpty();
+    }
+
+    @Test
+    void closingCancelsEvenOnAnInterruptedThread() {
+        Job job = submit(sh(STUBBORN).tasksPerNode(2));
+        awaitOutput(job, "ready", 2);
+
+        Thread.currentThread().interrupt();
+        launcher.close();
+
+        assertThat(Thread.interrupted()).isTrue();
+        assertThat(job.status().state()).isEqualTo(JobState.CANCELLED);
+        assertThat(survivors()).isEmpty();
+        assertThatThrownBy(() -> submit(sh("true"))).hasMessageContaining("closed");
+    }
+
+    @Test
+    void theTimeLimitEndsEvenASetUpThatHangs() {
+        Job job = submit(sh("true").addSetupLines("sleep 300").timeLimit(Duration.ofMillis(300)));
+
+        assertThat(job.await(LIMIT).state()).isEqualTo(JobState.TIMED_OUT);
+    }
+
+    @Test
+    void aJobThatRanNothingFails() {
+        assertThat(submit(sh("true").addSetupLines("exit 0")).await(LIMIT).toString())
+                .contains("failed", "set-up ended");
+        assertThat(submit(Launch.builder().command("no-such-program"))
+                        .await(LIMIT)
+                        .exitCode())
+                .hasValue(127);
+        assertThat(submit(sh("kill -KILL $$")).await(LIMIT).exitCode()).hasValue(137);
+    }
+
+    @Test
+    void aKilledJvmTakesItsJobWithIt() throws IOException {
+        Process jvm = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-XX:TieredStopAtLevel=1",
+                        "-Djava.io.tmpdir=" + directory,
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Owner.class.getName())
+                .directory(directory.toFile())
+                .start();
+        try {
+            until("the job to start", () -> survivors().size() == 2);
+        } finally {
+            jvm.destroyForcibly();
+        }
+
+        until("the job to end", () -> survivors().isEmpty());
+    }
+
+    static final class Owner {
+        private Owner() {}
+
+        public static void main(String[] arguments) {
+            LocalLauncher.builder()
+                    .stopLimit(Duration.ofSeconds(1))
+                    .build()
+                    .submit(sh(STUBBORN).build())
+                    .await();
+        }
+    }
+
+    @Test
+    void logsGoWhereTheyAreAskedToAndCanBeFollowed() {
+        Job job = submit(sh("echo one; echo bad >&2; sleep 0.3; printf two")
+                .name("it's")
+                .outputFile("100%% logs/%x.out")
+                .errorFile("%j.err"));
+        List<String> followed = new ArrayList<>();
+
+        job.follow(followed::add, LIMIT);
+
+        assertThat(followed).containsExactly("one", "two");
+        assertThat(directory.resolve("100% logs/it's.out")).hasContent("one\ntwo");
+        assertThat(job.errorOutput()).isEqualTo("bad\n");
+    }
+
+    @Test
+    void mpsRunsUntilTheLastRankHasEnded() {
+        Stubs stubs = new Stubs(directory, "nvidia-cuda-mps-control");
+        Mps.Builder mps = Mps.builder().memoryLimit(Size.gibibytes(2));
+        Launch.Builder launch = stubs.into(
+                        sh(
+                                "((RANK == 3)) && sleep 1; echo \"$RANK $CUDA_VISIBLE_DEVICES"
+                                        + " ${CUDA_MPS_PIPE_DIRECTORY##*/} $CUDA_MPS_PINNED_DEVICE_MEM_LIMIT $(nvidia-cuda-mps-control <<<ping)\""))
+                .tasksPerNode(4)
+                .devices(gpus(2));
+
+        assertThat(lines(submit(launch.mps(mps.build())), ""))
+                .containsExactly(
+                        "0 0 0 0=2048MB 100.0", "1 0 0 0=2048MB 100.0", "2 1 0 0=2048MB 100.0", "3 1 0 0=2048MB 100.0");
+        assertThat(stubs.note("mps.log")).isEqualTo("start local " + gpu(0) + "," + gpu(1) + "\nquit local daemon\n");
+        assertThat(lines(submit(launch.mps(mps.daemonPerGpu(true).build())), "3"))
+                .containsExactly("3 0 1 0=2048MB 100.0");
+        assertThat(stubs.note("mps.log"))
+                .endsWith("start local " + gpu(1) + "\nquit local daemon\nquit local daemon\n");
+    }
+
+    @Test
+    void mpsIsStoppedWhenItsOwnerFails() {
+        Stubs stubs = new Stubs(directory, "nvidia-cuda-mps-control");
+        Job job = submit(stubs.into(sh("((RANK == 0)) && exit 4; sleep 300"))
+                .tasksPerNode(2)
+                .devices(gpus(1))
+                .mps(Mps.builder().build()));
+
+        assertThat(job.await(LIMIT).exitCode()).hasValue(4);
+        assertThat(stubs.note("mps.log")).endsWith("quit local daemon\n");
+    }
+
+    @Test
+    void aDaemonThatDoesNotStartStopsTheLaunch() {
+        Stubs stubs = new Stubs(directory, "nvidia-cuda-mps-control");
+        stubs.add("mps-broken", "");
+
+        Job job = submit(stubs.into(sh("touch ran"))
+                .tasksPerNode(2)
+                .devices(gpus(1))
+                .mps(Mps.builder().build()));
+
+        assertThat(job.await(LIMIT).reason().orElseThrow()).contains("cannot start an MPS daemon", "already running");
+        assertThat(directory.resolve("ran")).doesNotExist();
+    }
+
+    @Test
+    void dockerGetsTheLeasedGpusTheDatasetAndNoValueInItsArguments() {
+        Stubs stubs = new Stubs(directory, "docker");
+        Mount mount =
+                Mount.builder().dataset("d").path(stubs.directory.toString()).build();
+
+        lines(
+                submit(stubs.into(Launch.builder())
+                        .container(Container.docker("pytorch:2").build())
+                        .devices(gpus(2))
+                        .memoryPerNode(Size.gibibytes(1))
+                        .addMounts(mount)
+                        .putEnvironment("TOKEN", "hunter2")
+                        .command("python", "a b")),
+                "");
+
+        assertThat(stubs.arguments("docker.run"))
+                .containsSequence("--gpus", "\"device=" + gpu(0) + "," + gpu(1) + "\"")
+                .containsSequence("--env", "TOKEN")
+                .containsSequence("--memory", "1073741824")
+                .endsWith("--volume", mount.path() + ":" + mount.path() + ":ro", "pytorch:2", "python", "a b")
+                .noneMatch(argument -> argument.contains("hunter2"));
+        assertThat(stubs.note("docker.run.env")).contains("TOKEN=hunter2\n");
+    }
+
+    @Test
+    void aCancelRemovesDockersContainers() {
+        Stubs stubs = new Stubs(directory, "docker");
+        Job job = submit(stubs.into(Launch.builder())
+                .container(Container.docker("image").build())
+                .tasksPerNode(2)
+                .command("hang"));
+        awaitOutput(job, "hanging", 2);
+
+        job.cancel();
+
+        assertThat(job.await(LIMIT).state()).isEqualTo(JobState.CANCELLED);
+        assertThat(stubs.arguments("docker.rm")).containsExactly("rm", "--force", job.id() + "-0", job.id() + "-1");
+    }
+
+    @Test
+    void refusesByNameWhatOneMachineCannotHonour() {
+        Map<String, Launch.Builder> launches = Map.of(
+                "slurm must",
+                        sh("true").slurm(SlurmOptions.builder().array("0-1").build()),
+                "mpi must", sh("true").mpi(Mpi.PMI2),
+                "memoryPerNode needs", sh("true").memoryPerNode(Size.gibibytes(1)),
+                "container must", sh("true").container(Container.pyxis("image").build()),
+                "tasksPerNode must",
+                        sh("true")
+                                .tasksPerNode(5)
+                                .devices(DeviceSelector.nvidia().build()));
+
+        launches.forEach((message, launch) -> assertThatThrownBy(() -> submit(launch))
+                .isInstanceOf(InvalidValueException.class)
+                .hasMessageStartingWith(message));
+        assertThatThrownBy(() ->
+                        LocalLauncher.onThisHost().submit(sh("true").nodes(2).build()))
+                .hasMessageContaining("emulateNodes");
+    }
+}

@@ -1,0 +1,328 @@
+package dev.fanfleet.launch;
+
+import static dev.fanfleet.launch.Jobs.gpus;
+import static dev.fanfleet.launch.Jobs.sh;
+import static dev.fanfleet.launch.Stubs.script;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.fanfleet.accelerators.DeviceSelector;
+import dev.fanfleet.accelerators.Mps;
+import dev.fanfleet.core.CommandResult;
+import dev.fanfleet.core.Mount;
+import dev.fanfleet.core.Size;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Batch scripts, read, and run by real bash with stand-ins for Slurm and the devices' tools. */
+class SlurmScriptTest {
+    @TempDir
+    Path directory;
+
+    private Stubs stubs;
+
+    @BeforeEach
+    void makeStubs() {
+        stubs = Stubs.ofCluster(directory);
+    }
+
+    private String output(Launch.Builder launch, Map<String, String> variables) {
+        CommandResult result = stubs.run(launch.build(), variables);
+        assertThat(result.succeeded()).as("%s", result).isTrue();
+        return result.stdout();
+    }
+
+    @Test
+    void aPlainJobFitsOnAScreen() {
+        assertThat(script(Launch.builder()
+                                .nodes(2)
+                                .tasksPerNode(4)
+                                .command("python", "train.py")
+                                .build())
+                        .lines())
+                .hasSizeLessThanOrEqualTo(45)
+                .allMatch(line -> line.length() <= 120);
+    }
+
+    @Test
+    void everyOptionBecomesADirective() {
+        SlurmOptions slurm = SlurmOptions.builder()
+                .account("ai")
+                .partition("gpu")
+                .qos("high")
+                .reservation("r1")
+                .constraint("h100&ib")
+                .exclusive(true)
+                .nodeList("n[1-2]")
+                .excludedNodes("n3")
+                .array("0-9%2")
+                .addDependencies("afterok:4", "singleton")
+                .warningTime(Duration.ofSeconds(90))
+                .requeueLimit(3)
+                .addSbatchOptions("--comment=a \"b\" #\\", "--hold")
+                .build();
+        Launch launch = sh("true")
+                .name("a/b 100%")
+                .nodes(2)
+                .tasksPerNode(2)
+                .cpusPerTask(4)
+                .memoryPerNode(Size.kibibytes(1500))
+                .timeLimit(Duration.ofHours(4))
+                .devicesPerTask(DeviceSelector.nvidia().count(2).model("H100").build())
+                .workingDirectory("/runs/%j")
+                .errorFile("/logs/%j.err")
+                .slurm(slurm)
+                .build();
+
+        assertThat(script(launch)
+                        .lines()
+                        .skip(1)
+                        .takeWhile(line -> line.startsWith("#SBATCH --"))
+                        .map(line -> line.substring(10)))
+                .containsExactly(
+                        "job-name=\"a/b 100%\"",
+                        "nodes=2",
+                        "ntasks-per-node=2",
+                        "cpus-per-task=4",
+                        "mem=2M",
+                        "time=04:00:00",
+                        "gpus-per-node=h100:4",
+                        "chdir=/runs/%j",
+                        "output=\"/runs/%%j/a_b 100%%-%A_%a.out\"",
+                        "error=/logs/%A_%a.err",
+                        "account=ai",
+                        "partition=gpu",
+                        "qos=high",
+                        "reservation=r1",
+                        "constraint=\"h100&ib\"",
+                        "nodelist=n[1-2]",
+                        "exclude=n3",
+                        "exclusive",
+                        "array=0-9%2",
+                        "dependency=afterok:4,singleton",
+                        "kill-on-invalid-dep=yes",
+                        "signal=B:USR1@90",
+                        "requeue",
+                        "open-mode=append",
+                        "comment=\"a \\\"b\\\" #\\\\\"",
+                        "hold");
+    }
+
+    @Test
+    void otherKindsOfDeviceAreAskedForByTheirResource() {
+        DeviceSelector mig =
+                DeviceSelector.nvidia().count(1).migProfile("1g.10gb").build();
+        SlurmOptions gaudi = SlurmOptions.builder().deviceResource("gaudi").build();
+
+        assertThat(script(sh("true").devices(mig).build())).contains("#SBATCH --gpus-per-node=1g.10gb:1\n");
+        assertThat(script(sh("true")
+                        .slurm(SlurmOptions.builder().shards(2).build())
+                        .build()))
+                .contains("--gres=shard:2\n");
+        assertThat(script(sh("true")
+                        .devices(DeviceSelector.gaudi().count(8).build())
+                        .slurm(gaudi)
+                        .build()))
+                .contains("#SBATCH --gres=gaudi:8\n");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "PT48H, 2-00:00:00",
+        "PT29S, 00:01:00",
+        "PT0.001S, 00:01:00",
+        "PT23H59M1S, 1-00:00:00",
+        "PT90M, 01:30:00"
+    })
+    void timeLimitsAreRoundedUpAndNeverUnlimited(Duration limit, String text) {
+        assertThat(script(sh("true").timeLimit(limit).build())).contains("#SBATCH --time=" + text + "\n");
+    }
+
+    @Test
+    void valuesArriveOnceQuotedAndStayOutOfSrunsArguments() {
+        Launch.Builder launch = sh("printf '%s|' \"$CMD\" \"$IDS\" \"$ODD\"")
+                .putEnvironment("CMD", "srun -N 1 --cpu_bind=cores")
+                .putEnvironment("IDS", "0,1")
+                .putEnvironment("ODD", "it's \"x\" $HOME")
+                .cpusPerTask(4)
+                .mpi(Mpi.PMI2);
+
+        assertThat(output(launch, Map.of())).isEqualTo("srun -N 1 --cpu_bind=cores|0,1|it's \"x\" $HOME|");
+        assertThat(stubs.arguments("srun"))
+                .containsExactly("--export=ALL", "--kill-on-bad-exit=1", "--mpi=pmi2", "--cpus-per-task=4");
+        assertThat(script(launch.build()))
+                .containsOnlyOnce("--export")
+                .containsOnlyOnce("cpu_bind")
+                .contains("#SBATCH --cpus-per-task=4\n");
+    }
+
+    @Test
+    void awkwardArgumentsAndValuesArriveByteForByte() {
+        AwkwardText text = new AwkwardText(1);
+        for (int i = 0; i < 25; i++) {
+            List<String> words = List.of(text.any(), text.any(), "", text.any());
+            Launch.Builder launch = Launch.builder()
+                    .putEnvironment("VALUE", words.get(0))
+                    .command("bash", "-c", "printf '%s\\0' \"$VALUE\" \"$@\"", "bash", words.get(1), "", words.get(3));
+            if (i % 2 == 0) {
+                launch.container(Container.apptainer(text.name().replaceAll("^-|\\p{Cntrl}", "_") + ".sif")
+                        .build());
+            }
+
+            assertThat(output(launch, Map.of())).isEqualTo(String.join("\0", words) + "\0");
+        }
+    }
+
+    @Test
+    void aPathThatLacksSrunReachesOnlyTheCommand() {
+        assertThat(output(
+                        Launch.builder().putEnvironment("PATH", "/none").command("/bin/sh", "-c", "echo $PATH"),
+                        Map.of()))
+                .isEqualTo("/none\n");
+    }
+
+    @Test
+    void ranksOfAJobShareAPortThatDiffersBetweenJobsUnlessItIsSet() {
+        Launch.Builder launch = sh("echo $MASTER_ADDR:$MASTER_PORT").tasksPerNode(2);
+
+        assertThat(stubs.run(launch.build(), 1001, Map.of()).stdout()).isEqualTo("node1:21001\nnode1:21001\n");
+        assertThat(stubs.run(launch.build(), 1002, Map.of()).stdout()).isEqualTo("node1:21002\nnode1:21002\n");
+        assertThat(output(launch.putEnvironment("MASTER_PORT", "777"), Map.of()))
+                .isEqualTo("node1:777\nnode1:777\n");
+    }
+
+    @Test
+    void tasksTakeOnlyTheGpusThatWereGranted() {
+        Launch.Builder launch = sh("echo $CUDA_VISIBLE_DEVICES").tasksPerNode(2).devices(gpus(4));
+        Map<String, String> granted = Map.of("CUDA_VISIBLE_DEVICES", "2,3,6,7");
+
+        assertThat(output(launch, granted)).isEqualTo("2,3\n6,7\n");
+        assertThat(output(launch.pinDevices(false), granted)).isEqualTo("2,3,6,7\n2,3,6,7\n");
+        assertThat(stubs.run(launch.build(), Map.of("CUDA_VISIBLE_DEVICES", "2"))
+                        .stderr())
+                .contains("too few devices: '2'");
+    }
+
+    @Test
+    void gaudiModulesAreResolvedOnTheNode() {
+        Launch.Builder launch = sh("echo $HABANA_VISIBLE_MODULES/$HLS_MODULE_ID")
+                .tasksPerNode(2)
+                .devices(DeviceSelector.gaudi().count(2).build());
+
+        assertThat(output(launch, Map.of("HABANA_VISIBLE_DEVICES", "4,7"))).isEqualTo("2,3/2\n2,3/3\n");
+        assertThat(output(launch, Map.of("SLURM_STEP_GPUS", "0,1"))).isEqualTo("4,5/4\n4,5/5\n");
+        assertThat(stubs.run(launch.build(), Map.of()).stderr()).contains("cannot tell which 2 Gaudi cards");
+        stubs.add("hl-smi", "#!/bin/sh\nprintf '0, N/A\\n1, N/A\\n'\n");
+        assertThat(stubs.run(launch.build(), Map.of()).stderr()).contains("cannot tell the modules");
+    }
+
+    @Test
+    void aSitesDaemonsAreUsedByHostIndexAndMustAnswer() {
+        Launch.Builder launch = sh("echo $CUDA_MPS_PIPE_DIRECTORY $CUDA_VISIBLE_DEVICES")
+                .tasksPerNode(4)
+                .devices(gpus(2));
+        Map<String, String> confined = Map.of("CUDA_VISIBLE_DEVICES", "0,1", "SLURM_STEP_GPUS", "2,3");
+        launch.mps(Mps.bright().build());
+        assertThat(stubs.run(launch.build(), confined).stderr())
+                .contains("no answer from an MPS daemon at /var/spool/cuda_mps/mps_2");
+
+        stubs.add("nvidia-cuda-mps-control", "#!/bin/sh\ncat >>\"$STUBS/told\"; echo 100.0\n");
+        String bright = "/var/spool/cuda_mps/mps_";
+        assertThat(output(launch, confined).lines())
+                .containsExactly(bright + "2 0", bright + "2 0", bright + "3 0", bright + "3 0");
+        assertThat(output(launch.mps(Mps.builder().sitePipeDirectory("/run/mps").build()), confined))
+                .endsWith("/run/mps GPU-of-index-1\n");
+        assertThat(stubs.note("told")).isNotEmpty().doesNotContain("quit");
+    }
+
+    @Test
+    void anotherDatasetAtTheSamePathIsNotTakenForOurs() throws IOException {
+        Path marker = Files.writeString(directory.resolve("marker"), "volume-12\n");
+        Mount.Builder mount = Mount.builder().dataset("imagenet").path(directory.toString());
+
+        assertThat(output(
+                        sh("echo ran")
+                                .addMounts(mount.marker(marker.toString(), "volume-12")
+                                        .build()),
+                        Map.of()))
+                .isEqualTo("ran\n");
+        CommandResult other = stubs.run(
+                sh("echo ran")
+                        .addMounts(mount.marker(marker.toString(), "volume-1").build())
+                        .build(),
+                Map.of());
+        assertThat(other.stdout()).isEmpty();
+        assertThat(other.stderr()).contains("lacks the dataset imagenet", "holds something else");
+    }
+
+    @Test
+    void aJobThatRanNothingFails() {
+        Container lazy = Container.apptainer("a.sif")
+                .adaptScript(stubs.add("adapt", "#!/bin/sh\nexit 0\n"))
+                .build();
+
+        assertThat(stubs.run(sh("true").container(lazy).build(), Map.of()).toString())
+                .contains("exit code 1", "ran nothing");
+        assertThat(stubs.run(sh("true").addSetupLines("exit 0").build(), Map.of())
+                        .exitCode())
+                .isEqualTo(1);
+    }
+
+    @Test
+    void pathsWithSpacesReachApptainerAsOneArgumentEach() throws IOException {
+        String home = Files.createDirectory(directory.resolve("run (1)")).toString();
+        Container container = Container.apptainer("/data/why - space/u.sif")
+                .addBind("/a b", "/c")
+                .build();
+
+        output(sh("true").workingDirectory(home).container(container), Map.of());
+
+        assertThat(stubs.arguments("apptainer"))
+                .containsSequence("--pwd", home)
+                .containsSequence("--bind", "/a b:/c", "/data/why - space/u.sif", "bash");
+    }
+
+    @Test
+    void aCleanContainerKeepsWhatTheTaskWasGivenAndNothingElse() {
+        Launch.Builder launch =
+                sh("echo ${CUDA_VISIBLE_DEVICES-unset} $PMIX_RANK $PMIX_MCA_gds ${PMIX_MCA_psec-unset} ${OTHER-unset}")
+                        .mpi(Mpi.PMIX)
+                        .putEnvironment("PMIX_MCA_gds", "hash")
+                        .container(Container.apptainer("a.sif")
+                                .cleanEnvironment(true)
+                                .build());
+
+        assertThat(output(launch, Map.of("OTHER", "x"))).isEqualTo("unset 3 hash unset unset\n");
+        assertThat(output(launch.putEnvironment("PMIX_MCA_psec", "native"), Map.of("CUDA_VISIBLE_DEVICES", "1")))
+                .isEqualTo("1 3 hash native unset\n");
+        assertThat(stubs.arguments("srun")).contains("--mpi=pmix");
+        assertThat(stubs.arguments("apptainer")).contains("--cleanenv");
+    }
+
+    @Test
+    void pyxisIsToldTheImageTheReadOnlyDatasetAndTheVariablesThatMustWin() {
+        Launch.Builder launch = sh("echo $RANK")
+                .workingDirectory(directory.toString())
+                .putEnvironment("TOKEN", "x")
+                .container(Container.pyxis("nvcr.io#nvidia/pytorch:24.01").build());
+        Mount mount =
+                Mount.builder().dataset("d").path(stubs.directory.toString()).build();
+
+        assertThat(output(launch.addMounts(mount), Map.of())).isEqualTo("0\n");
+        assertThat(stubs.arguments("srun"))
+                .contains(
+                        "--container-image=nvcr.io#nvidia/pytorch:24.01",
+                        "--container-env=MASTER_ADDR,MASTER_PORT,TOKEN")
+                .anyMatch(option -> option.startsWith("--container-mounts=") && option.endsWith(mount.path() + ":ro"));
+        launch.addMounts(Mount.builder().dataset("lost").path("/none").build());
+        assertThat(stubs.run(launch.build(), Map.of()).stderr()).contains("lacks the dataset lost");
+    }
+}

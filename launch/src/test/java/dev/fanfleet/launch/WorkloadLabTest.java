@@ -1,0 +1,215 @@
+package dev.fanfleet.launch;
+
+import static dev.fanfleet.launch.Jobs.LIMIT;
+import static dev.fanfleet.launch.Jobs.awaitOutput;
+import static dev.fanfleet.launch.Jobs.gpus;
+import static dev.fanfleet.launch.Jobs.lines;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.fanfleet.accelerators.DeviceSelector;
+import dev.fanfleet.core.Command;
+import dev.fanfleet.core.Mount;
+import dev.fanfleet.core.Shell;
+import dev.fanfleet.testkit.lab.Lab;
+import dev.fanfleet.testkit.lab.SlurmLab;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Real MPI, Apptainer, environment modules and PyTorch on a real Slurm of two nodes. */
+@Tag("lab")
+class WorkloadLabTest {
+    private static final List<String> ALLREDUCE = List.of(
+            "rank 0/4 on node1 sum=10 local=0",
+            "rank 1/4 on node1 sum=10 local=1",
+            "rank 2/4 on node2 sum=10 local=0",
+            "rank 3/4 on node2 sum=10 local=1");
+
+    private static SlurmLab lab;
+    private static Path site;
+    private static Slurm slurm;
+
+    @BeforeAll
+    static void start() {
+        lab = SlurmLab.start(2, Map.of("SLURM_LAB_SHARE", "shard:16"));
+        site = Lab.newDirectory("site");
+        slurm = Slurm.builder(lab.shell()).pollInterval(Duration.ofMillis(500)).build();
+        Lab.run(
+                Shell.local(),
+                Command.builder(Lab.script("examples/build-site").toString())
+                        .addArguments(site.toString())
+                        .putEnvironment("PATH", System.getenv("PATH") + ":" + Lab.conda("apptainer") + "/bin")
+                        .build());
+    }
+
+    @AfterAll
+    static void stop() {
+        lab.close();
+        Lab.delete(site);
+    }
+
+    private static Launch.Builder twoByTwo(Launch.Builder launch) {
+        return launch.nodes(2).tasksPerNode(2).workingDirectory(site.toString());
+    }
+
+    private static Launch.Builder isambard() {
+        return twoByTwo(Sites.isambardAi("mini.sif")).command("./allreduce");
+    }
+
+    private static Launch.Builder pytorch() {
+        return twoByTwo(Launch.builder())
+                .devicesPerTask(gpus(1))
+                .cpusPerTask(1)
+                .addSetupLines("PATH=" + Lab.conda("pytorch") + "/bin:$PATH");
+    }
+
+    /** Submits with the site's modules on the path, as a login there would have them. */
+    private static Job submit(Launch.Builder launch) {
+        Shell login = command -> lab.shell()
+                .run(command.toBuilder()
+                        .putEnvironment("MODULEPATH", site + "/modules")
+                        .build());
+        return slurm.job(Slurm.on(login).submit(launch.build()).handle());
+    }
+
+    @Test
+    void mpiAllreduceThroughPmix() {
+        Job job = submit(twoByTwo(Launch.builder()).mpi(Mpi.PMIX).command("./allreduce"));
+
+        assertThat(lines(job, "rank")).isEqualTo(ALLREDUCE);
+    }
+
+    @Test
+    void ourLocalRanksWinOverTheAdaptScriptInAContainer() {
+        assertThat(lines(submit(isambard()), "rank")).isEqualTo(ALLREDUCE);
+    }
+
+    @Test
+    void aCleanContainerStillFormsOneWorld() {
+        Container clean = Container.apptainer("mini.sif")
+                .adaptScript("/host/adapt.sh")
+                .cleanEnvironment(true)
+                .build();
+
+        assertThat(lines(submit(isambard().container(clean)), "rank")).isEqualTo(ALLREDUCE);
+    }
+
+    @Test
+    void aContainerGetsValuesUnchangedAndItsDatasetReadOnly() {
+        String data = site + "/data set (1)";
+        Lab.run("sh", "-c", "mkdir \"$0\" && echo shard >\"$0/a\"", data);
+        String value = "$(echo no) `no` \"a\",b=c\\ it's\nnext";
+        String script = "printf '%s' \"$GREETING\" >seen.$RANK; read -r word <\"$0/a\"; echo x >\"$0/b\" ||"
+                + " echo \"saw $RANK $word $CUDA_VISIBLE_DEVICES ${MODULEPATH-clean} $LD_LIBRARY_PATH\"";
+
+        Job job = submit(isambard()
+                .nodes(1)
+                .container(
+                        Container.apptainer("mini.sif").cleanEnvironment(true).build())
+                .addMounts(Mount.builder().dataset("set").path(data).build())
+                .putEnvironment("GREETING", value)
+                .putEnvironment("LD_LIBRARY_PATH", "/mine")
+                .command("bash", "-c", script, data));
+
+        assertThat(lines(job, "saw"))
+                .satisfiesExactly(
+                        line -> assertThat(line).startsWith("saw 0 shard 0,1 clean /mine"),
+                        line -> assertThat(line).startsWith("saw 1 shard 2,3 clean /mine"));
+        assertThat(site.resolve("seen.1")).hasContent(value);
+    }
+
+    @Test
+    void theRunscriptTakesTheCommandWithOrWithoutAnAdaptScript() {
+        Container.Builder image = Container.singularity("mini.sif").runscript(true);
+        Launch.Builder launch = isambard().tasksPerNode(1).devices(gpus(1)).command("--epochs", "$3");
+        Job plain = submit(launch.container(image.build()));
+        Job adapted =
+                submit(launch.container(image.adaptScript("/host/adapt.sh").build()));
+
+        assertThat(lines(plain, "runscript")).containsExactly("runscript 0: --epochs $3", "runscript 1: --epochs $3");
+        assertThat(lines(adapted, "runscript")).isEqualTo(lines(plain, "runscript"));
+    }
+
+    @Test
+    void gpusCanBeAskedForByTypeOrAsShards() {
+        Launch.Builder launch =
+                Jobs.sh("echo got $CUDA_VISIBLE_DEVICES $SLURM_SHARDS_ON_NODE").workingDirectory(site.toString());
+        Launch sharded = launch.slurm(SlurmOptions.builder().shards(2).build()).build();
+        launch.slurm(SlurmOptions.builder().build());
+
+        assertThat(lines(slurm.submit(sharded), "got")).containsExactly("got 0 2");
+        assertThat(lines(
+                        submit(launch.devices(
+                                DeviceSelector.nvidia().count(2).model("fake").build())),
+                        "got"))
+                .containsExactly("got 0,1");
+    }
+
+    @Test
+    void aModuleThatDoesNotLoadFailsTheJob() {
+        JobResult result = submit(isambard().addModules("no/such-module")).await(LIMIT);
+
+        assertThat(result.state()).isEqualTo(JobState.FAILED);
+        assertThat(result.reason()).hasValue("the script ended before it started the tasks");
+    }
+
+    @Test
+    void torchrunStartsOneAgentOnEachNode() {
+        Job job = submit(pytorch().torchrun(Lab.script("examples/ddp.py").toString()));
+
+        assertThat(lines(job, "rank"))
+                .isEqualTo(ALLREDUCE.stream().map(line -> line + " gpus=0,1").toList());
+    }
+
+    @Test
+    void pytorchRunsWithOneTaskForEachGpu() {
+        Job job =
+                submit(pytorch().command("python", Lab.script("examples/ddp.py").toString()));
+
+        assertThat(lines(job, "rank"))
+                .isEqualTo(ALLREDUCE.stream()
+                        .map(line -> line + " gpus=" + line.substring(line.length() - 1))
+                        .toList());
+    }
+
+    @Test
+    void aWarningReachesTorchrunsWorkersAndSparesTheAgent() {
+        String worker = """
+                import os, signal, time
+                signal.signal(signal.SIGUSR1, lambda *_: (os.write(1, b'saved\\n'), os._exit(0)))
+                os.write(1, b'ready\\n'); time.sleep(100); exit(1)""";
+        Job job = submit(pytorch()
+                .nodes(1)
+                .timeLimit(Duration.ofHours(1))
+                .slurm(SlurmOptions.builder().warningTime(Duration.ofMinutes(1)).build())
+                .torchrun("--no-python", "python", "-c", worker));
+        awaitOutput(job, "ready", 2);
+
+        Lab.run(lab.shell(), "scancel", "--batch", "--signal=USR1", job.id());
+
+        assertThat(lines(job, "saved")).hasSizeGreaterThanOrEqualTo(2);
+    }
+
+    @Test
+    void theLocalLauncherGivesMpiOneWorld() {
+        try (LocalLauncher local = LocalLauncher.builder().emulateNodes(true).build()) {
+            Job job = local.submit(twoByTwo(Launch.builder())
+                    .mpi(Mpi.PMIX)
+                    .putEnvironment("OMPI_ALLOW_RUN_AS_ROOT", "1")
+                    .putEnvironment("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")
+                    .putEnvironment("OMPI_MCA_btl", "self,vader")
+                    .command("./allreduce")
+                    .build());
+
+            assertThat(lines(job, "rank").stream().map(line -> line.replaceFirst(" on \\S+", "")))
+                    .containsExactlyElementsOf(ALLREDUCE.stream()
+                            .map(line -> line.replaceFirst(" on \\S+", ""))
+                            .toList());
+        }
+    }
+}

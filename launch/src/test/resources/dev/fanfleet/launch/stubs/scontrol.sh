@@ -1,0 +1,3 @@
+#!/bin/bash
+# Synthetic. Knows one node.
+echo node1

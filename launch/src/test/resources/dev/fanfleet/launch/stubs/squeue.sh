@@ -1,0 +1,3 @@
+#!/bin/bash
+# Synthetic. Knows no job.
+exit 0
