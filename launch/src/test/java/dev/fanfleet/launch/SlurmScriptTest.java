@@ -181,6 +181,26 @@ class SlurmScriptTest {
         }
     }
 
+    /** With control groups Slurm signals no further than that, unlike the lab's. */
+    @ParameterizedTest
+    @CsvSource({"TERM, 0", "USR1, 0", "USR2, 9"})
+    void aSignalToTheTasksShellReachesTheCommandWhoseExitCodeCounts(String signal, int exitCode) {
+        Launch launch = sh("""
+                shell=$(($(ps -o ppid= -p $PPID)))
+                trap 'echo heard; exit $CODE' $SIGNAL
+                until ((0x$(awk '/SigCgt/ { print $2 }' /proc/$shell/status) & 0x800)); do sleep 0.05; done # USR2
+                kill -$SIGNAL $shell
+                while :; do sleep 0.05; done""")
+                .putEnvironment("SIGNAL", signal)
+                .putEnvironment("CODE", "" + exitCode)
+                .build();
+
+        CommandResult result = stubs.run(launch, Map.of());
+
+        assertThat(result.stdout()).isEqualTo("heard\n");
+        assertThat(result.exitCode()).isEqualTo(exitCode);
+    }
+
     @Test
     void aPathThatLacksSrunReachesOnlyTheCommand() {
         assertThat(output(

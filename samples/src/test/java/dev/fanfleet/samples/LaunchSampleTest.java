@@ -30,7 +30,9 @@ class LaunchSampleTest {
 
     @Test
     void printsOneScriptAloneByName() {
-        assertThat(run(0, "mps")).startsWith("#!/bin/bash\n#SBATCH --job-name=mps\n").doesNotContain("torchrun");
+        assertThat(run(0, "mps"))
+                .startsWith("#!/bin/bash\n#SBATCH --job-name=mps\n")
+                .doesNotContain("torchrun");
         assertThat(run(2, "other")).startsWith("usage:");
     }
 }

@@ -11,9 +11,13 @@ import dev.fanfleet.launch.Mpi;
 import dev.fanfleet.launch.SlurmOptions;
 import dev.fanfleet.launch.internal.script.Layout;
 import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** What one machine cannot honour. */
 public final class LocalRules {
+    private static final Logger log = LoggerFactory.getLogger(LocalRules.class);
+
     private LocalRules() {}
 
     public static void check(Launch launch, boolean emulateNodes) {
@@ -43,6 +47,7 @@ public final class LocalRules {
 
     /** The rules that wait for the devices to be known. */
     public static void check(Launch launch, Selection node) {
+        node.warnings().forEach(warning -> log.warn("{}: {}", launch.name(), warning));
         Layout.requireFit(launch, node.devices().size());
         launch.mps().ifPresent(mps -> {
             int clients = (launch.tasksPerNode() - 1) / node.devices().size() + 1;
