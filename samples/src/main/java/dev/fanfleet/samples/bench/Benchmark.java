@@ -68,8 +68,8 @@ public final class Benchmark {
     private String share() {
         try (Scene scene = new Scene(nodes, Latencies.STANDARD)) {
             Client.Shared shared = Client.share(scene);
-            return describe(scene.result(shared.end())) + ", at most " + shared.threads() + " threads with the SDK's, in a "
-                    + Client.HEAP_MB + " MB heap";
+            return describe(scene.result(shared.end())) + ", at most " + shared.threads()
+                    + " threads with the SDK's, in a " + Client.HEAP_MB + " MB heap";
         }
     }
 
