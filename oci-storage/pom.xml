@@ -63,4 +63,49 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- Compiles against resilience4j 1.7 as ever, and tests with 2.x in its place, as in a Spring Boot application. -->
+    <profile>
+      <id>resilience4j-2</id>
+      <properties>
+        <resilience4j2.version>2.2.0</resilience4j2.version>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <classpathDependencyExcludes>io.github.resilience4j:*,io.vavr:*</classpathDependencyExcludes>
+              <additionalClasspathDependencies>
+                <additionalClasspathDependency>
+                  <groupId>io.github.resilience4j</groupId>
+                  <artifactId>resilience4j-retry</artifactId>
+                  <version>${resilience4j2.version}</version>
+                </additionalClasspathDependency>
+                <additionalClasspathDependency>
+                  <groupId>io.github.resilience4j</groupId>
+                  <artifactId>resilience4j-ratelimiter</artifactId>
+                  <version>${resilience4j2.version}</version>
+                </additionalClasspathDependency>
+                <additionalClasspathDependency>
+                  <groupId>io.github.resilience4j</groupId>
+                  <artifactId>resilience4j-bulkhead</artifactId>
+                  <version>${resilience4j2.version}</version>
+                </additionalClasspathDependency>
+                <additionalClasspathDependency>
+                  <groupId>io.github.resilience4j</groupId>
+                  <artifactId>resilience4j-circuitbreaker</artifactId>
+                  <version>${resilience4j2.version}</version>
+                </additionalClasspathDependency>
+              </additionalClasspathDependencies>
+              <systemPropertyVariables>
+                <expected.resilience4j>${resilience4j2.version}</expected.resilience4j>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -15,6 +15,8 @@ import com.oracle.bmc.core.model.LaunchOptions;
 import com.oracle.bmc.core.model.VolumeAttachment;
 import com.oracle.bmc.core.model.VolumeSourceFromVolumeDetails;
 import com.oracle.bmc.http.internal.BmcEnum;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Optional;
@@ -23,11 +25,15 @@ import org.jspecify.annotations.Nullable;
 /** Translates between the SDK's models, where any field may be null, and ours. */
 final class Models {
     private static final long BALANCED_VPUS = 10;
+/** Oracle's bound on a copy, for a service that does not say how it stands. */
+private static final Duration LONGEST_COPY = Duration.ofMinutes(30);
 
     private Models() {}
 
     @SuppressWarnings("deprecation") // only the size in MB is promised to be there
-    static Volume volume(com.oracle.bmc.core.model.Volume volume) {
+    static Volume volume(com.oracle.bmc.core.model.Volume volume, Instant now) {
+Instant created = volume.getTimeCreated().toInstant();
+boolean surelyCopied = volume.getSourceDetails() == null || created.plus(LONGEST_COPY).isBefore(now);
         return new Volume(
                 volume.getId(),
                 volume.getCompartmentId(),
@@ -38,11 +44,11 @@ final class Models {
                 requireNonNullElse(volume.getVpusPerGB(), BALANCED_VPUS).intValue(),
                 volume.getKmsKeyId(),
                 volume.getSourceDetails() instanceof VolumeSourceFromVolumeDetails source ? source.getId() : null,
-                volume.getIsHydrated(),
+                requireNonNullElse(volume.getIsHydrated(), surelyCopied),
                 volume.getClusterPlacementGroupId(),
                 requireNonNullElse(volume.getFreeformTags(), Map.of()),
                 requireNonNullElse(volume.getDefinedTags(), Map.of()),
-                volume.getTimeCreated().toInstant());
+                created);
     }
 
     static Attachment attachment(VolumeAttachment attachment) {

@@ -15,6 +15,7 @@ import io.github.resilience4j.core.IntervalFunction;
 import io.github.resilience4j.retry.Retry;
 import io.github.resilience4j.retry.RetryConfig;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -66,6 +67,8 @@ final class Requests {
     interface Pager<T> {
         Page<T> page(@Nullable String token);
     }
+
+Instant now() { return time.now(); }
 
     String newToken() {
         return new UUID(random.nextLong(), random.nextLong()).toString();

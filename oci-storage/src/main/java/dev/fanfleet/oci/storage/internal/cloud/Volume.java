@@ -4,7 +4,7 @@ import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A block volume as last seen. {@code hydrated} is null where the service does not say. */
+/** A block volume as last seen. */
 public record Volume(
         String id,
         String compartmentId,
@@ -15,7 +15,7 @@ public record Volume(
         int vpusPerGb,
         @Nullable String kmsKeyId,
         @Nullable String sourceVolumeId,
-        @Nullable Boolean hydrated,
+        boolean hydrated,
         @Nullable String placementGroupId,
         Map<String, String> tags,
         Map<String, Map<String, Object>> definedTags,
@@ -44,6 +44,6 @@ public record Volume(
     public boolean copying() {
         return state == State.PROVISIONING
                 || state == State.RESTORING
-                || (available() && Boolean.FALSE.equals(hydrated));
+                || (available() && !hydrated);
     }
 }

@@ -31,7 +31,7 @@ public final class Volumes {
     }
 
     public Volume get(String id) {
-        return Models.volume(read(id).getVolume());
+        return volume(read(id).getVolume());
     }
 
     /** Empty on a 404, which does not prove that the volume is gone. */
@@ -47,7 +47,7 @@ public final class Volumes {
                     .limit(Requests.PAGE_SIZE)
                     .page(page)
                     .build());
-            return new Requests.Page<>(answer.getItems().stream().map(Models::volume), answer.getOpcNextPage());
+            return new Requests.Page<>(answer.getItems().stream().map(this::volume), answer.getOpcNextPage());
         });
     }
 
@@ -64,7 +64,7 @@ public final class Volumes {
         Action action = volume.kmsKeyId() == null
                 ? Action.changing(what, MANAGE)
                 : Action.changing(what, MANAGE, "use key-delegate");
-        return Models.volume(requests.send(
+        return volume(requests.send(
                         action,
                         () -> storage.createVolume(CreateVolumeRequest.builder()
                                 .createVolumeDetails(Models.details(volume))
@@ -77,7 +77,7 @@ public final class Volumes {
     public Volume updateTags(String id, UnaryOperator<Map<String, String>> change) {
         for (int attempt = 1; ; attempt++) {
             GetVolumeResponse current = read(id);
-            Volume volume = Models.volume(current.getVolume());
+            Volume volume = volume(current.getVolume());
             Map<String, String> tags = change.apply(new LinkedHashMap<>(volume.tags()));
             if (tags.equals(volume.tags())) {
                 return volume;
@@ -121,6 +121,8 @@ public final class Volumes {
                         .findAny());
     }
 
+private Volume volume(com.oracle.bmc.core.model.Volume volume) { return Models.volume(volume, requests.now()); }
+
     private GetVolumeResponse read(String id) {
         Ocid.require("volumeId", "volume", id);
         return requests.send(
@@ -129,7 +131,7 @@ public final class Volumes {
     }
 
     private Volume writeTags(String id, Map<String, String> tags, String etag) {
-        return Models.volume(requests.send(
+        return volume(requests.send(
                         Action.changing("tag volume " + id, MANAGE),
                         () -> storage.updateVolume(UpdateVolumeRequest.builder()
                                 .volumeId(id)

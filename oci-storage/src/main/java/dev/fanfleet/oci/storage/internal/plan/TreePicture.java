@@ -13,6 +13,7 @@ public final class TreePicture {
     private static final int MOST_ROWS = 24;
     private static final int BOXES_PER_ROW = 10;
     private static final int BOX_STEP = 70;
+private static final int MARGIN = 116;
     private static final int ROW_STEP = 46;
 
     private TreePicture() {}
@@ -33,16 +34,16 @@ public final class TreePicture {
                 List<Integer> line = family.subList(from, Math.min(family.size(), from + BOXES_PER_ROW));
                 Layout.Part first = parts.get(line.get(0));
                 int y = row * ROW_STEP;
-                svg.append(text(1, y + 16, first.exists() ? "existing" : "round " + first.round()))
-                        .append(text(1, y + 32, first.exists() ? "clones" : "from " + name(first.parent())))
-                        .append("<path class=\"ff-line\" d=\"M62 " + (y + 12) + "h38v8h9\"/>");
+                svg.append(text(14, y + 16, first.exists() ? "existing" : "round " + first.round()))
+                        .append(text(14, y + 33, first.exists() ? "clones" : "from " + name(first.parent())))
+                        .append(branch(first.parent() == 0, y + 20));
                 for (int column = 0; column < line.size(); column++) {
-                    svg.append(box(parts, line.get(column), 110 + column * BOX_STEP, y));
+                    svg.append(box(parts, line.get(column), MARGIN + column * BOX_STEP, y));
                 }
                 drawn += line.size();
             }
         }
-        int width = 110 + BOX_STEP * Math.min(BOXES_PER_ROW, parts.size() - 1);
+        int width = MARGIN + BOX_STEP * Math.min(BOXES_PER_ROW, parts.size() - 1);
         return "<svg role=\"img\" aria-label=\"Volumes and their readers\" width=\"" + width + "\" viewBox=\"0 0 "
                 + width + " " + row * ROW_STEP + "\">" + svg + "</svg>"
                 + (drawn < parts.size()
@@ -53,6 +54,11 @@ public final class TreePicture {
     public static String name(int part) {
         return part == 0 ? "dataset" : "clone " + part;
     }
+
+/** The dataset's own clones hang on one trunk; other rows name their parent. */
+private static String branch(boolean ofDataset, int y) {
+return "<path class=\"ff-line\" d=\"" + (ofDataset ? "M7 39V" : "M14 ") + y + "H" + MARGIN + "\"/>";
+}
 
     private static String box(List<Layout.Part> parts, int index, int x, int y) {
         Layout.Part part = parts.get(index);

@@ -1,5 +1,6 @@
 package dev.fanfleet.oci.storage.internal.share;
 
+import dev.fanfleet.core.OutcomeUnknownException;
 import dev.fanfleet.core.WaitTimeoutException;
 import dev.fanfleet.core.internal.time.Deadline;
 import dev.fanfleet.oci.storage.OciException;
@@ -84,8 +85,14 @@ final class Attempts {
     }
 
     boolean refused(String code) {
-        return error instanceof OciException refusal && refusal.code().equals(code);
-    }
+        Throwable last = error instanceof OutcomeUnknownException unknown ? unknown.getCause() : error;
+return last instanceof OciException refusal && refusal.code().equals(code);
+}
+
+/** Whether the view has had time to show all that was so at the last error. */
+boolean caughtUp() {
+return coordinator.view.lookedSince(erredAt + context.settleTime().toNanos());
+}
 
     /**
      * Whether it is time for a request. A conflict that the view explains is waited out; any other is retried for two

@@ -32,6 +32,9 @@ final class Teardown {
     private final Fleet fleet;
     private final Map<String, String> left;
     private final Set<String> going = new HashSet<>();
+/** The attachments that {@link #clear} will get to, though a lagging listing hid them at first. */
+private Predicate<Attachment> stillToCome = attachment -> false;
+
 
     /** Writes what it could not remove into {@code left}, by id, with the reason. */
     Teardown(Coordinator coordinator, Fleet fleet, Map<String, String> left) {
@@ -58,9 +61,10 @@ final class Teardown {
             Predicate<Volume> clones,
             Function<Attachment, Unmount> care,
             long settled) {
-        while (true) {
+stillToCome = attachment -> share.owns(attachment, view) && attachments.test(attachment) && !left.containsKey(attachment.id());
+while (true) {
             List<Attachment> detach = share.attachments(view).stream()
-                    .filter(attachment -> attachments.test(attachment) && !left.containsKey(attachment.id()))
+                    .filter(stillToCome)
                     .toList();
             List<Volume> delete = share.clones(view).stream()
                     .filter(clone -> clones.test(clone) && !left.containsKey(clone.id()))
@@ -101,7 +105,9 @@ final class Teardown {
                 if (!step.advance()) {
                     return false;
                 }
-                done.run();
+                if (view.volume(id).isEmpty()) {
+done.run();
+}
             } catch (OperationInterruptedException e) {
                 throw e;
             } catch (RuntimeException e) {
@@ -125,7 +131,10 @@ final class Teardown {
             return coordinator.watchVolumes();
         }
         List<Attachment> holders = view.attachmentsOf(id);
-        for (Attachment holder : holders) {
+        if (holders.stream().anyMatch(holder -> !going.contains(holder.id()) && stillToCome.test(holder))) {
+return true;
+}
+for (Attachment holder : holders) {
             if (!going.contains(holder.id()) && (holder.live() || left.containsKey(holder.id()))) {
                 throw new FanfleetException("The clone is still attached to " + fleet.describe(holder.instanceId())
                         + " through " + holder.id() + ".");

@@ -5,7 +5,6 @@ import dev.fanfleet.oci.storage.internal.cloud.NewVolume;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import dev.fanfleet.oci.storage.internal.plan.CloneTree;
 import dev.fanfleet.oci.storage.internal.plan.Layout;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
@@ -13,9 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Brings one volume of a layout to where nodes can be attached to it: made, available, and its own clones started. */
 final class VolumeStep implements Coordinator.Step {
-    /** Oracle's bound on a copy, for a service that does not report its end. */
-    private static final Duration LONGEST_COPY = Duration.ofMinutes(30);
-
     private final Build build;
     private final View view;
     private final Attempts attempts;
@@ -71,7 +67,7 @@ final class VolumeStep implements Coordinator.Step {
         if (volume.state() == Volume.State.FAULTY) {
             throw new FanfleetException("Volume " + volumeId + " became FAULTY. Apply again, which makes a new clone.");
         }
-        if (!usable && volume.available() && (!build.survey.wanted.waitForHydration() || hydrated(volume))) {
+        if (!usable && volume.available() && (!build.survey.wanted.waitForHydration() || !volume.copying())) {
             usable = true;
             if (parent != null) {
                 build.cloned.add(volumeId);
@@ -87,16 +83,6 @@ final class VolumeStep implements Coordinator.Step {
         attempts.requirePatience(
                 "volume " + volumeId + (usable && !volume.copying() ? " to be free for cloning" : " to be copied"));
         return build.coordinator.watchVolumes();
-    }
-
-    private boolean hydrated(Volume volume) {
-        if (volume.hydrated() != null) {
-            return volume.hydrated();
-        }
-        return volume.sourceVolumeId() == null
-                || volume.created()
-                        .plus(LONGEST_COPY)
-                        .isBefore(build.coordinator.context.time().now());
     }
 
     /** Gives as many clones their turn as the service copies at once. */
@@ -154,7 +140,11 @@ final class VolumeStep implements Coordinator.Step {
         boolean attached = !view.attachmentsOf(sourceId).isEmpty();
         boolean saturated = view.copiesOf(sourceId) >= CloneTree.width(attached);
         // The error for one clone too many is not documented, so a limit error counts as that while the source is full.
-        if (!attempts.refused(409) && !(saturated && attempts.refused("LimitExceeded"))) {
+        boolean limit = attempts.refused("LimitExceeded");
+if (limit && !saturated && !attempts.caughtUp()) {
+return build.coordinator.watchAll();
+}
+if (!attempts.refused(409) && !(limit && saturated)) {
             throw attempts.error().orElseThrow();
         }
         if (attempts.refused("InvalidatedRetryToken")) {
