@@ -22,9 +22,18 @@ import java.util.Set;
 /** Shares a dataset in a real tenancy. It prints the plan, and changes nothing unless told to. */
 public final class ShareSample {
     private static final Set<String> SWITCHES = Set.of("--apply", "--release", "--help");
-    private static final Set<String> OPTIONS = Set.of("--name", "--dataset", "--instances", "--pool", "--compartment", "--mount-at", "--ssh-user", "--config", "--profile", "--endpoint");
-    private static final String USAGE =
-            """
+    private static final Set<String> OPTIONS = Set.of(
+            "--name",
+            "--dataset",
+            "--instances",
+            "--pool",
+            "--compartment",
+            "--mount-at",
+            "--ssh-user",
+            "--config",
+            "--profile",
+            "--endpoint");
+    private static final String USAGE = """
             Usage: samples/run share --name NAME --dataset VOLUME_OCID --instances OCID,OCID,... [options]
 
             Prints the plan for putting a block volume on every node. Changes nothing without --apply or --release.
@@ -43,7 +52,9 @@ public final class ShareSample {
 
     private ShareSample() {}
 
-    public static void main(String[] args) { System.exit(run(List.of(args), System.out, System.err)); }
+    public static void main(String[] args) {
+        System.exit(run(List.of(args), System.out, System.err));
+    }
 
     static int run(List<String> args, PrintStream out, PrintStream err) {
         try {
@@ -78,13 +89,21 @@ public final class ShareSample {
         Optional.ofNullable(options.get("--endpoint")).map(ShareSample::address).ifPresent(connection::endpoint);
         if (options.containsKey("--mount-at")) {
             String user = options.getOrDefault("--ssh-user", "opc");
-            connection.nodeShells(node -> Ssh.builder().host(node.privateIp()).user(user).build().open());
+            connection.nodeShells(node ->
+                    Ssh.builder().host(node.privateIp()).user(user).build().open());
         }
         try (OciStorage oci = connection.build()) {
             Dataset dataset = oci.dataset(volumeId);
-            Multiattach.Builder wanted = Multiattach.builder().name(name).dataset(dataset).nodes(options.containsKey("--pool")
-                    ? Nodes.instancePool(options.getOrDefault("--compartment", dataset.compartmentId()), required(options, "--pool"))
-                    : Nodes.instances(List.of(required(options, "--instances").split(",", -1))));
+            Multiattach.Builder wanted = Multiattach.builder()
+                    .name(name)
+                    .dataset(dataset)
+                    .nodes(
+                            options.containsKey("--pool")
+                                    ? Nodes.instancePool(
+                                            options.getOrDefault("--compartment", dataset.compartmentId()),
+                                            required(options, "--pool"))
+                                    : Nodes.instances(List.of(
+                                            required(options, "--instances").split(",", -1))));
             Optional.ofNullable(options.get("--mount-at")).ifPresent(wanted::mountAt);
             if (options.containsKey("--release")) {
                 oci.release(wanted.build());
@@ -92,9 +111,11 @@ public final class ShareSample {
             }
             MultiattachPlan plan = oci.plan(wanted.build());
             out.println(plan + "\n");
-            out.println(options.containsKey("--apply")
-                    ? oci.apply(plan) + "\nIt lives until you run the same command with --release in place of --apply."
-                    : "Nothing was changed. Add --apply to carry this out.");
+            out.println(
+                    options.containsKey("--apply")
+                            ? oci.apply(plan)
+                                    + "\nIt lives until you run the same command with --release in place of --apply."
+                            : "Nothing was changed. Add --apply to carry this out.");
         }
     }
 
@@ -107,14 +128,16 @@ public final class ShareSample {
             } else if (OPTIONS.contains(word) && words.hasNext()) {
                 options.put(word, words.next());
             } else {
-                throw new InvalidValueException(word + (OPTIONS.contains(word) ? " needs a value." : " is not an option."));
+                throw new InvalidValueException(
+                        word + (OPTIONS.contains(word) ? " needs a value." : " is not an option."));
             }
         }
         return options;
     }
 
     private static String required(Map<String, String> options, String option) {
-        return Optional.ofNullable(options.get(option)).orElseThrow(() -> new InvalidValueException(option + " is required."));
+        return Optional.ofNullable(options.get(option))
+                .orElseThrow(() -> new InvalidValueException(option + " is required."));
     }
 
     private static URI address(String url) {

@@ -15,14 +15,25 @@ class ShareSampleTest {
     private static String run(int exitCode, List<String> args, String... more) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         PrintStream out = new PrintStream(bytes, true, StandardCharsets.UTF_8);
-        assertThat(ShareSample.run(Stream.concat(args.stream(), Stream.of(more)).toList(), out, out)).isEqualTo(exitCode);
+        assertThat(ShareSample.run(Stream.concat(args.stream(), Stream.of(more)).toList(), out, out))
+                .isEqualTo(exitCode);
         return bytes.toString(StandardCharsets.UTF_8);
     }
 
     @Test
     void changesNothingUntilItIsToldTo() {
         try (OciSimulator sim = OciSimulator.start()) {
-            List<String> args = List.of("--name", "run", "--dataset", sim.addVolume(), "--pool", sim.addInstancePool(sim.addInstances(9)), "--config", sim.configFile().toString(), "--endpoint", sim.endpoint().toString());
+            List<String> args = List.of(
+                    "--name",
+                    "run",
+                    "--dataset",
+                    sim.addVolume(),
+                    "--pool",
+                    sim.addInstancePool(sim.addInstances(9)),
+                    "--config",
+                    sim.configFile().toString(),
+                    "--endpoint",
+                    sim.endpoint().toString());
             assertThat(run(0, args)).contains("2 volumes (5, 4)", "Nothing was changed");
             assertThat(sim.requests()).noneMatch(SimulatedRequest::isChange);
             run(0, args, "--apply");

@@ -78,7 +78,13 @@ public final class MultiattachPlan implements Renderable {
         List<String> steps = new ArrayList<>();
         steps.add(
                 hasChanges()
-                        ? "Attach " + Words.count(changes.layout().joining(), "node") + (changes.serving().isEmpty() ? "" : ", and keep " + changes.serving().size() + " as they are") + (blueprint.iscsiNodes() == 0 ? "" : " (" + blueprint.iscsiNodes() + " in all by iSCSI)")
+                        ? "Attach " + Words.count(changes.layout().joining(), "node")
+                                + (changes.serving().isEmpty()
+                                        ? ""
+                                        : ", and keep " + changes.serving().size() + " as they are")
+                                + (blueprint.iscsiNodes() == 0
+                                        ? ""
+                                        : " (" + blueprint.iscsiNodes() + " in all by iSCSI)")
                         : "Nothing to change in the cloud.");
         multiattach
                 .mountAt()

@@ -31,7 +31,9 @@ class FaultSchedulesTest {
 
     @Test
     void sharesSurviveFiveHundredSchedules() {
-Map<String, Long> outcomes = IntStream.range(0, 500).mapToObj(seed -> run(seed, call -> {})).collect(Collectors.groupingBy(outcome -> outcome, Collectors.counting()));
+        Map<String, Long> outcomes = IntStream.range(0, 500)
+                .mapToObj(seed -> run(seed, call -> {}))
+                .collect(Collectors.groupingBy(outcome -> outcome, Collectors.counting()));
         assertThat(outcomes).containsKeys("applied", "failed", "crashed");
         assertThat(outcomes.get("applied")).isGreaterThan(250);
     }
@@ -39,7 +41,10 @@ Map<String, Long> outcomes = IntStream.range(0, 500).mapToObj(seed -> run(seed, 
     @Test
     void aFreshTokenForEachRetryIsCaught() {
         AtomicInteger fresh = new AtomicInteger();
-        assertThatThrownBy(() -> IntStream.range(0, 500).forEach(seed -> run(seed, call -> call.headers().replace("opc-retry-token", "token-" + fresh.incrementAndGet()))))
+        assertThatThrownBy(() -> IntStream.range(0, 500)
+                        .forEach(seed -> run(
+                                seed,
+                                call -> call.headers().replace("opc-retry-token", "token-" + fresh.incrementAndGet()))))
                 .hasMessageContaining("each clone is made once");
     }
 
@@ -50,21 +55,32 @@ Map<String, Long> outcomes = IntStream.range(0, 500).mapToObj(seed -> run(seed, 
         cloud.shortestSleep = Duration.ofSeconds(2);
         List<String> nodes = sim.addInstances(1 + random.nextInt(14));
         if (random.nextBoolean()) {
-            sim.addReader(cloud.datasetId, random.nextBoolean() ? nodes.get(0) : sim.addInstances(1).get(0));
+            sim.addReader(
+                    cloud.datasetId,
+                    random.nextBoolean() ? nodes.get(0) : sim.addInstances(1).get(0));
         }
         List<String> theirs = inventory(sim);
         List<String> names = new ArrayList<>();
         sim.onVolumeCreated(volume -> names.add(volume.name()));
         Stream.of(Quirk.values()).forEach(quirk -> sim.quirk(quirk, random.nextBoolean()));
         sim.listLag(LAG.multipliedBy(random.nextInt(2))).pageLimit(8 + random.nextInt(30));
-        try (OciStorage oci = cloud.client().settleTime(LAG).waitLimit(Duration.ofSeconds(100)).build()) {
-            Multiattach wanted = cloud.share(oci, nodes).readersPerVolume(1 + random.nextInt(5)).attachSource(random.nextInt(4) > 0)
-                    .waitForHydration(random.nextInt(4) == 0).maxFailedNodes(random.nextInt(2)).build();
+        try (OciStorage oci = cloud.client()
+                .settleTime(LAG)
+                .waitLimit(Duration.ofSeconds(100))
+                .build()) {
+            Multiattach wanted = cloud.share(oci, nodes)
+                    .readersPerVolume(1 + random.nextInt(5))
+                    .attachSource(random.nextInt(4) > 0)
+                    .waitForHydration(random.nextInt(4) == 0)
+                    .maxFailedNodes(random.nextInt(2))
+                    .build();
             Fault.passing(random.nextDouble(0.2)).forEach(sim::inject);
             Transition step = random.nextBoolean() ? Transition.CLONE : Transition.ATTACH;
             boolean lasting = random.nextInt(4) == 0;
             if (lasting) {
-                sim.inject((random.nextInt(4) == 0 ? Fault.stuck(step) : Fault.failed(step)).after(random.nextInt(3)).times(1));
+                sim.inject((random.nextInt(4) == 0 ? Fault.stuck(step) : Fault.failed(step))
+                        .after(random.nextInt(3))
+                        .times(1));
             }
             String outcome = "crashed";
             boolean crashed = false;
@@ -73,15 +89,23 @@ Map<String, Long> outcomes = IntStream.range(0, 500).mapToObj(seed -> run(seed, 
                 try {
                     Share share = oci.apply(oci.plan(wanted));
                     List<String> served = new ArrayList<>(cloud.attachedNodes());
-                    sim.attachments().stream().filter(held -> !held.name().startsWith("fanfleet:")).forEach(held -> served.remove(held.instanceId()));
+                    sim.attachments().stream()
+                            .filter(held -> !held.name().startsWith("fanfleet:"))
+                            .forEach(held -> served.remove(held.instanceId()));
                     served.removeAll(share.leftOut().keySet());
                     served.addAll(share.leftOut().keySet());
-                    assertThat(served).as("seed %d: one attachment each", seed).containsExactlyInAnyOrderElementsOf(nodes);
+                    assertThat(served)
+                            .as("seed %d: one attachment each", seed)
+                            .containsExactlyInAnyOrderElementsOf(nodes);
                     outcome = "applied";
                 } catch (ApplyFailedException e) {
-                    assertThat(lasting).as("seed %d: passing faults are survived: %s", seed, e.getMessage()).isTrue();
+                    assertThat(lasting)
+                            .as("seed %d: passing faults are survived: %s", seed, e.getMessage())
+                            .isTrue();
                     if (!crashed) {
-                        assertThat(e.leftovers().keySet()).as("seed %d: undone or reported", seed).containsAll(sim.leftovers());
+                        assertThat(e.leftovers().keySet())
+                                .as("seed %d: undone or reported", seed)
+                                .containsAll(sim.leftovers());
                     }
                     outcome = "failed";
                 } catch (Crash e) {
@@ -98,7 +122,9 @@ Map<String, Long> outcomes = IntStream.range(0, 500).mapToObj(seed -> run(seed, 
                 oci.release(wanted);
             }
             assertThat(names).as("seed %d: each clone is made once", seed).doesNotHaveDuplicates();
-            assertThat(inventory(sim)).as("seed %d: only what was there before is left", seed).isEqualTo(theirs);
+            assertThat(inventory(sim))
+                    .as("seed %d: only what was there before is left", seed)
+                    .isEqualTo(theirs);
             return outcome;
         } catch (RuntimeException e) {
             throw new AssertionError("seed " + seed + ": " + e.getMessage(), e);
@@ -107,8 +133,12 @@ Map<String, Long> outcomes = IntStream.range(0, 500).mapToObj(seed -> run(seed, 
 
     private static void crashAfter(VirtualCloud cloud, Consumer<InProcessTransport.Call> bug, int requests) {
         AtomicInteger left = new AtomicInteger(requests);
-// The SDK takes a crash inside a request for silence, so the pause before the retry ends the process.
-cloud.beforeSleep = () -> { if (left.get() < 0) { throw new Crash(); } };
+        // The SDK takes a crash inside a request for silence, so the pause before the retry ends the process.
+        cloud.beforeSleep = () -> {
+            if (left.get() < 0) {
+                throw new Crash();
+            }
+        };
         cloud.tap = bug.andThen(call -> {
             if (left.getAndDecrement() <= 0) {
                 throw new Crash();
@@ -117,6 +147,9 @@ cloud.beforeSleep = () -> { if (left.get() < 0) { throw new Crash(); } };
     }
 
     private static List<String> inventory(OciSimulator sim) {
-        return Stream.concat(sim.volumes().stream().map(volume -> volume.id() + volume.state() + volume.tags()), sim.attachments().stream().map(held -> held.id() + held.state())).toList();
+        return Stream.concat(
+                        sim.volumes().stream().map(volume -> volume.id() + volume.state() + volume.tags()),
+                        sim.attachments().stream().map(held -> held.id() + held.state()))
+                .toList();
     }
 }

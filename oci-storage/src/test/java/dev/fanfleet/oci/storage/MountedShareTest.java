@@ -21,8 +21,14 @@ class MountedShareTest {
     private final Set<String> mounted = new HashSet<>();
     private final Set<String> busy = new HashSet<>();
     private final Set<String> unreachable = new HashSet<>();
-    private final OciStorage oci = cloud.client().nodeShells(node -> command -> answer(node.id(), command)).build();
-    private final Multiattach wanted = cloud.share(oci, nodes).mountAt("/mnt/data").readersPerVolume(2).expireAfter(Duration.ofHours(1)).build();
+    private final OciStorage oci = cloud.client()
+            .nodeShells(node -> command -> answer(node.id(), command))
+            .build();
+    private final Multiattach wanted = cloud.share(oci, nodes)
+            .mountAt("/mnt/data")
+            .readersPerVolume(2)
+            .expireAfter(Duration.ofHours(1))
+            .build();
 
     private CommandResult answer(String node, Command command) {
         String script = command.arguments().get(2);
@@ -72,10 +78,12 @@ class MountedShareTest {
 
     @Test
     void scriptsServeNodesOutOfReach() {
-        Share share = oci.apply(oci.plan(wanted.toBuilder().mountByHand(true).iscsiOnVms(true).chap(true).build()));
+        Share share = oci.apply(oci.plan(
+                wanted.toBuilder().mountByHand(true).iscsiOnVms(true).chap(true).build()));
         SimulatedAttachment held = sim.attachments().get(0);
         assertThat(mounted).isEmpty();
-        assertThat(share.mountScript(held.instanceId())).contains("/mnt/data", held.chapSecret().orElseThrow());
+        assertThat(share.mountScript(held.instanceId()))
+                .contains("/mnt/data", held.chapSecret().orElseThrow());
         assertThat(share.unmountScript(held.instanceId())).contains(held.iqn().orElseThrow());
     }
 

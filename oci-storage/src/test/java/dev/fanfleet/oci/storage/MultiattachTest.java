@@ -28,9 +28,13 @@ class MultiattachTest {
     private final OciSimulator sim = cloud.sim;
     private final OciStorage oci = cloud.client().build();
 
-    private Share apply(Multiattach.Builder share) { return oci.apply(oci.plan(share.build())); }
+    private Share apply(Multiattach.Builder share) {
+        return oci.apply(oci.plan(share.build()));
+    }
 
-    private Multiattach.Builder share(List<String> nodes) { return cloud.share(oci, nodes); }
+    private Multiattach.Builder share(List<String> nodes) {
+        return cloud.share(oci, nodes);
+    }
 
     @Test
     void twentyNodesGetThreeVolumesAndASecondRunChangesNothing() {
@@ -66,18 +70,21 @@ class MultiattachTest {
         sim.clearRequests();
         apply(share(nodes.subList(1, 10)));
         assertThat(cloud.changes()).hasSize(3);
-        
+
         List<String> fewer = nodes.subList(1, 8);
         assertThatThrownBy(() -> apply(share(fewer))).hasMessageContaining("allowShrink");
         sim.clearRequests();
         assertThat(apply(share(fewer).allowShrink(true)).cloneIds()).isEmpty();
-        assertThat(cloud.changes()).extracting(SimulatedRequest::operation).containsExactly("DetachVolume", "DetachVolume", "DeleteVolume");
+        assertThat(cloud.changes())
+                .extracting(SimulatedRequest::operation)
+                .containsExactly("DetachVolume", "DetachVolume", "DeleteVolume");
     }
 
     @Test
     void aStalePlanRemovesNothingThatItDidNotShow() {
         List<String> nodes = sim.addInstances(2);
-        MultiattachPlan stale = oci.plan(share(nodes.subList(0, 1)).allowShrink(true).build());
+        MultiattachPlan stale =
+                oci.plan(share(nodes.subList(0, 1)).allowShrink(true).build());
         apply(share(nodes));
         oci.apply(stale);
         assertThat(cloud.attachedNodes()).hasSize(2);
@@ -89,10 +96,20 @@ class MultiattachTest {
         String writer = sim.addWriter(cloud.datasetId, nodes.get(0));
         sim.stopInstance(nodes.get(1));
         sim.addReader(sim.addVolume(), nodes.get(2), "/dev/oracleoci/oraclevdd");
-        nodes.add(sim.addInstance(InstanceSpec.builder().availabilityDomain(sim.availabilityDomains().get(1)).build()));
+        nodes.add(sim.addInstance(InstanceSpec.builder()
+                .availabilityDomain(sim.availabilityDomains().get(1))
+                .build()));
         nodes.addAll(List.of("node7", cloud.datasetId));
-        assertThatThrownBy(() -> apply(share(nodes).readersPerVolume(33).device("/dev/oracleoci/oraclevdd"))).isInstanceOf(ObstaclesException.class)
-                .hasMessageContainingAll(writer, "STOPPED", "oraclevdd taken", "availability domain", "\"node7\"", "ocid1.instance.<realm>", "at most 32");
+        assertThatThrownBy(() -> apply(share(nodes).readersPerVolume(33).device("/dev/oracleoci/oraclevdd")))
+                .isInstanceOf(ObstaclesException.class)
+                .hasMessageContainingAll(
+                        writer,
+                        "STOPPED",
+                        "oraclevdd taken",
+                        "availability domain",
+                        "\"node7\"",
+                        "ocid1.instance.<realm>",
+                        "at most 32");
         assertThatThrownBy(() -> apply(share(List.of()))).hasMessageContaining("no nodes");
         assertThat(cloud.changes()).isEmpty();
     }
@@ -100,16 +117,23 @@ class MultiattachTest {
     @Test
     void wrongPathsAndKindsOfIdAreRefusedBeforeAnyCall() {
         assertThatThrownBy(() -> oci.dataset("ocid1.bootvolume.oc1.phx.abc")).hasMessageContaining("ocid1.volume.");
-        assertThatThrownBy(() -> oci.context().cloud().attachments().detachOnce(cloud.datasetId)).hasMessageContaining("ocid1.volumeattachment.");
+        assertThatThrownBy(() -> oci.context().cloud().attachments().detachOnce(cloud.datasetId))
+                .hasMessageContaining("ocid1.volumeattachment.");
         assertThat(sim.requests()).isEmpty();
-        assertThatThrownBy(() -> share(List.of()).device("dev/oracleoci/oraclevdp").build()).hasMessageContaining("/dev/oracleoci/oraclevdb");
+        assertThatThrownBy(
+                        () -> share(List.of()).device("dev/oracleoci/oraclevdp").build())
+                .hasMessageContaining("/dev/oracleoci/oraclevdb");
     }
 
     @Test
     void groupsArePagedInAnyCompartmentAndDeadRecordsTakeNoSlot() {
         String other = sim.addCompartment();
-        List<String> nodes = sim.pageLimit(3).addInstances(8, InstanceSpec.builder().compartment(other).build());
-        for (Nodes group : List.of(Nodes.instancePool(other, sim.addInstancePool(nodes)), Nodes.clusterNetwork(other, sim.addClusterNetwork(nodes)), Nodes.computeCluster(other, sim.addComputeCluster(nodes)))) {
+        List<String> nodes = sim.pageLimit(3)
+                .addInstances(8, InstanceSpec.builder().compartment(other).build());
+        for (Nodes group : List.of(
+                Nodes.instancePool(other, sim.addInstancePool(nodes)),
+                Nodes.clusterNetwork(other, sim.addClusterNetwork(nodes)),
+                Nodes.computeCluster(other, sim.addComputeCluster(nodes)))) {
             try (Share share = apply(share(nodes).nodes(group))) {
                 assertThat(share.cloneIds()).isEmpty();
                 assertThat(cloud.attachedNodes()).containsExactlyInAnyOrderElementsOf(nodes);
@@ -119,17 +143,30 @@ class MultiattachTest {
 
     @Test
     void eachNodeGetsItsOwnTypeOfAttachment() {
-        apply(share(List.of(sim.addInstance(InstanceSpec.builder().shape("BM.GPU4.8").build()), sim.addInstance(InstanceSpec.builder().shape("VM.GPU.A10.1").encryptionInTransit(true).build()))));
-        assertThat(sim.attachments()).extracting(held -> held.type() + " " + held.isEncryptedInTransit()).containsExactly("iscsi false", "paravirtualized true");
+        apply(share(List.of(
+                sim.addInstance(InstanceSpec.builder().shape("BM.GPU4.8").build()),
+                sim.addInstance(InstanceSpec.builder()
+                        .shape("VM.GPU.A10.1")
+                        .encryptionInTransit(true)
+                        .build()))));
+        assertThat(sim.attachments())
+                .extracting(held -> held.type() + " " + held.isEncryptedInTransit())
+                .containsExactly("iscsi false", "paravirtualized true");
     }
 
     @Test
     void passingConflictsEndInOneAttachmentAndALastingOneFailsItsNodeAlone() {
         List<String> nodes = sim.addInstances(3);
         sim.inject(Fault.conflict().on("AttachVolume").about(nodes.get(0)).times(2))
-                .inject(Fault.conflict().afterTakingEffect().on("AttachVolume").about(nodes.get(1)).times(1))
+                .inject(Fault.conflict()
+                        .afterTakingEffect()
+                        .on("AttachVolume")
+                        .about(nodes.get(1))
+                        .times(1))
                 .inject(Fault.conflict().on("AttachVolume").about(nodes.get(2)).always());
-        assertThat(catchThrowableOfType(ApplyFailedException.class, () -> apply(share(nodes))).failedNodes()).containsOnlyKeys(nodes.get(2));
+        assertThat(catchThrowableOfType(ApplyFailedException.class, () -> apply(share(nodes)))
+                        .failedNodes())
+                .containsOnlyKeys(nodes.get(2));
         assertThat(sim.leftovers()).isEmpty();
         assertThat(apply(share(nodes).maxFailedNodes(1)).leftOut()).containsOnlyKeys(nodes.get(2));
         assertThat(cloud.attachedNodes()).containsExactlyInAnyOrder(nodes.get(0), nodes.get(1));
@@ -139,80 +176,108 @@ class MultiattachTest {
     void aQuotaFailsAtOnceAndUndoesOnlyThatCall() {
         List<String> nodes = sim.addInstances(30);
         apply(share(nodes.subList(0, 2)));
-        List<String> before = sim.quota(sim.compartmentId(), Size.gibibytes(2500)).leftovers();
-        assertThatThrownBy(() -> apply(share(nodes))).isInstanceOf(ApplyFailedException.class).hasMessageContainingAll("QuotaExceeded", "opc-request-id");
+        List<String> before =
+                sim.quota(sim.compartmentId(), Size.gibibytes(2500)).leftovers();
+        assertThatThrownBy(() -> apply(share(nodes)))
+                .isInstanceOf(ApplyFailedException.class)
+                .hasMessageContainingAll("QuotaExceeded", "opc-request-id");
         assertThat(sim.leftovers()).isEqualTo(before);
     }
 
     @Test
-void aServiceLimitIsNotRetried() {
-sim.capacityLimit(Size.gibibytes(1500));
-assertThatThrownBy(() -> apply(share(sim.addInstances(9)))).hasMessageContainingAll("LimitExceeded", "higher service limit");
-assertThat(sim.requests("CreateVolume")).hasSize(1);
-}
+    void aServiceLimitIsNotRetried() {
+        sim.capacityLimit(Size.gibibytes(1500));
+        assertThatThrownBy(() -> apply(share(sim.addInstances(9))))
+                .hasMessageContainingAll("LimitExceeded", "higher service limit");
+        assertThat(sim.requests("CreateVolume")).hasSize(1);
+    }
 
-@Test
-void throttlingSlowsTheWholeClientDown() {
-List<String> nodes = sim.addInstances(100);
-sim.rateLimit(5);
-apply(share(nodes));
-assertThat(cloud.attachedNodes()).hasSize(100);
-assertThat(sim.requests()).filteredOn(request -> request.status() == 429).isNotEmpty().hasSizeLessThan(sim.requests().size() / 4);
-}
+    @Test
+    void throttlingSlowsTheWholeClientDown() {
+        List<String> nodes = sim.addInstances(100);
+        sim.rateLimit(5);
+        apply(share(nodes));
+        assertThat(cloud.attachedNodes()).hasSize(100);
+        assertThat(sim.requests())
+                .filteredOn(request -> request.status() == 429)
+                .isNotEmpty()
+                .hasSizeLessThan(sim.requests().size() / 4);
+    }
 
-@Test
-void aSinglePathToAnUltraHighPerformanceVolumeIsReported() {
-Dataset fast = oci.dataset(sim.addVolume(VolumeSpec.builder().vpusPerGb(30).build()));
-apply(share(sim.addInstances(1, InstanceSpec.builder().multipath(false).build())).dataset(fast));
-assertThat(cloud.events).anyMatch(event -> event.kind() == Event.Kind.WARNING && event.message().contains("single path"));
-}
+    @Test
+    void aSinglePathToAnUltraHighPerformanceVolumeIsReported() {
+        Dataset fast =
+                oci.dataset(sim.addVolume(VolumeSpec.builder().vpusPerGb(30).build()));
+        apply(share(sim.addInstances(1, InstanceSpec.builder().multipath(false).build()))
+                .dataset(fast));
+        assertThat(cloud.events)
+                .anyMatch(event ->
+                        event.kind() == Event.Kind.WARNING && event.message().contains("single path"));
+    }
 
-@Test
-void aFullNodeIsAnObstacle() {
-String node = sim.addInstance(InstanceSpec.builder().shape("BM.GPU4.8").build());
-IntStream.range(0, 32).forEach(volume -> sim.addReader(sim.addVolume(), node));
-assertThatThrownBy(() -> oci.plan(share(List.of(node, node)).build())).hasMessageContaining("is full");
-}
+    @Test
+    void aFullNodeIsAnObstacle() {
+        String node = sim.addInstance(InstanceSpec.builder().shape("BM.GPU4.8").build());
+        IntStream.range(0, 32).forEach(volume -> sim.addReader(sim.addVolume(), node));
+        assertThatThrownBy(() -> oci.plan(share(List.of(node, node)).build())).hasMessageContaining("is full");
+    }
 
-@Test
-void anEstimateNeedsNoCredentialsAndStaysShortForAThousandNodes() {
-Estimate estimate = Estimate.of(DatasetVolume.builder().name("net").compartment(sim.compartmentId()).availabilityDomain(sim.availabilityDomain()).size(Size.gibibytes(1000)).build(), 1024);
-assertThat(estimate.readers()).hasSize(128).containsOnly(8);
-assertThat(estimate.rounds()).isEqualTo(3);
-assertThat(estimate.savingPerHour()).isEqualByComparingTo("51.1828");
-assertThat(estimate.toString()).hasLineCount(14);
-assertThat(estimate.toHtml()).contains("clone 127");
-}
+    @Test
+    void anEstimateNeedsNoCredentialsAndStaysShortForAThousandNodes() {
+        Estimate estimate = Estimate.of(
+                DatasetVolume.builder()
+                        .name("net")
+                        .compartment(sim.compartmentId())
+                        .availabilityDomain(sim.availabilityDomain())
+                        .size(Size.gibibytes(1000))
+                        .build(),
+                1024);
+        assertThat(estimate.readers()).hasSize(128).containsOnly(8);
+        assertThat(estimate.rounds()).isEqualTo(3);
+        assertThat(estimate.savingPerHour()).isEqualByComparingTo("51.1828");
+        assertThat(estimate.toString()).hasLineCount(14);
+        assertThat(estimate.toHtml()).contains("clone 127");
+    }
 
-@Test
-void hydrationIsAwaitedOnRequestAndAFaultyCloneEndsTheWait() {
-        Multiattach.Builder share = share(sim.addInstances(1)).attachSource(false).waitForHydration(true);
+    @Test
+    void hydrationIsAwaitedOnRequestAndAFaultyCloneEndsTheWait() {
+        Multiattach.Builder share =
+                share(sim.addInstances(1)).attachSource(false).waitForHydration(true);
         sim.inject(Fault.failed(Transition.CLONE).times(1));
         assertThatThrownBy(() -> apply(share)).hasMessageContaining("FAULTY");
         assertThat(cloud.nanoTime()).isLessThan(Duration.ofSeconds(10).toNanos());
         Instant start = cloud.now();
         apply(share);
-        assertThat(sim.requests("AttachVolume")).singleElement().matches(request -> request.time().isAfter(start.plusSeconds(9)));
+        assertThat(sim.requests("AttachVolume"))
+                .singleElement()
+                .matches(request -> request.time().isAfter(start.plusSeconds(9)));
     }
 
     @Test
     void releaseWaitsForDetachmentAndKeepsWhatOthersHoldOrMade() {
         Share share = apply(share(sim.addInstances(24)));
         String held = share.cloneIds().get(0);
-        sim.latency(Transition.DETACH, Duration.ofSeconds(30)).addReader(held, sim.addInstances(1).get(0));
+        sim.latency(Transition.DETACH, Duration.ofSeconds(30))
+                .addReader(held, sim.addInstances(1).get(0));
         VolumeSpec.Builder heir = VolumeSpec.builder().sourceId(held).size(Size.gibibytes(1000));
         sim.volume(held).tags().forEach(heir::putTag);
         String theirs = sim.addVolume(heir.build());
-        assertThat(catchThrowableOfType(IncompleteReleaseException.class, share::close).leftovers()).containsOnlyKeys(held);
+        assertThat(catchThrowableOfType(IncompleteReleaseException.class, share::close)
+                        .leftovers())
+                .containsOnlyKeys(held);
         assertThat(sim.requests("DeleteVolume")).hasSize(1);
-        assertThat(sim.volumes()).extracting(SimulatedVolume::id).containsExactlyInAnyOrder(cloud.datasetId, held, theirs);
+        assertThat(sim.volumes())
+                .extracting(SimulatedVolume::id)
+                .containsExactlyInAnyOrder(cloud.datasetId, held, theirs);
     }
 
     @Test
     void aForbiddenDeletionIsNotTakenForDone() {
         Share share = apply(share(sim.addInstances(9)));
         sim.inject(Fault.forbidden().on("DeleteVolume").always());
-        assertThatThrownBy(share::close).isInstanceOf(IncompleteReleaseException.class).hasMessageContaining("manage volumes");
+        assertThatThrownBy(share::close)
+                .isInstanceOf(IncompleteReleaseException.class)
+                .hasMessageContaining("manage volumes");
     }
 
     @Test
@@ -226,7 +291,9 @@ void hydrationIsAwaitedOnRequestAndAFaultyCloneEndsTheWait() {
         };
         Share share = apply(share(nodes.subList(6, 12)));
         assertThat(cloud.attachedNodes()).hasSize(13);
-        assertThat(sim.attachments()).filteredOn(held -> held.volumeId().equals(cloud.datasetId)).hasSize(8);
+        assertThat(sim.attachments())
+                .filteredOn(held -> held.volumeId().equals(cloud.datasetId))
+                .hasSize(8);
         share.close();
         assertThat(cloud.attachedNodes()).containsExactlyInAnyOrderElementsOf(nodes.subList(0, 7));
     }
@@ -249,10 +316,17 @@ void hydrationIsAwaitedOnRequestAndAFaultyCloneEndsTheWait() {
     @Test
     void labelsOfVersionOneAreReadAndNewerOnesRefused() {
         for (int version = 1; version <= 2; version++) {
-            sim.addVolume(VolumeSpec.builder().sourceId(cloud.datasetId).size(Size.gibibytes(1000)).putTag("fanfleet-share-parent", cloud.datasetId)
-                    .putTag("fanfleet-share", "fanfleet:" + version + ":old:mounted:3600:" + cloud.datasetId).build());
+            sim.addVolume(VolumeSpec.builder()
+                    .sourceId(cloud.datasetId)
+                    .size(Size.gibibytes(1000))
+                    .putTag("fanfleet-share-parent", cloud.datasetId)
+                    .putTag("fanfleet-share", "fanfleet:" + version + ":old:mounted:3600:" + cloud.datasetId)
+                    .build());
             if (version == 1) {
-                assertThat(oci.shares(List.of(sim.compartmentId()))).singleElement().asString().contains("old of", "1 clone", "$0.057 an hour", "expiry 2030-01-01T01:00:00Z");
+                assertThat(oci.shares(List.of(sim.compartmentId())))
+                        .singleElement()
+                        .asString()
+                        .contains("old of", "1 clone", "$0.057 an hour", "expiry 2030-01-01T01:00:00Z");
             }
         }
         assertThatThrownBy(() -> oci.shares(List.of(sim.compartmentId()))).hasMessageContaining("newer Fanfleet");

@@ -10,21 +10,38 @@ import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
 class SharingOverHttpTest {
-@Test
-void theResilience4jThatTheBuildAskedForIsLoaded() {
-assertThat(io.github.resilience4j.retry.Retry.class.getProtectionDomain().getCodeSource().getLocation().toString()).contains(System.getProperty("expected.resilience4j", "1.7."));
-}
+    @Test
+    void theResilience4jThatTheBuildAskedForIsLoaded() {
+        assertThat(io.github.resilience4j.retry.Retry.class
+                        .getProtectionDomain()
+                        .getCodeSource()
+                        .getLocation()
+                        .toString())
+                .contains(System.getProperty("expected.resilience4j", "1.7."));
+    }
 
     @Test
     void twoSharesAtOnceOnRealThreadsSurviveFaultsAndLeaveNothing() {
         try (OciSimulator sim = OciSimulator.start();
-                OciStorage oci = OciStorage.builder().configFile(sim.configFile()).endpoint(sim.endpoint()).requestsPerSecond(200).settleTime(Duration.ZERO).build()) {
+                OciStorage oci = OciStorage.builder()
+                        .configFile(sim.configFile())
+                        .endpoint(sim.endpoint())
+                        .requestsPerSecond(200)
+                        .settleTime(Duration.ZERO)
+                        .build()) {
             Dataset dataset = oci.dataset(sim.addVolume());
             Nodes nodes = Nodes.instances(sim.addInstances(10));
-            sim.inject(Fault.lostReply().on("CreateVolume").times(1)).inject(Fault.throttled().on("AttachVolume").times(3)).inject(Fault.serverError().on("DetachVolume").times(2));
-            Function<String, Share> apply = name -> oci.apply(oci.plan(Multiattach.builder().name(name).dataset(dataset).nodes(nodes).build()));
+            sim.inject(Fault.lostReply().on("CreateVolume").times(1))
+                    .inject(Fault.throttled().on("AttachVolume").times(3))
+                    .inject(Fault.serverError().on("DetachVolume").times(2));
+            Function<String, Share> apply = name -> oci.apply(oci.plan(Multiattach.builder()
+                    .name(name)
+                    .dataset(dataset)
+                    .nodes(nodes)
+                    .build()));
             CompletableFuture<Share> rival = CompletableFuture.supplyAsync(() -> apply.apply("a"));
-            try (Share second = apply.apply("b"); Share first = rival.join()) {
+            try (Share second = apply.apply("b");
+                    Share first = rival.join()) {
                 assertThat(sim.attachments()).hasSize(20);
                 assertThat(first.nodeIds()).containsExactlyInAnyOrderElementsOf(second.nodeIds());
             }

@@ -27,7 +27,7 @@ final class VirtualCloud implements Timekeeper {
     final List<Event> events = new ArrayList<>();
     Consumer<InProcessTransport.Call> tap = call -> {};
     Runnable beforeSleep = () -> {};
-/** Oversleeping thins the polls out. */
+    /** Oversleeping thins the polls out. */
     Duration shortestSleep = Duration.ZERO;
 
     private final Random random;
@@ -36,35 +36,57 @@ final class VirtualCloud implements Timekeeper {
     VirtualCloud(long seed) {
         random = new Random(seed);
         sim = InProcess.simulator(OciSimulator.builder().clock(this::now).seed(seed))
-                .latency(Transition.CLONE, Duration.ofSeconds(2)).latency(Transition.HYDRATE, Duration.ofSeconds(10))
-                .latency(Transition.ATTACH, Duration.ofSeconds(3)).latency(Transition.DETACH, Duration.ofSeconds(2))
+                .latency(Transition.CLONE, Duration.ofSeconds(2))
+                .latency(Transition.HYDRATE, Duration.ofSeconds(10))
+                .latency(Transition.ATTACH, Duration.ofSeconds(3))
+                .latency(Transition.DETACH, Duration.ofSeconds(2))
                 .capacityLimit(Size.tebibytes(1000));
-        datasetId = sim.addVolume(VolumeSpec.builder().name("<b>net</b>").size(Size.gibibytes(1000)).putTag("team", "vision").build());
+        datasetId = sim.addVolume(VolumeSpec.builder()
+                .name("<b>net</b>")
+                .size(Size.gibibytes(1000))
+                .putTag("team", "vision")
+                .build());
     }
 
     OciStorage.Builder client() {
-        return OciStorage.builder().credentials(new AbstractAuthenticationDetailsProvider() {})
+        return OciStorage.builder()
+                .credentials(new AbstractAuthenticationDetailsProvider() {})
                 .transport(InProcessTransport.to(sim, call -> tap.accept(call)))
-                .requestsPerSecond(Integer.MAX_VALUE).time(this).random(random).threads(Inline::new).listener(events::add);
+                .requestsPerSecond(Integer.MAX_VALUE)
+                .time(this)
+                .random(random)
+                .threads(Inline::new)
+                .listener(events::add);
     }
 
     Multiattach.Builder share(OciStorage oci, List<String> nodes) {
         return Multiattach.builder().name("run").dataset(oci.dataset(datasetId)).nodes(Nodes.instances(nodes));
     }
 
-    List<SimulatedRequest> changes() { return sim.requests().stream().filter(SimulatedRequest::isChange).toList(); }
+    List<SimulatedRequest> changes() {
+        return sim.requests().stream().filter(SimulatedRequest::isChange).toList();
+    }
 
-    List<String> attachedNodes() { return sim.attachments().stream().filter(held -> held.state().equals("ATTACHED")).map(SimulatedAttachment::instanceId).toList(); }
+    List<String> attachedNodes() {
+        return sim.attachments().stream()
+                .filter(held -> held.state().equals("ATTACHED"))
+                .map(SimulatedAttachment::instanceId)
+                .toList();
+    }
 
     @Override
-    public Instant now() { return Instant.parse("2030-01-01T00:00:00Z").plusNanos(nanos); }
+    public Instant now() {
+        return Instant.parse("2030-01-01T00:00:00Z").plusNanos(nanos);
+    }
 
     @Override
-    public long nanoTime() { return nanos; }
+    public long nanoTime() {
+        return nanos;
+    }
 
     @Override
     public void sleep(Duration duration) {
-beforeSleep.run();
+        beforeSleep.run();
         if (Thread.currentThread().isInterrupted()) {
             throw new OperationInterruptedException("Interrupted while waiting", null);
         }
@@ -72,16 +94,32 @@ beforeSleep.run();
     }
 
     private static final class Inline extends AbstractExecutorService {
-        @Override public void execute(Runnable task) { task.run(); }
+        @Override
+        public void execute(Runnable task) {
+            task.run();
+        }
 
-        @Override public void shutdown() {}
+        @Override
+        public void shutdown() {}
 
-        @Override public List<Runnable> shutdownNow() { return List.of(); }
+        @Override
+        public List<Runnable> shutdownNow() {
+            return List.of();
+        }
 
-        @Override public boolean isShutdown() { return true; }
+        @Override
+        public boolean isShutdown() {
+            return true;
+        }
 
-        @Override public boolean isTerminated() { return true; }
+        @Override
+        public boolean isTerminated() {
+            return true;
+        }
 
-        @Override public boolean awaitTermination(long time, TimeUnit unit) { return true; }
+        @Override
+        public boolean awaitTermination(long time, TimeUnit unit) {
+            return true;
+        }
     }
 }

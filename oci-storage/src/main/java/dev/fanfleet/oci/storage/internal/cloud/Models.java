@@ -25,15 +25,16 @@ import org.jspecify.annotations.Nullable;
 /** Translates between the SDK's models, where any field may be null, and ours. */
 final class Models {
     private static final long BALANCED_VPUS = 10;
-/** Oracle's bound on a copy, for a service that does not say how it stands. */
-private static final Duration LONGEST_COPY = Duration.ofMinutes(30);
+    /** Oracle's bound on a copy, for a service that does not say how it stands. */
+    private static final Duration LONGEST_COPY = Duration.ofMinutes(30);
 
     private Models() {}
 
     @SuppressWarnings("deprecation") // only the size in MB is promised to be there
     static Volume volume(com.oracle.bmc.core.model.Volume volume, Instant now) {
-Instant created = volume.getTimeCreated().toInstant();
-boolean surelyCopied = volume.getSourceDetails() == null || created.plus(LONGEST_COPY).isBefore(now);
+        Instant created = volume.getTimeCreated().toInstant();
+        boolean surelyCopied =
+                volume.getSourceDetails() == null || created.plus(LONGEST_COPY).isBefore(now);
         return new Volume(
                 volume.getId(),
                 volume.getCompartmentId(),

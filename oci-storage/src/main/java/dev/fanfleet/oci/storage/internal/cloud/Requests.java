@@ -68,7 +68,9 @@ final class Requests {
         Page<T> page(@Nullable String token);
     }
 
-Instant now() { return time.now(); }
+    Instant now() {
+        return time.now();
+    }
 
     String newToken() {
         return new UUID(random.nextLong(), random.nextLong()).toString();

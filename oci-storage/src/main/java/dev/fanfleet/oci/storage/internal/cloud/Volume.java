@@ -42,8 +42,6 @@ public record Volume(
 
     /** Whether data is known to be still on its way into this volume. */
     public boolean copying() {
-        return state == State.PROVISIONING
-                || state == State.RESTORING
-                || (available() && !hydrated);
+        return state == State.PROVISIONING || state == State.RESTORING || (available() && !hydrated);
     }
 }

@@ -121,7 +121,9 @@ public final class Volumes {
                         .findAny());
     }
 
-private Volume volume(com.oracle.bmc.core.model.Volume volume) { return Models.volume(volume, requests.now()); }
+    private Volume volume(com.oracle.bmc.core.model.Volume volume) {
+        return Models.volume(volume, requests.now());
+    }
 
     private GetVolumeResponse read(String id) {
         Ocid.require("volumeId", "volume", id);

@@ -13,7 +13,7 @@ public final class TreePicture {
     private static final int MOST_ROWS = 24;
     private static final int BOXES_PER_ROW = 10;
     private static final int BOX_STEP = 70;
-private static final int MARGIN = 116;
+    private static final int MARGIN = 116;
     private static final int ROW_STEP = 46;
 
     private TreePicture() {}
@@ -55,10 +55,10 @@ private static final int MARGIN = 116;
         return part == 0 ? "dataset" : "clone " + part;
     }
 
-/** The dataset's own clones hang on one trunk; other rows name their parent. */
-private static String branch(boolean ofDataset, int y) {
-return "<path class=\"ff-line\" d=\"" + (ofDataset ? "M7 39V" : "M14 ") + y + "H" + MARGIN + "\"/>";
-}
+    /** The dataset's own clones hang on one trunk; other rows name their parent. */
+    private static String branch(boolean ofDataset, int y) {
+        return "<path class=\"ff-line\" d=\"" + (ofDataset ? "M7 39V" : "M14 ") + y + "H" + MARGIN + "\"/>";
+    }
 
     private static String box(List<Layout.Part> parts, int index, int x, int y) {
         Layout.Part part = parts.get(index);

@@ -86,13 +86,13 @@ final class Attempts {
 
     boolean refused(String code) {
         Throwable last = error instanceof OutcomeUnknownException unknown ? unknown.getCause() : error;
-return last instanceof OciException refusal && refusal.code().equals(code);
-}
+        return last instanceof OciException refusal && refusal.code().equals(code);
+    }
 
-/** Whether the view has had time to show all that was so at the last error. */
-boolean caughtUp() {
-return coordinator.view.lookedSince(erredAt + context.settleTime().toNanos());
-}
+    /** Whether the view has had time to show all that was so at the last error. */
+    boolean caughtUp() {
+        return coordinator.view.lookedSince(erredAt + context.settleTime().toNanos());
+    }
 
     /**
      * Whether it is time for a request. A conflict that the view explains is waited out; any other is retried for two

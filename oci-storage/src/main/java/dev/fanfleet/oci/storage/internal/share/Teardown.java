@@ -32,9 +32,8 @@ final class Teardown {
     private final Fleet fleet;
     private final Map<String, String> left;
     private final Set<String> going = new HashSet<>();
-/** The attachments that {@link #clear} will get to, though a lagging listing hid them at first. */
-private Predicate<Attachment> stillToCome = attachment -> false;
-
+    /** The attachments that {@link #clear} will get to, though a lagging listing hid them at first. */
+    private Predicate<Attachment> stillToCome = attachment -> false;
 
     /** Writes what it could not remove into {@code left}, by id, with the reason. */
     Teardown(Coordinator coordinator, Fleet fleet, Map<String, String> left) {
@@ -61,11 +60,11 @@ private Predicate<Attachment> stillToCome = attachment -> false;
             Predicate<Volume> clones,
             Function<Attachment, Unmount> care,
             long settled) {
-stillToCome = attachment -> share.owns(attachment, view) && attachments.test(attachment) && !left.containsKey(attachment.id());
-while (true) {
-            List<Attachment> detach = share.attachments(view).stream()
-                    .filter(stillToCome)
-                    .toList();
+        stillToCome = attachment ->
+                share.owns(attachment, view) && attachments.test(attachment) && !left.containsKey(attachment.id());
+        while (true) {
+            List<Attachment> detach =
+                    share.attachments(view).stream().filter(stillToCome).toList();
             List<Volume> delete = share.clones(view).stream()
                     .filter(clone -> clones.test(clone) && !left.containsKey(clone.id()))
                     .toList();
@@ -106,8 +105,8 @@ while (true) {
                     return false;
                 }
                 if (view.volume(id).isEmpty()) {
-done.run();
-}
+                    done.run();
+                }
             } catch (OperationInterruptedException e) {
                 throw e;
             } catch (RuntimeException e) {
@@ -132,9 +131,9 @@ done.run();
         }
         List<Attachment> holders = view.attachmentsOf(id);
         if (holders.stream().anyMatch(holder -> !going.contains(holder.id()) && stillToCome.test(holder))) {
-return true;
-}
-for (Attachment holder : holders) {
+            return true;
+        }
+        for (Attachment holder : holders) {
             if (!going.contains(holder.id()) && (holder.live() || left.containsKey(holder.id()))) {
                 throw new FanfleetException("The clone is still attached to " + fleet.describe(holder.instanceId())
                         + " through " + holder.id() + ".");

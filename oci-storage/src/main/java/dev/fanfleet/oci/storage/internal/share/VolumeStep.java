@@ -141,10 +141,10 @@ final class VolumeStep implements Coordinator.Step {
         boolean saturated = view.copiesOf(sourceId) >= CloneTree.width(attached);
         // The error for one clone too many is not documented, so a limit error counts as that while the source is full.
         boolean limit = attempts.refused("LimitExceeded");
-if (limit && !saturated && !attempts.caughtUp()) {
-return build.coordinator.watchAll();
-}
-if (!attempts.refused(409) && !(limit && saturated)) {
+        if (limit && !saturated && !attempts.caughtUp()) {
+            return build.coordinator.watchAll();
+        }
+        if (!attempts.refused(409) && !(limit && saturated)) {
             throw attempts.error().orElseThrow();
         }
         if (attempts.refused("InvalidatedRetryToken")) {

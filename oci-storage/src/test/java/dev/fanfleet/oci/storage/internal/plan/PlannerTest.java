@@ -15,19 +15,35 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class PlannerTest {
     private static Layout plan(int nodes, int limit, Set<String> others) {
-        return Planner.plan(new Standing("dataset", List.of(), others, others.isEmpty(), Standing.Feed.NOW, 0), List.of(), IntStream.range(0, nodes).mapToObj(Integer::toString).toList(), limit);
+        return Planner.plan(
+                new Standing("dataset", List.of(), others, others.isEmpty(), Standing.Feed.NOW, 0),
+                List.of(),
+                IntStream.range(0, nodes).mapToObj(Integer::toString).toList(),
+                limit);
     }
 
     @Property(seed = "42", tries = 200)
-    void everyNodeIsServedOnceOnTheFewestVolumesInTheFewestRounds(@ForAll @IntRange(min = 1, max = 10_000) int nodes, @ForAll @IntRange(min = 1, max = 32) int limit) {
+    void everyNodeIsServedOnceOnTheFewestVolumesInTheFewestRounds(
+            @ForAll @IntRange(min = 1, max = 10_000) int nodes, @ForAll @IntRange(min = 1, max = 32) int limit) {
         Layout layout = plan(nodes, limit, Set.of());
         List<Layout.Part> parts = layout.parts();
         assertThat(layout.nodes()).isEqualTo(nodes);
-        assertThat(parts.stream().flatMap(part -> part.joining().stream()).distinct().count()).isEqualTo(nodes);
-        assertThat(parts).hasSize((nodes + limit - 1) / limit).allMatch(part -> part.load() <= limit && part.load() >= nodes / parts.size());
+        assertThat(parts.stream()
+                        .flatMap(part -> part.joining().stream())
+                        .distinct()
+                        .count())
+                .isEqualTo(nodes);
+        assertThat(parts)
+                .hasSize((nodes + limit - 1) / limit)
+                .allMatch(part -> part.load() <= limit && part.load() >= nodes / parts.size());
         assertThat(Math.pow(11, layout.rounds() - 1)).isLessThan(parts.size());
-        assertThat(parts.stream().skip(1)).allMatch(part -> parts.get(part.parent()).round() < part.round());
-        assertThat(parts.stream().collect(Collectors.groupingBy(part -> List.of(part.parent(), part.round()), Collectors.counting())).values()).allMatch(children -> children <= 10);
+        assertThat(parts.stream().skip(1))
+                .allMatch(part -> parts.get(part.parent()).round() < part.round());
+        assertThat(parts.stream()
+                        .collect(Collectors.groupingBy(
+                                part -> List.of(part.parent(), part.round()), Collectors.counting()))
+                        .values())
+                .allMatch(children -> children <= 10);
     }
 
     @ParameterizedTest
@@ -40,11 +56,17 @@ class PlannerTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"1000, 0, 2000, 240, 4", "1000, 10, 25000, 480, 8", "100, 10, 6000, 48, 1", "2000, 120, 300000, 2680, 25"})
+    @CsvSource({
+        "1000, 0, 2000, 240, 4",
+        "1000, 10, 25000, 480, 8",
+        "100, 10, 6000, 48, 1",
+        "2000, 120, 300000, 2680, 25"
+    })
     void performanceFollowsOraclesTable(int gigabytes, int vpus, long iops, double throughput, int readers) {
         Performance volume = new Performance(gigabytes, vpus);
         assertThat(volume.iops()).isEqualTo(iops);
         assertThat(volume.megabytesPerSecond()).isEqualTo(throughput);
-        assertThat(volume.readers(OptionalInt.empty(), OptionalInt.of(Math.min(60, (int) throughput)))).isEqualTo(readers);
+        assertThat(volume.readers(OptionalInt.empty(), OptionalInt.of(Math.min(60, (int) throughput))))
+                .isEqualTo(readers);
     }
 }
