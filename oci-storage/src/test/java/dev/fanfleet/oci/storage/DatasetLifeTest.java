@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.fanfleet.core.CommandResult;
+import dev.fanfleet.core.Event;
 import dev.fanfleet.core.HostUnreachableException;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.OperationInterruptedException;
@@ -40,12 +41,14 @@ class DatasetLifeTest {
 
     private final OciSimulator cloud = OciSimulator.start();
     private final List<String> steps = new ArrayList<>();
+    private final List<Event> events = new ArrayList<>();
     private final Map<String, Runnable> mishaps = new HashMap<>();
     private final OciStorage oci = OciStorage.builder()
             .configFile(cloud.configFile())
             .endpoint(cloud.endpoint())
             .requestsPerSecond(1000)
             .settleTime(Duration.ZERO)
+            .listener(events::add)
             .nodeShells(node -> ScriptedShell.named(node.name()).on("", command -> {
                 String step =
                         command.arguments().size() > 2 ? command.arguments().get(2) : command.program();
@@ -186,6 +189,18 @@ class DatasetLifeTest {
         assertThat(cloud.volume(revision.id()).sourceId()).contains(dataset.id());
         oci.delete(dataset);
         assertThat(cloud.volume(dataset.id()).state()).isEqualTo("TERMINATED");
+    }
+
+    @Test
+    void saysSoWhenAFastVolumeGetsASinglePath() {
+        String loader =
+                cloud.addInstance(InstanceSpec.builder().multipath(false).build());
+        oci.load(volume.toBuilder().vpusPerGb(30).build(), Loader.instance(loader), CONTENT);
+        assertThat(events)
+                .filteredOn(event -> event.kind() == Event.Kind.WARNING)
+                .singleElement()
+                .asString()
+                .contains("a single path");
     }
 
     private DatasetVolume renamed(String name) {

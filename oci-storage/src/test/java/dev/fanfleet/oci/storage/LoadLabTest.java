@@ -191,6 +191,27 @@ class LoadLabTest {
                         event.step().equals("copy") && event.completed().orElse(0) == 10);
     }
 
+    @Test
+    void aCommandRunsAsTheUserWhoLogsInAndRootEndsUpOwningItsFiles() {
+        lab.run(
+                loaderId,
+                "mount -t tmpfs -o mode=755 rules /etc/sudoers.d;"
+                        + " printf '%s\\n' 'Defaults !fqdn' 'nobody ALL=NOPASSWD: ALL' > /etc/sudoers.d/lab");
+        UnaryOperator<Command> asNobody = command -> Command.builder("setpriv")
+                .addArguments("--reuid=nobody", "--regid=nogroup", "--clear-groups", command.program())
+                .addArguments(command.arguments())
+                .input(command.input())
+                .workingDirectory(command.workingDirectory().orElse("/"))
+                .build();
+        Dataset written =
+                load(volume("by-user").build(), Content.command("sh", "-c", "umask 077; id -un > who"), asNobody);
+        assertThat(inVolume(written.id(), "cat who; stat -c '%U %a' . who")).isEqualTo("nobody\nroot 755\nroot 644\n");
+
+        inData("head -c 1M /dev/urandom > shard");
+        Dataset streamed = load(volume("through-sudo").build(), Content.directory(data), asNobody);
+        assertThat(inVolume(streamed.id(), DESCRIBE)).isEqualTo(inData(DESCRIBE));
+    }
+
     private static DatasetVolume.Builder volume(String name) {
         return DatasetVolume.builder()
                 .name(name)

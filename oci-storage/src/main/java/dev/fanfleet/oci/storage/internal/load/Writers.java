@@ -81,9 +81,17 @@ public final class Writers {
                 loader.id(), volume.id(), ATTACHMENT_NAME, false, device, iscsi, chap, false, encrypt);
         Attachment made = creating(() -> attachments().attach(loader, wanted));
         known.put(made.id(), made);
-        return settled(made)
+        Attachment attached = settled(made)
                 .filter(Attachment::live)
                 .orElseThrow(() -> new FanfleetException("OCI gave up attaching the volume to " + loader + "."));
+        if (volume.vpusPerGb() >= LEAST_MULTIPATH_VPUS && !attached.multipath()) {
+            context.events()
+                    .warning(
+                            "load",
+                            "OCI gave " + loader + " a single path, so the load is slower than the volume allows."
+                                    + " Multipath takes bare metal or 16 OCPUs, and the Block Volume Management plugin.");
+        }
+        return attached;
     }
 
     void detach(Attachment attachment) {
