@@ -55,7 +55,7 @@ public abstract class DeviceSelector {
     /** The oldest generation. */
     public abstract Optional<ComputeCapability> minComputeCapability();
 
-    /** Whether a device must be at most 5% busy, with at most 128 MiB in use (Gaudi: 1 GiB). */
+    /** Whether a device must have at most 128 MiB in use (Gaudi: 1 GiB) and, if its load is known, be at most 5% busy. */
     @Value.Default
     public boolean idle() {
         return false;
@@ -78,6 +78,9 @@ public abstract class DeviceSelector {
     public boolean bestConnected() {
         return false;
     }
+
+    /** The worst link that any two of the GPUs may have. */
+    public abstract Optional<Link> minLink();
 
     /**
      * Chooses devices. It reserves nothing; {@link Leases} does.
@@ -166,6 +169,12 @@ public abstract class DeviceSelector {
             return this;
         }
 
+        /** Names cards or slices by their whole UUID. */
+        public Builder addUuids(Iterable<String> uuids) {
+            values.addAllUuids(uuids);
+            return this;
+        }
+
         /** Names cards by module id. Gaudi only. */
         public Builder addModules(int... modules) {
             values.addModules(modules);
@@ -184,6 +193,15 @@ public abstract class DeviceSelector {
          */
         public Builder bestConnected(boolean bestConnected) {
             values.bestConnected(bestConnected);
+            return this;
+        }
+
+        /**
+         * Requires this link or a better one between every two GPUs, and takes the {@linkplain #bestConnected best} such
+         * group. {@code Link.nvLink(1)} asks for any NVLink. NVIDIA only.
+         */
+        public Builder minLink(Link link) {
+            values.minLink(link);
             return this;
         }
 

@@ -52,23 +52,13 @@ public abstract class Inventory implements Renderable {
 
     /**
      * Reads what a vendor's tool printed on one host: any mix of CSV queries with their headers, {@code nvidia-smi -L},
-     * {@code nvidia-smi topo -m}, {@code hl-smi topo -c -N} and error messages. Other lines are passed over.
+     * {@code nvidia-smi topo -m}, {@code hl-smi topo -c -N} and error messages. Other lines are passed over. For a query
+     * that was printed with {@code noheader}, pass its fields first: {@code parse(vendor, "index,uuid", output)}.
      *
      * @throws DiscoveryException if the text reports a failure, is cut off or holds nothing that can be read
      */
     public static Inventory parse(Vendor vendor, String... outputs) {
         return Platform.of(vendor).parse(String.join("\n", outputs));
-    }
-
-    /**
-     * Reads a CSV query that was printed with {@code noheader}.
-     *
-     * @param fields the fields that were asked for, in order
-     * @throws DiscoveryException as {@link #parse} does
-     */
-    public static Inventory parseHeaderless(Vendor vendor, List<String> fields, String output) {
-        Require.that(!fields.isEmpty(), "fields", fields, "must not be empty");
-        return parse(vendor, String.join(", ", fields), output);
     }
 
     /** Starts an empty inventory, for tests and what-if work. */
@@ -131,6 +121,12 @@ public abstract class Inventory implements Renderable {
                 .filter(Labels::identified)
                 .forEach(device ->
                         Require.that(seen.add(device.id()), "the id of each device", device.id(), "must be unique"));
+        Set<String> cards =
+                listed().stream().map(device -> Labels.card(device).id()).collect(Collectors.toSet());
+        links().keySet().stream()
+                .flatMap(Set::stream)
+                .forEach(end ->
+                        Require.that(cards.contains(end), "each end of a link", end, "must be one of the cards"));
     }
 
     private static Set<String> pair(Accelerator one, Accelerator other) {
@@ -193,7 +189,8 @@ public abstract class Inventory implements Renderable {
         /**
          * Builds the inventory.
          *
-         * @throws InvalidValueException if two devices have the same {@linkplain Accelerator#id() id}
+         * @throws InvalidValueException if two devices have the same {@linkplain Accelerator#id() id}, or a link
+         *     leads to a card that was not added
          */
         public Inventory build() {
             return values.links(links).inheritedEnvironment(environment).build();

@@ -49,7 +49,8 @@ public final class Leases {
     }
 
     /**
-     * Takes devices that fit and are free now: all that are asked for, or none.
+     * Takes devices that fit and are free now: all that are asked for, or none. A selector without a count takes
+     * those that nobody holds.
      *
      * @throws SelectionException if too few are; it names those who hold the others
      * @throws DiscoveryException if the devices cannot be listed

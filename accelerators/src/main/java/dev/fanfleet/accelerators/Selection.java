@@ -1,6 +1,6 @@
 package dev.fanfleet.accelerators;
 
-import dev.fanfleet.accelerators.internal.device.Labels;
+import dev.fanfleet.accelerators.internal.device.Ranks;
 import dev.fanfleet.accelerators.internal.platform.Choice;
 import dev.fanfleet.accelerators.internal.platform.Platform;
 import dev.fanfleet.accelerators.internal.view.DeviceView;
@@ -11,7 +11,6 @@ import dev.fanfleet.core.internal.value.Require;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Chosen devices, and the variables and container arguments that give a process exactly those. Immutable. */
@@ -27,7 +26,10 @@ public final class Selection implements Renderable {
         return devices().get(0).vendor();
     }
 
-    /** The devices, never none, in the order in which the process numbers them from 0. */
+    /**
+     * The devices, never none, in the order in which {@link #environment()} lists them. A Docker container numbers its
+     * GPUs anew, and need not keep this order.
+     */
     public List<Accelerator> devices() {
         return choice.devices();
     }
@@ -103,16 +105,9 @@ public final class Selection implements Renderable {
     }
 
     private List<Selection> parts(int ranks, int each) {
-        return IntStream.range(0, ranks)
-                .map(rank -> (int) ((long) rank * devices().size() / ranks))
+        return Ranks.positions(ranks, devices().size())
                 .mapToObj(first -> new Selection(choice.part(devices().subList(first, first + each))))
                 .toList();
-    }
-
-    /** Whether the two have a device in common, judged by {@linkplain Accelerator#id() id} and not by index. */
-    public boolean overlaps(Selection other) {
-        return devices().stream()
-                .anyMatch(mine -> other.devices().stream().anyMatch(theirs -> Labels.overlap(mine, theirs)));
     }
 
     @Override

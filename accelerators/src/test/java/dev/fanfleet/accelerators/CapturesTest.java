@@ -46,9 +46,7 @@ class CapturesTest {
                 .orElseThrow()
                 .split("\t", -1)[2];
         Matcher fields = FIELDS.matcher(command);
-        return fields.find()
-                ? Inventory.parseHeaderless(vendor, List.of(fields.group(1).split(",", -1)), text)
-                : Inventory.parse(vendor, text);
+        return fields.find() ? Inventory.parse(vendor, fields.group(1), text) : Inventory.parse(vendor, text);
     }
 
     /** Each fact lists a property's value for every usable device, or once if all agree. */
@@ -99,11 +97,14 @@ class CapturesTest {
                     .as(pair[0])
                     .isEqualTo(pair[1]);
         }
-        assertThat(read(name, "Welcome to gpu-7, ada\r\n\r\n" + text(name).replaceAll("\r?\n", "\r\n\r\n")))
-                .isEqualTo(host);
+        assertThat(read(name, afterALogin(text(name)))).isEqualTo(host);
         if (name.contains("-csv-") && text(name).lines().count() > count) {
             assertThat(read(name, ParsingTest.reverseColumns(text(name)))).isEqualTo(host);
         }
+    }
+
+    private static String afterALogin(String output) {
+        return "Welcome to gpu-7, ada\r\n\r\n" + output.replaceAll("\r?\n", "\r\n\r\n");
     }
 
     private static Optional<?> value(Inventory host, Accelerator device, String name) {
@@ -144,6 +145,53 @@ class CapturesTest {
 
         assertThat(host.faults()).extracting(DeviceFault::pciAddress).containsExactly(Optional.of(address));
         assertThat(host.devices()).hasSize(healthy);
+        assertThat(read("nvidia-smi-" + name, afterALogin(text("nvidia-smi-" + name))))
+                .isEqualTo(host);
+    }
+
+    @Test
+    void aSliceKeepsItsUuidWhenSlurmRenumbersIt() throws IOException {
+        Inventory job = read("nvidia-smi-L-a100-mig-inside-slurm");
+        Accelerator granted = Synthetic.all(job).devices().get(0);
+        DeviceSelector same =
+                DeviceSelector.nvidia().addUuids(Synthetic.ids(job.devices())).build();
+
+        assertThat(job.cards()).singleElement().matches(Accelerator::migEnabled);
+        assertThat(granted.index()).hasValue(0);
+        assertThat(same.select(read("nvidia-smi-L-a100-mig-two-gpus"))
+                        .devices()
+                        .get(0)
+                        .index())
+                .hasValue(2);
+    }
+
+    @Test
+    void theOutputsOfOneHostMakeOneInventory() throws IOException {
+        Inventory mixed =
+                Inventory.parse(Vendor.NVIDIA, text("nvidia-smi-csv-mixed-models"), text("nvidia-smi-L-mixed-models"));
+        DeviceSelector ada = DeviceSelector.nvidia()
+                .minComputeCapability(ComputeCapability.of(8, 9))
+                .build();
+
+        assertThat(mixed.cards()).hasSize(2);
+        assertThat(Synthetic.ids(ada.select(mixed).devices()))
+                .containsExactly("GPU-7518f6b0-991f-ce2b-3d37-c779130d3137");
+    }
+
+    @Test
+    void placeholdersKeepTheirCells() throws IOException {
+        Map<String, String> old =
+                read("nvidia-smi-csv-not-supported-gtx770").cards().get(0).properties();
+
+        assertThat(old.values())
+                .hasSize(12)
+                .filteredOn("[Not Supported]"::equals)
+                .hasSize(8);
+        assertThat(read("nvidia-smi-csv-nounits-bare-na").cards().get(0).properties())
+                .hasSize(19);
+        assertThat(read("nvidia-smi-csv-windows-610-all-fields").cards().get(0).properties())
+                .hasSize(239)
+                .containsValue("[Function Not Found]");
     }
 
     @Test
@@ -192,7 +240,8 @@ class CapturesTest {
 
         assertThat(tasks.get(1).byIndex().environment()).containsEntry("CUDA_VISIBLE_DEVICES", "0");
         assertThat(tasks.get(1).warnings()).isEmpty();
-        assertThat(tasks.get(0).overlaps(tasks.get(1))).isFalse();
+        assertThat(Synthetic.ids(tasks.get(0).devices()))
+                .doesNotContainAnyElementsOf(Synthetic.ids(tasks.get(1).devices()));
     }
 
     @Test

@@ -22,6 +22,8 @@ import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class DiscoveryTest {
     private static final String MISMATCH =
@@ -97,6 +99,33 @@ class DiscoveryTest {
         assertThatThrownBy(() -> Synthetic.all(host).byIndex().environment()).hasMessageContaining("lost GPU");
         assertThatThrownBy(() -> Synthetic.all(Synthetic.masked(host, "CUDA_VISIBLE_DEVICES", "1")))
                 .hasMessageContaining("lost GPU");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "0|0, GPU-aaaa, 00000000:01:00.0, [GPU is lost]",
+                "0|Unable to determine the device handle for gpu 0: Unknown Error",
+                "15|''"
+            })
+    void indicesAreNotTrustedHoweverAGpuIsReportedLost(int exitCode, String line) {
+        String query = "index, uuid, pci.bus_id, memory.used\n" + line + "\n1, GPU-bbbb, 00000000:02:00.0, 4 MiB";
+        Inventory host = Inventory.discover(shell.on("--query-gpu", CommandResult.of(exitCode, query, ""))
+                .on("nvidia-smi -L", "GPU 1: Tesla T4 (UUID: GPU-bbbb)"));
+
+        assertThat(Synthetic.all(host).environment()).containsOnly(entry("CUDA_VISIBLE_DEVICES", "GPU-bbbb"));
+        assertThatThrownBy(() -> Synthetic.all(host).byIndex().environment()).hasMessageContaining("lost GPU");
+        assertThatThrownBy(() -> Synthetic.all(Synthetic.masked(host, "CUDA_VISIBLE_DEVICES", "1")))
+                .hasMessageContaining("lost GPU");
+    }
+
+    @Test
+    void masksThatCannotBeReadFailDiscoveryAndNameTheHost() {
+        assertThatThrownBy(() -> Inventory.discover(withGpus().hangOn("sh -c")))
+                .isInstanceOfSatisfying(
+                        DiscoveryException.class, e -> assertThat(e.host()).contains("node7"))
+                .hasMessageContaining("masks cannot be read");
     }
 
     @Test

@@ -39,6 +39,7 @@ class GaudiSelectionTest {
                 .containsExactly(
                         Map.of(DEVICES, "4,7", MODULES, "2,3", "HLS_MODULE_ID", "2"),
                         Map.of(DEVICES, "4,7", MODULES, "2,3", "HLS_MODULE_ID", "3"));
+        assertThat(pair.split(2).get(1).split(1)).containsExactly(pair.split(2).get(1));
         assertThatThrownBy(() -> pair.splitSharing(4)).hasMessageContaining("runs one process");
     }
 
@@ -94,6 +95,15 @@ class GaudiSelectionTest {
 
         assertThat(one.dockerArguments()).containsExactly("--runtime=habana", "--env", DEVICES + "=0");
         assertThatThrownBy(one::environment).hasMessageContaining("module ids");
+    }
+
+    @Test
+    void aModuleIdThatTwoCardsHaveConfinesNothing() {
+        Inventory host = Inventory.parse(Vendor.GAUDI, "index, module_id, uuid\n0, 0, card-a\n1, 0, card-b");
+        Selection second = gaudi().addIndices(1).build().select(host);
+
+        assertThat(second.dockerArguments()).containsExactly("--runtime=habana", "--env", DEVICES + "=1");
+        assertThatThrownBy(second::environment).hasMessageContaining("unknown or repeated");
     }
 
     @Test

@@ -130,12 +130,12 @@ class LeasesTest {
         try (Lease first = sliced.acquire(small);
                 Lease second = sliced.acquire(
                         DeviceSelector.nvidia().migProfile("3g.20gb").build())) {
-            assertThat(first.selection().overlaps(second.selection())).isFalse();
+            assertThat(Synthetic.ids(first.selection().devices())).containsExactly("MIG-b111");
+            assertThat(Synthetic.ids(second.selection().devices())).containsExactly("MIG-b000");
             assertThatThrownBy(() -> whole.acquire(any)).hasMessageContaining("leased by");
         }
         try (Lease parent = whole.acquire(any)) {
-            assertThat(parent.selection().overlaps(small.select(Synthetic.migHost())))
-                    .isTrue();
+            assertThat(Synthetic.ids(parent.selection().devices())).containsExactly("GPU-bbbb");
             assertThatThrownBy(() -> sliced.acquire(small)).hasMessageContaining("leased by");
         }
     }
@@ -167,6 +167,18 @@ class LeasesTest {
         all.close();
         assertThat(Thread.interrupted()).isTrue();
         leases.acquire(EIGHT).close();
+    }
+
+    @Test
+    void aWaitForLinkedGpusPassesOverFreeOnesThatAreNot() {
+        Inventory host = Synthetic.linked(4, (a, b) -> b == 1 ? Link.nvLink(4) : Link.SYS);
+        DeviceSelector pair =
+                DeviceSelector.nvidia().count(2).minLink(Link.nvLink(1)).build();
+        Lease first = leasesOf(() -> host, () -> {}).acquire(pair);
+
+        try (Lease second = leasesOf(() -> host, first::close).acquire(pair, Duration.ofMinutes(1))) {
+            assertThat(Synthetic.indices(second.selection())).containsExactly(0, 1);
+        }
     }
 
     @Test

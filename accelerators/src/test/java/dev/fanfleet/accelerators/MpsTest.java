@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.fanfleet.accelerators.internal.mps.Daemons;
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
+import dev.fanfleet.core.CommandTimeoutException;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.Size;
@@ -13,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -162,6 +164,35 @@ class MpsTest {
         assertThatThrownBy(() -> mps().build().start(bare, gpus))
                 .hasMessageContaining("on the PATH")
                 .hasNoSuppressedExceptions();
+    }
+
+    @Test
+    void aStartThatHangsIsAnMpsErrorAndItsDaemonIsStopped() {
+        Shell slow = command -> {
+            CommandResult result = host.run(command);
+            if (command.arguments().equals(List.of("-d"))) {
+                throw new CommandTimeoutException("node7", command);
+            }
+            return result;
+        };
+
+        assertThatThrownBy(() -> mps().build().start(slow, gpus))
+                .isInstanceOf(MpsException.class)
+                .hasMessageContaining("did not start within 30 s");
+        assertThat(host.daemons).isEmpty();
+    }
+
+    @Test
+    void eachMigSliceNeedsItsOwnDaemon() {
+        Selection slices =
+                DeviceSelector.nvidia().addUuids("MIG-b000", "MIG-b111").build().select(Synthetic.migHost());
+
+        assertThatThrownBy(() -> mps().build().start(host, slices)).hasMessageContaining("daemonPerGpu must be true");
+        try (MpsDaemon daemon = mps().daemonPerGpu(true).build().start(host, slices)) {
+            assertThat(host.daemons.get(
+                            daemon.clientEnvironment(slices.devices().get(1)).get(PIPE)))
+                    .containsEntry(MASK, "MIG-b111");
+        }
     }
 
     @Test

@@ -15,6 +15,7 @@ import static org.assertj.core.api.Assertions.entry;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.text.ShellWords;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -141,6 +142,35 @@ class NvidiaSelectionTest {
         Selection byNuma = pair.select(host(gpu(0).numaNode(0), gpu(1).numaNode(1), gpu(2).numaNode(1)));
         assertThat(indices(byNuma)).containsExactly(1, 2);
         assertThat(byNuma.warnings()).singleElement().asString().contains("links between the GPUs are unknown");
+    }
+
+    @Test
+    void aLinkThatIsRequiredIsNeverTradedForAWorseOne() {
+        Inventory host = Synthetic.linked(4, (a, b) -> a == 1 && b == 3 ? Link.nvLink(2) : Link.PIX);
+        DeviceSelector pair = nvidia().count(2).minLink(Link.nvLink(1)).build();
+
+        assertThat(indices(pair.select(host))).containsExactly(1, 3);
+        assertThatThrownBy(() -> pair.select(masked(host, MASK, "0,1")))
+                .isInstanceOf(SelectionException.class)
+                .hasMessageContainingAll("linked by NV1 or better", "between GPU 0 and GPU 1 is PIX");
+        assertThatThrownBy(() -> pair.select(gpus(4))).hasMessageContaining("is unknown");
+        assertThatThrownBy(() -> DeviceSelector.gaudi().minLink(Link.PIX).build())
+                .hasMessageContaining("minLink");
+    }
+
+    @Test
+    void aTopologyWithGapsIsWarnedOf() {
+        List<Accelerator> three = gpus(3).devices();
+        Inventory.Builder host = gpus(3).toBuilder().putLink(three.get(0), three.get(1), Link.SYS);
+
+        assertThat(nvidia().count(2)
+                        .bestConnected(true)
+                        .build()
+                        .select(host.build())
+                        .warnings())
+                .hasSize(1);
+        assertThatThrownBy(host.putLink(three.get(0), gpu(7).build(), Link.PIX)::build)
+                .hasMessageContainingAll("end of a link", "GPU-7f");
     }
 
     @Test

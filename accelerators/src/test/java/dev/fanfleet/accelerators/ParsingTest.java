@@ -136,6 +136,25 @@ class ParsingTest {
         assertThat(Synthetic.indices(Synthetic.all(host))).containsExactly(1);
     }
 
+    @Test
+    void aLostGpuThatCannotTellItsAddressIsNotSelected() {
+        Inventory host = Inventory.parse(
+                Vendor.NVIDIA,
+                "index, uuid, pci.bus_id\n0, GPU-aaaa, 00000000:01:00.0\n1, GPU-bbbb, [GPU is lost]\n2, GPU-cccc, [GPU is lost]");
+
+        assertThat(Synthetic.indices(Synthetic.all(host))).containsExactly(0);
+        assertThat(host.faults())
+                .extracting(DeviceFault::message)
+                .containsExactly("device GPU-bbbb: [GPU is lost]", "device GPU-cccc: [GPU is lost]");
+    }
+
+    @Test
+    void onlyTextThatLooksLikeRowsIsToldToBringItsHeader() {
+        assertThatThrownBy(() -> Inventory.parse(Vendor.GAUDI, "0, 5\n1, 4")).hasMessageContaining("its header");
+        assertThatThrownBy(() -> Inventory.parse(Vendor.GAUDI, "driver is not loaded, aborting"))
+                .hasMessageEndingWith("\"driver is not loaded, aborting\".");
+    }
+
     @Property(tries = 3000, seed = "20261225")
     void mutatedOutputGivesAResultOrOurOwnError(@ForAll long seed) {
         Random random = new Random(seed);

@@ -1,5 +1,6 @@
 package dev.fanfleet.samples;
 
+import dev.fanfleet.accelerators.Link;
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.DeviceSelector;
 import dev.fanfleet.accelerators.DiscoveryException;
@@ -63,10 +64,11 @@ public final class DevicesSample {
             for (Lease tenant : List.of(first, second)) {
                 out.println("docker run " + String.join(" ", tenant.selection().dockerArguments()) + " IMAGE");
             }
-            out.println("\nA third tenant is refused:");
-            leases.acquire(four).close();
-        } catch (SelectionException e) {
-            out.println(e.getMessage());
+            try (Lease third = leases.acquire(four)) {
+                throw new IllegalStateException("A third tenant was given " + third);
+            } catch (SelectionException e) {
+                out.println("\nA third tenant is refused:\n" + e.getMessage());
+            }
         } finally {
             try (Stream<Path> files = Files.list(directory)) {
                 for (Path file : files.toList()) {
@@ -83,7 +85,7 @@ public final class DevicesSample {
                 .count(2)
                 .minMemory(Size.gibibytes(40))
                 .idle(true)
-                .bestConnected(true)
+                .minLink(Link.nvLink(1))
                 .build()
                 .select(ExampleHosts.nvidia());
         out.println(gpus);

@@ -1,8 +1,11 @@
 package dev.fanfleet.accelerators.internal.device;
 
 import dev.fanfleet.accelerators.Accelerator;
+import dev.fanfleet.accelerators.Inventory;
+import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.accelerators.internal.platform.Platform;
 import dev.fanfleet.core.internal.value.Require;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.regex.Pattern;
@@ -16,6 +19,12 @@ public final class Labels {
     /** The physical card: the device itself, or a slice's parent. */
     public static Accelerator card(Accelerator device) {
         return device.parent().orElse(device);
+    }
+
+    public static List<Accelerator> cards(Inventory inventory, Vendor vendor) {
+        return inventory.cards().stream()
+                .filter(card -> card.vendor().equals(vendor))
+                .toList();
     }
 
     /** False for a row of a query that asked for nothing by which a device could be named. */

@@ -87,10 +87,15 @@ public final class Gaudi implements Platform {
 
     @Override
     public void validate(DeviceSelector selector) {
-        selector.migProfile()
-                .ifPresent(profile -> Require.that(false, "migProfile", profile, "must not be set for Gaudi"));
-        selector.minComputeCapability()
-                .ifPresent(least -> Require.that(false, "minComputeCapability", least, "must not be set for Gaudi"));
+        refuse("migProfile", selector.migProfile());
+        refuse("minComputeCapability", selector.minComputeCapability());
+        refuse("minLink", selector.minLink());
+    }
+
+    private static void refuse(String criterion, Optional<?> value) {
+        if (value.isPresent()) {
+            throw Require.refusal(criterion, value.get(), "must not be set for Gaudi");
+        }
     }
 
     /** An idle card shows 672 or 768 MiB. */
@@ -119,7 +124,7 @@ public final class Gaudi implements Platform {
                 && choice.devices().size()
                         < Grant.all(choice.inventory(), Vendor.GAUDI).devices().size()) {
             throw new SelectionException("The module ids of " + choice.devices()
-                    + " are unknown, and only they confine a process on the host. "
+                    + " are unknown or repeated, and only they confine a process on the host. "
                     + "Query module_id, or use a Docker container.");
         }
         return variables;
@@ -147,11 +152,20 @@ public final class Gaudi implements Platform {
         List<Accelerator> listed = single ? choice.job() : choice.devices();
         Map<String, String> variables = new LinkedHashMap<>();
         list(listed, Accelerator::index).ifPresent(indices -> variables.put(DEVICES, indices));
-        list(listed, Accelerator::moduleId).ifPresent(modules -> variables.put(MODULES, modules));
+        Function<Accelerator, OptionalInt> module = card -> uniqueModule(choice.inventory(), card);
+        list(listed, module).ifPresent(modules -> variables.put(MODULES, modules));
         if (single) {
-            list(choice.devices(), Accelerator::moduleId).ifPresent(module -> variables.put(MODULE, module));
+            list(choice.devices(), module).ifPresent(own -> variables.put(MODULE, own));
         }
         return variables;
+    }
+
+    /** A module id that two cards have could lead a process to either. */
+    private static OptionalInt uniqueModule(Inventory inventory, Accelerator card) {
+        long holders = Labels.cards(inventory, Vendor.GAUDI).stream()
+                .filter(other -> other.moduleId().equals(card.moduleId()))
+                .count();
+        return holders == 1 ? card.moduleId() : OptionalInt.empty();
     }
 
     private static Optional<String> list(List<Accelerator> cards, Function<Accelerator, OptionalInt> number) {

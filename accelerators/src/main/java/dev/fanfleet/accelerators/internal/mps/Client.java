@@ -2,6 +2,7 @@ package dev.fanfleet.accelerators.internal.mps;
 
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.Mps;
+import dev.fanfleet.accelerators.internal.nvidia.CudaMask;
 import dev.fanfleet.accelerators.internal.nvidia.Nvidia;
 import dev.fanfleet.accelerators.internal.platform.ContainerArguments;
 import java.util.ArrayList;
@@ -16,7 +17,7 @@ public record Client(Mps mps, Accelerator gpu, String pipeDirectory) {
         // A daemon renumbers its GPUs from 0, so the host's index would be wrong here. A UUID is right everywhere.
         String device = MpsRules.hasSiteDaemonPerGpu(mps) ? "0" : gpu.id();
         Map<String, String> variables = new LinkedHashMap<>();
-        variables.put(Control.VISIBLE_DEVICES, device);
+        variables.put(CudaMask.VISIBLE, device);
         variables.put(Control.PIPE_DIRECTORY, pipeDirectory);
         mps.threadPercentage()
                 .ifPresent(percent -> variables.put(Control.THREAD_PERCENTAGE, Integer.toString(percent)));

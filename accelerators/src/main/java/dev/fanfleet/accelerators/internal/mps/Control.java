@@ -3,6 +3,7 @@ package dev.fanfleet.accelerators.internal.mps;
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.Mps;
 import dev.fanfleet.accelerators.MpsException;
+import dev.fanfleet.accelerators.internal.nvidia.CudaMask;
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.CommandTimeoutException;
@@ -18,7 +19,6 @@ import java.util.stream.Collectors;
 
 /** Talks to the daemon of one pipe directory through {@code nvidia-cuda-mps-control}. */
 record Control(Shell shell, String pipeDirectory, Duration timeLimit, Timekeeper time) {
-    static final String VISIBLE_DEVICES = "CUDA_VISIBLE_DEVICES";
     static final String PIPE_DIRECTORY = "CUDA_MPS_PIPE_DIRECTORY";
     static final String THREAD_PERCENTAGE = "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE";
     static final String MEMORY_LIMIT = "CUDA_MPS_PINNED_DEVICE_MEM_LIMIT";
@@ -33,11 +33,11 @@ record Control(Shell shell, String pipeDirectory, Duration timeLimit, Timekeeper
         Command.Builder daemon = command()
                 .addArguments("-d")
                 .putEnvironment(
-                        VISIBLE_DEVICES, gpus.stream().map(Accelerator::id).collect(Collectors.joining(",")))
+                        CudaMask.VISIBLE, gpus.stream().map(Accelerator::id).collect(Collectors.joining(",")))
                 .putEnvironment("CUDA_MPS_LOG_DIRECTORY", logDirectory);
         mps.threadPercentage()
                 .ifPresent(percent -> daemon.putEnvironment(THREAD_PERCENTAGE, Integer.toString(percent)));
-        CommandResult started = shell.run(daemon.build());
+        CommandResult started = run(daemon, "start");
         if (!started.succeeded()) {
             throw failure("did not start (" + started + ")."
                     + (started.exitCode() == 127 ? " Put " + PROGRAM + " on the PATH." : log(logDirectory)));
@@ -95,13 +95,17 @@ record Control(Shell shell, String pipeDirectory, Duration timeLimit, Timekeeper
     }
 
     private CommandResult send(String line) {
+        return run(command().input(line + "\n"), "answer \"" + line + "\"");
+    }
+
+    private CommandResult run(Command.Builder command, String task) {
         try {
-            return shell.run(command().input(line + "\n").build());
+            return shell.run(command.build());
         } catch (CommandTimeoutException e) {
             throw new MpsException(
                     shell.name(),
                     pipeDirectory,
-                    "did not answer \"" + line + "\" within " + Words.duration(timeLimit)
+                    "did not " + task + " within " + Words.duration(timeLimit)
                             + ". It may be hung, or waiting for its clients to end.",
                     e);
         }

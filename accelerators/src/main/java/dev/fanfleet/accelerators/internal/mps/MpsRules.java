@@ -6,13 +6,13 @@ import dev.fanfleet.accelerators.Mps;
 import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.accelerators.internal.device.Drivers;
 import dev.fanfleet.accelerators.internal.device.Labels;
+import dev.fanfleet.accelerators.internal.device.Ranks;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.value.Require;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.stream.IntStream;
 
 /** What MPS can and cannot do. A GPU whose generation is unknown is left for the daemon to judge. */
 public final class MpsRules {
@@ -99,6 +99,15 @@ public final class MpsRules {
                         "must be a whole GPU with a known index");
             }
         }
+        // An MPS server is one CUDA process, which cannot be relied on to use a slice beside another device.
+        Require.that(
+                gpus.size() == 1
+                        || mps.daemonPerGpu()
+                        || mps.sitePipeDirectory().isPresent()
+                        || gpus.stream().allMatch(gpu -> gpu.parent().isEmpty()),
+                "daemonPerGpu",
+                false,
+                "must be true for " + gpus + ", as each MIG slice needs a daemon of its own");
         List<String> uuids = gpus.stream().map(Accelerator::id).toList();
         mps.memoryLimits()
                 .keySet()
@@ -142,8 +151,6 @@ public final class MpsRules {
                         ranks,
                         "must be at most " + limit * gpus.size() + ", as " + gpu + " serves " + limit
                                 + " MPS clients")));
-        return IntStream.range(0, ranks)
-                .mapToObj(rank -> gpus.get((int) ((long) rank * gpus.size() / ranks)))
-                .toList();
+        return Ranks.positions(ranks, gpus.size()).mapToObj(gpus::get).toList();
     }
 }

@@ -23,7 +23,6 @@ final class BestGroup {
 
     private final List<Accelerator> devices;
     private final int[][] quality;
-    private final boolean linksKnown;
 
     BestGroup(Inventory inventory, List<Accelerator> devices) {
         this.devices = devices;
@@ -32,17 +31,22 @@ final class BestGroup {
                         .mapToInt(other -> quality(inventory, one, other))
                         .toArray())
                 .toArray(int[][]::new);
-        this.linksKnown = devices.stream()
-                .anyMatch(one -> inventory.link(one, devices.get(0)).isPresent());
     }
 
-    boolean linksKnown() {
-        return linksKnown;
+    static boolean linksKnown(Inventory inventory, List<Accelerator> devices) {
+        return devices.stream()
+                .allMatch(one -> devices.stream()
+                        .allMatch(other -> onOneCard(one, other)
+                                || inventory.link(one, other).isPresent()));
+    }
+
+    private static boolean onOneCard(Accelerator one, Accelerator other) {
+        return Labels.card(one).id().equals(Labels.card(other).id());
     }
 
     /** The link counts first; sharing a NUMA node decides between equal links. */
     private static int quality(Inventory inventory, Accelerator one, Accelerator other) {
-        if (Labels.card(one).id().equals(Labels.card(other).id())) {
+        if (onOneCard(one, other)) {
             return Integer.MAX_VALUE;
         }
         int link = inventory

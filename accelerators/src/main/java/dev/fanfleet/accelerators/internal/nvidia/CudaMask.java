@@ -3,6 +3,7 @@ package dev.fanfleet.accelerators.internal.nvidia;
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.Vendor;
+import dev.fanfleet.accelerators.internal.device.Health;
 import dev.fanfleet.accelerators.internal.device.Labels;
 import dev.fanfleet.accelerators.internal.parse.Cells;
 import dev.fanfleet.accelerators.internal.platform.Grant;
@@ -16,8 +17,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads {@code CUDA_VISIBLE_DEVICES} as CUDA does: the list ends at its first bad entry, and a repeat empties it. */
-final class CudaMask {
-    static final String VISIBLE = "CUDA_VISIBLE_DEVICES";
+public final class CudaMask {
+    public static final String VISIBLE = "CUDA_VISIBLE_DEVICES";
     static final String ORDER = "CUDA_DEVICE_ORDER";
     static final String PCI_ORDER = "PCI_BUS_ID";
 
@@ -31,7 +32,7 @@ final class CudaMask {
         if (mask == null) {
             return all;
         }
-        List<Accelerator> cards = cards(inventory);
+        List<Accelerator> cards = Labels.cards(inventory, Vendor.NVIDIA);
         List<String> entries =
                 Arrays.stream(mask.split(",", -1)).map(String::strip).toList();
         boolean byIndex = INDEX.matcher(entries.get(0)).matches();
@@ -50,7 +51,7 @@ final class CudaMask {
             }
             named.add(found.get(0));
         }
-        boolean ambiguous = byIndex && (named.size() < cards.size() || hasLostGpu(inventory));
+        boolean ambiguous = byIndex && (named.size() < cards.size() || Health.hasLostGpu(inventory));
         Optional<String> doubt = ambiguous ? doubt(inventory) : Optional.empty();
         if (doubt.isPresent()) {
             return new Grant(
@@ -66,29 +67,18 @@ final class CudaMask {
 
     /** Why CUDA's numbers may differ from the tool's. */
     private static Optional<String> doubt(Inventory inventory) {
-        if (hasLostGpu(inventory)) {
+        if (Health.hasLostGpu(inventory)) {
             return Optional.of("a lost GPU may have shifted CUDA's numbers; name the GPUs by UUID");
         }
-        boolean mixed =
-                cards(inventory).stream().map(Accelerator::model).distinct().count() > 1;
+        boolean mixed = Labels.cards(inventory, Vendor.NVIDIA).stream()
+                        .map(Accelerator::model)
+                        .distinct()
+                        .count()
+                > 1;
         return mixed && !PCI_ORDER.equals(inventory.inheritedEnvironment().get(ORDER))
                 ? Optional.of("CUDA numbers different models fastest first; set " + ORDER + "=" + PCI_ORDER
                         + " or name the GPUs by UUID")
                 : Optional.empty();
-    }
-
-    static boolean hasLostGpu(Inventory inventory) {
-        return inventory.faults().stream()
-                .filter(fault -> fault.vendor().equals(Vendor.NVIDIA)
-                        && fault.pciAddress().isPresent())
-                .anyMatch(fault -> inventory.cards().stream()
-                        .noneMatch(card -> card.pciAddress().equals(fault.pciAddress())));
-    }
-
-    private static List<Accelerator> cards(Inventory inventory) {
-        return inventory.cards().stream()
-                .filter(card -> card.vendor().equals(Vendor.NVIDIA))
-                .toList();
     }
 
     private static List<Accelerator> withIndex(List<Accelerator> cards, String entry) {

@@ -3,13 +3,17 @@ package dev.fanfleet.accelerators.internal.nvidia;
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.DeviceSelector;
 import dev.fanfleet.accelerators.Inventory;
+import dev.fanfleet.accelerators.Link;
 import dev.fanfleet.accelerators.SelectionException;
 import dev.fanfleet.accelerators.internal.device.Drivers;
+import dev.fanfleet.accelerators.internal.device.Health;
+import dev.fanfleet.accelerators.internal.device.Labels;
 import dev.fanfleet.accelerators.internal.platform.Candidates;
 import dev.fanfleet.accelerators.internal.platform.Choice;
 import dev.fanfleet.accelerators.internal.platform.ContainerArguments;
 import dev.fanfleet.accelerators.internal.platform.Grant;
 import dev.fanfleet.accelerators.internal.platform.Platform;
+import dev.fanfleet.accelerators.internal.platform.Unfit;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.text.Words;
@@ -19,6 +23,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** NVIDIA's GPUs and MIG slices. */
@@ -70,12 +75,15 @@ public final class Nvidia implements Platform {
         List<Accelerator> fitting = candidates.fitting();
         List<Accelerator> chosen = fitting.subList(0, count);
         List<String> warnings = new ArrayList<>();
-        if (candidates.selector().bestConnected() && count < fitting.size()) {
-            BestGroup best = new BestGroup(candidates.inventory(), fitting);
-            chosen = best.of(count);
-            if (count > 1 && !best.linksKnown()) {
-                warnings.add("The links between the GPUs are unknown, so the group may not be the best connected.");
+        Optional<Link> minLink = candidates.selector().minLink();
+        if ((candidates.selector().bestConnected() || minLink.isPresent()) && count < fitting.size()) {
+            chosen = new BestGroup(candidates.inventory(), fitting).of(count);
+            if (count > 1 && !BestGroup.linksKnown(candidates.inventory(), fitting)) {
+                warnings.add("Some links between the GPUs are unknown, so the group may not be the best connected.");
             }
+        }
+        if (minLink.isPresent()) {
+            requireLinks(candidates.inventory(), chosen, minLink.get());
         }
         if (count > 1 && chosen.stream().anyMatch(device -> device.parent().isPresent())) {
             warnings.add(
@@ -84,6 +92,19 @@ public final class Nvidia implements Platform {
                             : "Before driver 570 one process can use only one MIG slice: split the selection over ranks.");
         }
         return Choice.of(candidates.inventory(), chosen, warnings);
+    }
+
+    private static void requireLinks(Inventory inventory, List<Accelerator> group, Link least) {
+        for (int i = 0; i < group.size(); i++) {
+            for (Accelerator other : group.subList(i + 1, group.size())) {
+                Optional<Link> link = inventory.link(group.get(i), other);
+                if (link.isEmpty() || link.get().compareTo(least) < 0) {
+                    throw new Unfit("in the best group that fits, the link between " + Labels.name(group.get(i))
+                            + " and " + Labels.name(other) + " is "
+                            + link.map(Link::toString).orElse("unknown"));
+                }
+            }
+        }
     }
 
     @Override
@@ -107,7 +128,7 @@ public final class Nvidia implements Platform {
             variables.put(CudaMask.VISIBLE, uuids(choice));
             return variables;
         }
-        if (CudaMask.hasLostGpu(choice.inventory())
+        if (Health.hasLostGpu(choice.inventory())
                 || choice.inventory().cards().stream().anyMatch(Accelerator::migEnabled)) {
             throw new SelectionException(
                     "CUDA's indices cannot be told on a host with a lost GPU or with MIG. Name the devices by UUID.");

@@ -67,6 +67,10 @@ public final class Draft {
         return Optional.ofNullable(cells.get(field));
     }
 
+    Map<String, String> properties() {
+        return properties;
+    }
+
     Optional<String> address() {
         return cell("pci.bus_id").flatMap(PciAddresses::find);
     }

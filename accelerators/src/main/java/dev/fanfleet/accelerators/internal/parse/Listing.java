@@ -24,6 +24,8 @@ public final class Listing {
     private static final Pattern DECORATION = Pattern.compile("\\e?\\[[0-9;]{1,12}m|\\e\\[m|\\uFEFF");
     private static final Pattern NO_DEVICES = Pattern.compile("(?im)^\\s*no (devices|AIPs?) (were )?(found|available)");
 
+    private static final Pattern NUMBER_CELL = Pattern.compile("(?m)(^|[,\\t] ?)\\d");
+
     private final Vendor vendor;
     private final String tool;
     private final List<String> lines;
@@ -91,10 +93,10 @@ public final class Listing {
         if (cards.isEmpty() && faults.isEmpty() && !NO_DEVICES.matcher(text).find()) {
             throw new DiscoveryException(
                     tool + " listed no device and did not say that there is none. It printed "
-                            + (lines.isEmpty()
-                                    ? "nothing."
-                                    : Words.quoted(Words.lastLines(text))
-                                            + ". CSV must have its header, and commas between cells."),
+                            + (lines.isEmpty() ? "nothing" : Words.quoted(Words.lastLines(text))) + "."
+                            + (NUMBER_CELL.matcher(text).find()
+                                    ? " CSV must have its header, and commas between cells."
+                                    : ""),
                     null);
         }
         try {

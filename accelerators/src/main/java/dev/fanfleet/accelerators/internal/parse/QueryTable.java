@@ -1,5 +1,6 @@
 package dev.fanfleet.accelerators.internal.parse;
 
+import dev.fanfleet.accelerators.internal.device.Health;
 import dev.fanfleet.accelerators.internal.device.Labels;
 import dev.fanfleet.accelerators.internal.device.PciAddresses;
 import dev.fanfleet.core.internal.text.Words;
@@ -18,7 +19,6 @@ public final class QueryTable {
             "index", "module_id", "memory.total", "memory.free", "memory.used", "compute_cap", "utilization.gpu");
     private static final Set<String> WORDS = Set.of(
             "uuid", "name", "pci.bus_id", "driver_version", "compute_mode", "persistence_mode", "mig.mode.current");
-    private static final Pattern BROKEN = Pattern.compile("(?i)\\[GPU (is lost|requires reset)]");
 
     private QueryTable() {}
 
@@ -107,12 +107,12 @@ public final class QueryTable {
             row.putProperty(fields.get(column), cells.get(column));
         }
         Optional<String> address = listing.merge(row).address();
-        cells.stream()
-                .filter(BROKEN.asMatchPredicate())
-                .findFirst()
-                .or(() -> row.cell("gpu_recovery_action")
-                        .filter(action -> !action.equalsIgnoreCase("None"))
-                        .map(action -> "the driver asks for recovery: " + action))
-                .ifPresent(message -> listing.fault(address, message));
+        String which = address.isPresent()
+                ? ""
+                : row.cell("uuid")
+                        .or(() -> row.cell("index"))
+                        .map(name -> "device " + name + ": ")
+                        .orElse("");
+        Health.trouble(row.properties()).ifPresent(message -> listing.fault(address, which + message));
     }
 }

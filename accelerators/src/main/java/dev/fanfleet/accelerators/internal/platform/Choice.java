@@ -16,6 +16,6 @@ public record Choice(
     }
 
     public Choice part(List<Accelerator> part) {
-        return new Choice(inventory, List.copyOf(part), devices, warnings, byIndex);
+        return part.equals(devices) ? this : new Choice(inventory, List.copyOf(part), devices, warnings, byIndex);
     }
 }

@@ -5,7 +5,9 @@ import dev.fanfleet.accelerators.DeviceFault;
 import dev.fanfleet.accelerators.DiscoveryException;
 import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.Vendor;
+import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
+import dev.fanfleet.core.CommandTimeoutException;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.internal.value.Require;
 import java.time.Duration;
@@ -39,8 +41,7 @@ public final class Discovery {
         }
         if (!failures.isEmpty()) {
             String reasons = failures.stream().map(Throwable::getMessage).collect(Collectors.joining(" "));
-            throw new DiscoveryException(
-                    "Cannot list the devices of " + shell.name() + ". " + reasons, failures.get(0));
+            throw new DiscoveryException(shell.name(), reasons, failures.get(0));
         }
         return all.build();
     }
@@ -61,9 +62,17 @@ public final class Discovery {
         String words = Platform.allMaskVariables().stream()
                 .map(name -> "${" + name + "+\"" + name + "=$" + name + "\"}")
                 .collect(Collectors.joining(" "));
-        CommandResult result = new Tool("sh", shell, timeLimit).run("-c", "printf '%s\\n' " + words);
+        CommandResult result;
+        try {
+            result = shell.run(Command.builder("sh")
+                    .addArguments("-c", "printf '%s\\n' " + words)
+                    .timeLimit(timeLimit)
+                    .build());
+        } catch (CommandTimeoutException e) {
+            throw new DiscoveryException(shell.name(), "Its device masks cannot be read: " + e.getMessage(), e);
+        }
         if (!result.succeeded()) {
-            throw new DiscoveryException("Cannot read the device masks on " + shell.name() + ": " + result, null);
+            throw new DiscoveryException(shell.name(), "Its device masks cannot be read: " + result, null);
         }
         Map<String, String> masks = new HashMap<>();
         result.stdout()

@@ -4,6 +4,7 @@ import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.DeviceSelector;
 import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.SelectionException;
+import dev.fanfleet.accelerators.internal.device.Health;
 import dev.fanfleet.accelerators.internal.device.Labels;
 import dev.fanfleet.accelerators.internal.platform.Candidates;
 import dev.fanfleet.accelerators.internal.platform.Choice;
@@ -84,9 +85,7 @@ public final class Chooser {
         }
         List<String> misses = new ArrayList<>(Criteria.lastingMisses(selector, device));
         Accelerator card = Labels.card(device);
-        if (card.pciAddress().isPresent()
-                && inventory.faults().stream()
-                        .anyMatch(fault -> fault.pciAddress().equals(card.pciAddress()))) {
+        if (Health.isFaulty(inventory, card)) {
             misses.add("has a fault");
         }
         if (card.computeMode().filter("Prohibited"::equalsIgnoreCase).isPresent()) {
@@ -105,9 +104,7 @@ public final class Chooser {
 
     private SelectionException refusal(String reason) {
         List<Accelerator> devices = Grant.all(inventory, selector.vendor()).devices();
-        List<Accelerator> cards = inventory.cards().stream()
-                .filter(card -> card.vendor().equals(selector.vendor()))
-                .toList();
+        List<Accelerator> cards = Labels.cards(inventory, selector.vendor());
         List<String> lines = new ArrayList<>();
         cards.stream()
                 .filter(Accelerator::migEnabled)

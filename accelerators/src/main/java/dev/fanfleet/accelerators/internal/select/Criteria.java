@@ -64,6 +64,7 @@ public final class Criteria {
         selector.minMemory().ifPresent(size -> wishes.add("at least " + size));
         selector.minFreeMemory().ifPresent(size -> wishes.add("at least " + size + " free"));
         selector.minComputeCapability().ifPresent(least -> wishes.add("compute capability " + least + " or more"));
+        selector.minLink().ifPresent(link -> wishes.add("linked by " + link + " or better"));
         if (selector.idle()) {
             wishes.add("idle");
         }
