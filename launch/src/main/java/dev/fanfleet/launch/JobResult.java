@@ -1,6 +1,7 @@
 package dev.fanfleet.launch;
 
 import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.OutcomeUnknownException;
 import dev.fanfleet.core.Renderable;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.core.internal.value.ValueStyle;
@@ -35,6 +36,22 @@ public abstract class JobResult implements Renderable {
     /** Whether there is evidence of success. False for a job that was lost. */
     public boolean succeeded() {
         return state() == JobState.SUCCEEDED;
+    }
+
+    /**
+     * Returns this result if the job succeeded.
+     *
+     * @throws JobFailedException if it failed, was cancelled or reached its time limit
+     * @throws OutcomeUnknownException if it was lost
+     */
+    public JobResult requireSuccess() {
+        if (state() == JobState.UNKNOWN) {
+            throw new OutcomeUnknownException(this + ". Look at its output before running it again.");
+        }
+        if (!succeeded()) {
+            throw new JobFailedException(status());
+        }
+        return this;
     }
 
     /** 0, or the code of the task that failed first. Empty if the job was cancelled, timed out or lost. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.OutcomeUnknownException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -37,6 +38,24 @@ class JobTest {
 
         assertThat(result).hasToString("Job 7 failed, exit code 2");
         assertThat(lines).containsExactly("a", "b");
+    }
+
+    @Test
+    void onlyASuccessGetsPastRequireSuccess() {
+        JobResult success = JobResult.of(status(JobState.SUCCEEDED).build());
+        assertThat(success.requireSuccess()).isSameAs(success);
+
+        for (JobState state : List.of(JobState.FAILED, JobState.CANCELLED, JobState.TIMED_OUT)) {
+            assertThatThrownBy(JobResult.of(status(state).reason("why").build())::requireSuccess)
+                    .hasMessageContainingAll("Job 7", "why")
+                    .isInstanceOfSatisfying(JobFailedException.class, e -> {
+                        assertThat(e.jobId()).isEqualTo("7");
+                        assertThat(e.state()).isEqualTo(state);
+                    });
+        }
+        assertThatThrownBy(JobResult.of(status(JobState.UNKNOWN).build())::requireSuccess)
+                .isInstanceOf(OutcomeUnknownException.class)
+                .hasMessageContaining("Job 7");
     }
 
     @Test
