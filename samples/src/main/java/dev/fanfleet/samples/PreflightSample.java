@@ -29,7 +29,7 @@ public final class PreflightSample {
                 kibibytes -> kibibytes.equals("0")
                         ? Verdict.pass("none")
                         : Verdict.warn(Size.kibibytes(Long.parseLong(kibibytes)).toString())
-                                .withRemedy("swapoff -a"));
+                                .withAdvice("When no job is running: swapoff -a"));
 
         Report report = Preflight.builder()
                 .addChecks(Profiles.gpuCluster())

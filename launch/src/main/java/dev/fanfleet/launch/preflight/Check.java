@@ -2,9 +2,11 @@ package dev.fanfleet.launch.preflight;
 
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.launch.preflight.internal.engine.CheckRun;
 import dev.fanfleet.launch.preflight.internal.probe.Majority;
 import dev.fanfleet.launch.preflight.internal.probe.NamedCheck;
-import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
@@ -29,7 +31,7 @@ public interface Check {
                     try {
                         inspection.report(host, judge.apply(output));
                     } catch (RuntimeException e) {
-                        inspection.report(host, Verdict.couldNotCheck("the check threw " + e));
+                        inspection.report(host, Verdict.couldNotCheck(CheckRun.reason(e)));
                     }
                 }));
     }
@@ -66,9 +68,15 @@ public interface Check {
      *
      * @throws InvalidValueException if no host is named
      */
-    default Check onlyOn(Collection<String> hosts) {
-        Require.that(!hosts.isEmpty(), "hosts", hosts, "must name a host");
-        Set<String> chosen = Set.copyOf(hosts);
+    default Check onlyOn(Iterable<String> hosts) {
+        Set<String> chosen = new HashSet<>();
+        hosts.forEach(chosen::add);
+        Require.that(!chosen.isEmpty(), "hosts", chosen, "must name a host");
         return new NamedCheck(name(), wanted(), inspection -> inspect(inspection.narrowedTo(chosen)));
+    }
+
+    /** Like {@link #onlyOn(Iterable)}. */
+    default Check onlyOn(String... hosts) {
+        return onlyOn(List.of(hosts));
     }
 }

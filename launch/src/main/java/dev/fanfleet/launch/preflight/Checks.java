@@ -23,8 +23,8 @@ import dev.fanfleet.launch.preflight.internal.network.Ports;
 import dev.fanfleet.launch.preflight.internal.probe.Users;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.List;
+import java.util.stream.StreamSupport;
 
 /**
  * Ready checks. Each works alone, is immutable, and can be turned into a warning with {@link Check#advisory()}.
@@ -138,10 +138,12 @@ public final class Checks {
     }
 
     /** Like {@link #ports(int...)}, but the ports need to be open only on the named hosts, to all hosts. */
-    public static Check ports(Collection<String> hosts, int... ports) {
-        Require.that(!hosts.isEmpty(), "hosts", hosts, "must name a host");
-        hosts.forEach(host -> Require.line("hosts", host));
-        return new Ports(hosts.stream().distinct().toList(), distinct(ports));
+    public static Check ports(Iterable<String> hosts, int... ports) {
+        List<String> targets =
+                StreamSupport.stream(hosts.spliterator(), false).distinct().toList();
+        Require.that(!targets.isEmpty(), "hosts", targets, "must name a host");
+        targets.forEach(host -> Require.line("hosts", host));
+        return new Ports(targets, distinct(ports));
     }
 
     /**
@@ -177,6 +179,11 @@ public final class Checks {
         return new Directory(path).writable(Users.require(user));
     }
 
+    /** The directory can be listed and entered. */
+    public static Check readableDirectory(String path) {
+        return new Directory(path).readable(Users.SHELLS_OWN);
+    }
+
     /** The user can list and enter the directory. */
     public static Check readableDirectory(String path, String user) {
         return new Directory(path).readable(Users.require(user));
@@ -202,7 +209,10 @@ public final class Checks {
         return DeviceChecks.sameCount();
     }
 
-    /** No device is lost or faulty, and wherever there are cards their vendor's tool is present and works. */
+    /**
+     * No device is lost or faulty, and wherever there are cards their vendor's tool is present and works. Outside a job,
+     * a card on the PCI bus that the tool leaves out gives a warning.
+     */
     public static Check deviceHealth() {
         return DeviceChecks.health();
     }

@@ -4,12 +4,13 @@ import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.preflight.internal.engine.CheckRun;
 import dev.fanfleet.launch.preflight.internal.engine.Host;
+import dev.fanfleet.launch.preflight.internal.probe.Probes;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 
 /**
  * A {@link Check}'s view of the hosts during one run. Use it only inside {@link Check#inspect}, on the calling thread.
@@ -44,7 +45,7 @@ public final class Inspection {
      * been reported as {@link Status#COULD_NOT_CHECK}. A check may take up to 20 steps.
      */
     public Map<String, String> probe(Probe probe) {
-        return probe(hosts.keySet().stream().collect(Collectors.toMap(host -> host, host -> probe)));
+        return probe(Probes.each(hosts.keySet(), host -> probe));
     }
 
     /** Like {@link #probe(Probe)}, with a probe of its own for each host that is a key. */
@@ -53,10 +54,15 @@ public final class Inspection {
     }
 
     /**
-     * Has these probes run after the last step of the last check, also if this check throws or the run is interrupted.
+     * Has this probe run on all hosts after the last step of the last check, also if this check throws or the run is interrupted.
      * Call it before the step that leaves something behind. Where a clean-up fails, the host cannot do better than
      * {@link Status#WARN}, and the clean-up becomes part of its remedy.
      */
+    public void cleanUpWith(Probe probe) {
+        cleanUpWith(Probes.each(hosts.keySet(), host -> probe));
+    }
+
+    /** Like {@link #cleanUpWith(Probe)}, with a probe of its own for each host that is a key. */
     public void cleanUpWith(Map<String, Probe> probeByHost) {
         run.cleanUpWith(inOrder(probeByHost));
     }
@@ -68,7 +74,7 @@ public final class Inspection {
      * @throws InvalidValueException if the host is not one of {@link #hosts()}
      */
     public void report(String host, Verdict verdict) {
-        run.report(host(host).name(), adjustment.apply(verdict));
+        run.report(host(host).name(), adjustment.apply(Objects.requireNonNull(verdict, "verdict")));
     }
 
     Inspection advisory() {

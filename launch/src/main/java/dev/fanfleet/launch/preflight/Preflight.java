@@ -106,10 +106,11 @@ public abstract class Preflight {
     /**
      * Checks the nodes of a running Slurm job from inside it, so that limits and devices are the job's own and no SSH
      * is needed. Each round trip is a short job step, which shares the job's resources. Slurm ends a step's processes
-     * with it, so leave port checks to {@link #run}.
+     * with it, so port checks give "could not check" here.
      *
      * @param loginNode a shell on any host with Slurm's commands, one of the job's own nodes included
      * @param jobId as in {@code SLURM_JOB_ID}
+     * @throws InvalidValueException if the id is not a number
      * @throws FanfleetException if the job is not running
      */
     public Report runInAllocation(Shell loginNode, String jobId) {

@@ -13,7 +13,8 @@ import org.immutables.value.Value;
  *
  * <p>Exit code 0 means "I could look", whatever was seen. Any other code, more than 1 MiB of output, or running past
  * the {@linkplain Preflight#probeTimeLimit() time limit} makes the host's result {@link Status#COULD_NOT_CHECK}, with
- * the end of the standard error as the reason.
+ * the end of the standard error as the reason. As in any Bash script, only the last command of a pipeline counts
+ * unless the script says {@code set -o pipefail}. A process that it leaves in the background is not ended.
  *
  * <p>Immutable.
  */

@@ -27,6 +27,18 @@ public final class Report implements Renderable {
         return grid.passed();
     }
 
+    /**
+     * This report, if it {@linkplain #passed() passed}.
+     *
+     * @throws PreflightFailedException if it did not
+     */
+    public Report requirePassed() {
+        if (!passed()) {
+            throw new PreflightFailedException(TextReport.problemsOf(grid), grid.hostsNotReady());
+        }
+        return this;
+    }
+
     /** The hosts' names, in the order of their shells. */
     public List<String> hosts() {
         return grid.hosts();

@@ -85,6 +85,12 @@ public abstract class WmlAccelerator {
             return this;
         }
 
+        /** Appends management hosts, by their shells' names. */
+        public Builder addManagementHosts(Iterable<String> hosts) {
+            values.addAllManagementHosts(hosts);
+            return this;
+        }
+
         /** Sets the shared directory. */
         public Builder sharedDirectory(String path) {
             values.sharedDirectory(path);

@@ -248,4 +248,21 @@ class AcceleratorChecksTest {
         assertThat(ready.result(Checks.mps(Mps.builder().directory("/no/such").build())))
                 .isEqualTo("fail: cannot write in /no/such");
     }
+
+    @Test
+    void hostsThatHaveAllLostEveryCardDoNotPassForBeingAlike() {
+        StubHost host = host("a").printing("lspci", "0000:3b:00.0 0302: 10de:20b0 (rev ff)");
+
+        assertThat(results(Checks.sameDeviceCount(), host, host)).containsOnly("could not check: no device answers");
+    }
+
+    @Test
+    void aCardThatTheToolLeavesOutIsNoticedExceptInAJob() {
+        StubHost host = withPci(withPci(gpus("a", 1, "550.54"), "0x030200"), "0x030000");
+
+        assertThat(host.result(Checks.deviceHealth()))
+                .isEqualTo("warn: the NVIDIA tool lists 1 of the 2 cards on the PCI bus");
+        assertThat(host.withVariable("CUDA_VISIBLE_DEVICES", "0").result(Checks.deviceHealth()))
+                .isEqualTo("pass: no fault");
+    }
 }

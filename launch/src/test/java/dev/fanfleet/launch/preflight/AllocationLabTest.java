@@ -145,6 +145,19 @@ class AllocationLabTest {
     }
 
     @Test
+    void portsAreLeftUncheckedAndNotCalledClosed() {
+        Report report = Preflight.builder()
+                .addChecks(Checks.ports(5000))
+                .build()
+                .runInAllocation(
+                        lab.shell(), Launch.builder().nodes(2).command("true").build(), Duration.ofMinutes(1));
+
+        assertThat(failures(report))
+                .hasSize(2)
+                .allMatch(line -> line.contains("could not check: Slurm ends a listener"));
+    }
+
+    @Test
     void aJobThatNeverStartsIsWithdrawnWithSlurmsReason() {
         Launch launch = Launch.builder().nodes(9).command("true").build();
         Preflight preflight =

@@ -177,4 +177,31 @@ class DirectoryChecksTest {
         assertThat(host.with("findmnt", "exit 1").result(check)).startsWith("could not check");
         assertThat(host.printing("findmnt", "ro,nouuid").result(check)).isEqualTo("pass: present and read-only");
     }
+
+    @Test
+    void aForgottenMountIsMountedUnlessThatWouldHideFiles() {
+        StubHost host = host("a").with("mountpoint", "exit 1");
+        String point = host.path("export").toString();
+        host.printing("findmnt", point);
+        Check check = Checks.writableDirectory(point + "/results");
+        assertThat(host.finding(check).remedy())
+                .containsExactly("mkdir -p " + point, "mountpoint -q " + point + " || mount " + point);
+
+        Finding finding = host.withFile("/export/run/checkpoint", "").finding(check);
+
+        assertThat(finding.remedy()).isEmpty();
+        assertThat(finding.advice()).get().asString().contains("would hide");
+    }
+
+    @Test
+    void theParentsOfANewDirectoryCanBeEnteredWhateverRootsUmask() {
+        StubHost host = host("a");
+        String script = StubHost.run(Checks.readableDirectory(directory + "/parent/child"), host)
+                .remedyScript("a");
+
+        host.run(Command.of("sh", "-c", "umask 077\n" + script));
+
+        assertThat(host.result(Checks.directoryMode(directory + "/parent", "755")))
+                .isEqualTo("pass: 755");
+    }
 }

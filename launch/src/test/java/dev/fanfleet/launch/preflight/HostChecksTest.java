@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.time.Timekeeper;
+import dev.fanfleet.testkit.ScriptedShell;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -99,7 +100,8 @@ class HostChecksTest {
         Report report = StubHost.run(Checks.openFiles(512), host);
 
         assertThat(host.mend(report).exitCode()).isZero();
-        assertThat(Files.readAllLines(host.path("etc/security/limits.d/99-fanfleet-" + user + "-nofile.conf")))
+        assertThat(Files.readAllLines(
+                        host.path("etc/security/limits.d/zzz-fanfleet-" + user + "-nofile-000000000512.conf")))
                 .containsExactly(user + " soft nofile 512", user + " hard nofile 1000");
     }
 
@@ -130,7 +132,10 @@ class HostChecksTest {
     }
 
     private StubHost withAlice(String name, int uid, int gid) {
-        return host(name).with("id", "case $1 in -u) echo " + uid + ";; -g) echo " + gid + ";; *) echo staff;; esac");
+        return host(name)
+                .owning("/etc/passwd")
+                .withFile("/etc/passwd", "alice:x:\n")
+                .with("id", "case $1 in -u) echo " + uid + ";; -g) echo " + gid + ";; *) echo staff;; esac");
     }
 
     @Test
@@ -198,5 +203,86 @@ class HostChecksTest {
         };
         assertThat(results(Checks.clockSkew(Duration.ofMillis(50)), slow))
                 .containsExactly("could not check: round trips take too long to tell");
+    }
+
+    @Test
+    void aUserOfADirectoryServiceIsNotMadeLocally() {
+        Finding finding = findings(
+                        Checks.sameUser("alice"),
+                        host("b").with("id", "exit 1"),
+                        withAlice("a", 1001, 50).withFile("/etc/passwd", "alice2:x:\n"))
+                .get(0);
+
+        assertThat(finding.remedy()).isEmpty();
+        assertThat(finding.advice()).get().asString().contains("directory service");
+    }
+
+    @Test
+    void aNewUserNeverJoinsAnotherGroupThatHasTheNumber() {
+        StubHost lacking = host("b")
+                .with("id", "exit 1")
+                .withReal("cut")
+                .with("groupadd", "exit 4")
+                .with("useradd", "touch \"$HOME/made\"");
+        Report report = StubHost.run(Checks.sameUser("alice"), withAlice("a", 1001, 50), lacking);
+
+        assertThat(lacking.printing("getent", "docker:x:50:").mend(report).stderr())
+                .contains("Not mended");
+        assertThat(lacking.path("made")).doesNotExist();
+        assertThat(lacking.printing("getent", "staff:x:50:").mend(report).exitCode())
+                .isZero();
+        assertThat(lacking.path("made")).exists();
+    }
+
+    @Test
+    void whoLogsInAsAnotherUserIsNotToldToRenumberIt() {
+        StubHost root = host("c").with("id", "case $1 in -u | -g) echo 0;; *) echo root;; esac");
+
+        assertThat(findings(Checks.sameUser(), root, withAlice("a", 1001, 50), withAlice("b", 1001, 50))
+                        .get(0)
+                        .advice())
+                .hasValue("Log in as the same user on all hosts.");
+    }
+
+    @Test
+    void aKernelSettingIsNotLoweredByALaterRemedy() {
+        StubHost host = host("a")
+                .owning("/proc/sys")
+                .owning("/etc")
+                .withFile("/etc/sysctl.d/.keep", "")
+                .withFile("/proc/sys/vm/x", "1\n")
+                .with("sysctl", "sed 's/.*= //' \"$2\" >\"$HOME/proc/sys/vm/x\"");
+        Report report = Preflight.builder()
+                .addChecks(Checks.sysctl("vm.x", 100), Checks.sysctl("vm.x", 20))
+                .build()
+                .run(List.of(host));
+
+        assertThat(host.mend(report).exitCode()).isZero();
+
+        assertThat(host.result(Checks.sysctl("vm.x", 100))).isEqualTo("pass: 100");
+        assertThat(host.path("etc/sysctl.d/zzz-fanfleet-vm.x.conf")).hasContent("vm.x = 100");
+    }
+
+    /** A host that runs nothing. */
+    private static Shell named(String name) {
+        return ScriptedShell.named(name);
+    }
+
+    @Test
+    void portsAreNotTriedAtAnAddressThatHostsShareOrThatNamesNone() {
+        assertThat(results(
+                        Checks.ports(5000),
+                        named("gateway:2201"),
+                        named("gateway:2202"),
+                        named("0.0.0.0"),
+                        named("::")))
+                .allMatch(result -> result.startsWith("could not check: other hosts cannot reach it as"));
+    }
+
+    @Test
+    void thisMachineAloneHasNoPortsToCheck() {
+        assertThat(host("localhost").result(Checks.ports(5000))).isEqualTo("not applicable: there is no other host");
+        assertThat(host("a").result(Checks.ports(List.of("typo"), 5000)))
+                .startsWith("could not check: host must be one of");
     }
 }

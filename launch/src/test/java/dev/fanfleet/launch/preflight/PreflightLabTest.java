@@ -202,6 +202,15 @@ class PreflightLabTest {
                         "fail: Permission denied",
                         "pass: writable");
         assertThat(export).isEmptyDirectory();
+
+        on("node1", "touch /srv/results/shard");
+        assertThat(StubHost.results(
+                        Checks.mount(Mount.builder()
+                                .dataset("closed")
+                                .path("/srv/results")
+                                .build()),
+                        opc))
+                .containsExactly("could not check: cannot read /srv/results");
     }
 
     @Test
@@ -239,5 +248,28 @@ class PreflightLabTest {
                 Mount.builder().dataset("images").path("/srv/shared").build());
         assertThat(StubHost.results(check, shells.get("node1"), shells.get("node2"), shells.get("node3")))
                 .containsExactly("pass: present and read-only", "fail: mounted read-write", "fail: an empty directory");
+    }
+
+    @Test
+    void anotherUsersLimitIsThatOfALoginAndTheHighestRemedyBeatsTheSitesFiles() {
+        // Without the module, a limit is inherited, as it is on RHEL when no line names the user.
+        on("node1", "sed -i /pam_limits/d /etc/pam.d/runuser; prlimit --pid $(pgrep -ox sshd) --nofile=700:");
+        assertThat(on("node1", "ulimit -n").strip()).isNotEqualTo("700");
+        assertThat(StubHost.results(Checks.openFiles("trainer", 1000), shells.get("node1")))
+                .singleElement()
+                .asString()
+                .startsWith("fail: soft 700");
+
+        on("node2", "echo 'trainer - nofile 512' >/etc/security/limits.d/trainer.conf");
+        Preflight preflight = Preflight.builder()
+                .addChecks(Checks.openFiles("trainer", 2000), Checks.openFiles("trainer", 900))
+                .build();
+        List<Shell> node2 = List.of(shells.get("node2"));
+        Report report = preflight.run(node2);
+        assertThat(report.problems()).hasSize(2);
+
+        on("node2", report.remedyScript("node2"));
+
+        assertThat(preflight.run(node2).problems()).isEmpty();
     }
 }

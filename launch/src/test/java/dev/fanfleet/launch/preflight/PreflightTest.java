@@ -256,7 +256,7 @@ class PreflightTest {
     @Test
     void aFailedCleanUpIsAWarningWithItsRemedy() {
         Finding finding = first.finding(custom(inspection -> {
-            inspection.cleanUpWith(Map.of("node1", Probe.of("rmdir /no/such")));
+            inspection.cleanUpWith(Probe.of("rmdir /no/such"));
             HEALTHY.inspect(inspection);
         }));
         assertThat(StubHost.result(finding)).isEqualTo("warn: fine, but the clean-up failed");
@@ -287,7 +287,7 @@ class PreflightTest {
         assertThat(results(HEALTHY.onlyOn(List.of("node2")), first, second))
                 .containsExactly("not applicable: meant for other hosts", "pass: fine");
         assertThat(first.roundTrips).hasValue(0);
-        assertThat(first.result(HEALTHY.onlyOn(List.of("nod1"))))
+        assertThat(first.result(HEALTHY.onlyOn("nod1")))
                 .startsWith("could not check")
                 .contains("nod1");
     }
@@ -345,5 +345,24 @@ class PreflightTest {
         refusals.forEach((field, call) -> assertThatThrownBy(call::run)
                 .isInstanceOf(InvalidValueException.class)
                 .hasMessageStartingWith(field + " must"));
+    }
+
+    @Test
+    void aRemedyThatReadsItsInputDoesNotEatTheScript() {
+        Report report = Preflight.builder()
+                .addChecks(mendedBy("cat"), mendedBy("touch \"$HOME/mended\""))
+                .build()
+                .run(List.of(first));
+
+        CommandResult result = first.run(
+                Command.builder("bash").input(report.remedyScript("node1")).build());
+
+        assertThat(result.stdout()).isEmpty();
+        assertThat(first.path("mended")).exists();
+    }
+
+    private static Check mendedBy(String command) {
+        return Check.onEachHost(
+                "a", "b", Probe.of(":"), output -> Verdict.fail("bad").withRemedy(command));
     }
 }

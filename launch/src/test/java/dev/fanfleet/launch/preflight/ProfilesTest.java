@@ -207,13 +207,17 @@ class ProfilesTest {
                 .hasMessageContaining("Job 7 is PENDING");
         assertThatThrownBy(() -> preflight.runInAllocation(host.with("squeue", "echo Invalid job id >&2; exit 1"), "7"))
                 .hasMessageContaining("Invalid job id");
+        assertThatThrownBy(() -> preflight.runInAllocation(host, System.getenv("NO_SUCH_JOB_ID")))
+                .hasMessageStartingWith("jobId must be a number");
         assertThatThrownBy(() -> preflight.runInAllocation(host, "7 --x")).isInstanceOf(InvalidValueException.class);
     }
 
     @Test
     void wmlAcceleratorAsksForIbmsPrerequisites() {
-        WmlAccelerator site =
-                WmlAccelerator.builder().addManagementHosts("m1", "m2").build();
+        WmlAccelerator site = WmlAccelerator.builder()
+                .addManagementHosts("m1")
+                .addManagementHosts(List.of("m2"))
+                .build();
         assertThat(Profiles.wmlAccelerator(site))
                 .map(check -> check.name() + ": " + check.wanted())
                 .containsExactly(
@@ -321,5 +325,12 @@ class ProfilesTest {
     void persistenceIsRequiredOnPowerAndAdvisedElsewhere(String machine, String result) {
         host.with("nvidia-smi", "").with("systemctl", "exit 3").printing("uname", machine);
         assertThat(host.result(wml("persistence daemon"))).isEqualTo(result);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"source", "program"})
+    void aBuiltInOrAFunctionOfTheProbeIsNoProgram(String word) {
+        assertThat(results(Profiles.forLaunch(Launch.builder().command(word).build())))
+                .isEqualTo(Map.of("program", "fail: not found, or not executable"));
     }
 }

@@ -152,4 +152,22 @@ class ReportTest {
                 .isInstanceOf(InvalidValueException.class)
                 .hasMessageContaining("node1");
     }
+
+    @Test
+    void requiringAPassThrowsWithTheProblemsAlone() {
+        Report warned = report(2, 1, (host, check) -> Verdict.warn("little"));
+        List<Verdict> verdicts = List.of(
+                Verdict.pass("plenty"),
+                Verdict.couldNotCheck("hung"),
+                Verdict.fail("little").withRemedy("grow"));
+        Report failed = report(3, 1, (host, check) -> verdicts.get(host - 1));
+
+        assertThat(warned.requirePassed()).isSameAs(warned);
+        assertThatThrownBy(failed::requirePassed)
+                .hasMessageContainingAll("check 0", "hung", "little (wanted: much)", "grow")
+                .hasMessageNotContaining("plenty")
+                .isInstanceOfSatisfying(
+                        PreflightFailedException.class,
+                        error -> assertThat(error.hosts()).containsExactly("node02", "node03"));
+    }
 }

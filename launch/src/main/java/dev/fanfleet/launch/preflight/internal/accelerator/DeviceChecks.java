@@ -37,6 +37,11 @@ public final class DeviceChecks {
                 return Verdict.fail(String.join("; ", faults))
                         .withAdvice("See that the driver is installed and loaded. " + LOST);
             }
+            List<String> unlisted = devices.unlisted();
+            if (!unlisted.isEmpty()) {
+                return Verdict.warn(String.join("; ", unlisted))
+                        .withAdvice("Unless the others are kept from this shell on purpose, they are lost. " + LOST);
+            }
             boolean none = Vendor.values().stream()
                     .allMatch(vendor -> devices.inventory(vendor).cards().isEmpty());
             return none ? Verdict.notApplicable("no accelerator") : Verdict.pass("no fault");
@@ -93,6 +98,8 @@ public final class DeviceChecks {
                             .toList();
                     if (cards.isEmpty() && devices.faults().isEmpty()) {
                         inspection.report(host, withoutCards);
+                    } else if (cards.isEmpty()) {
+                        inspection.report(host, Verdict.couldNotCheck("no device answers"));
                     } else {
                         property.apply(cards)
                                 .ifPresentOrElse(

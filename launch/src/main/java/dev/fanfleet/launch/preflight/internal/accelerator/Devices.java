@@ -4,12 +4,14 @@ import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.launch.preflight.Check;
 import dev.fanfleet.launch.preflight.Probe;
 import dev.fanfleet.launch.preflight.Verdict;
 import dev.fanfleet.launch.preflight.internal.probe.Facts;
 import dev.fanfleet.launch.preflight.internal.probe.Script;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -79,5 +81,22 @@ record Devices(Facts facts) {
             }
         }
         return faults;
+    }
+
+    /** A card that failed to start is left out by its tool in silence. So is one that a job was not granted. */
+    List<String> unlisted() {
+        if (facts.has("mask")) {
+            return List.of();
+        }
+        List<String> unlisted = new ArrayList<>();
+        for (Vendor vendor : Vendor.values()) {
+            int onBus = Collections.frequency(facts.all("on-bus"), vendor.name());
+            int listed = inventory(vendor).cards().size();
+            if (listed < onBus) {
+                unlisted.add("the " + vendor + " tool lists " + listed + " of the " + Words.count(onBus, "card")
+                        + " on the PCI bus");
+            }
+        }
+        return unlisted;
     }
 }

@@ -56,11 +56,8 @@ public record Directory(String path) {
     public Check writable(String user) {
         String wanted = Users.label("writable", "by", user);
         return Script.check(path + " " + wanted, wanted, SCRIPT.call("writable", path, user), facts -> {
-            Optional<Verdict> absent = absent(facts, List.of())
-                    .map(verdict -> verdict.remedy().isEmpty()
-                            ? verdict
-                            : verdict.withRemedy("chown " + ShellWords.quote(facts.get("user")) + " " + quoted()));
-            return absent.orElseGet(() -> access(facts, "writable"));
+            String chown = "chown " + ShellWords.quote(facts.get("user")) + " " + quoted();
+            return absent(facts, List.of(chown)).orElseGet(() -> access(facts, "writable"));
         });
     }
 
@@ -76,7 +73,7 @@ public record Directory(String path) {
                 path + " " + wanted,
                 wanted + ", if it exists",
                 SCRIPT.call("readable", path, user),
-                facts -> facts.all("absent").contains("missing")
+                facts -> facts.all("absent").contains("missing") && !facts.has("unmounted")
                         ? Verdict.notApplicable("missing, which is allowed")
                         : absent(facts, List.of()).orElseGet(() -> access(facts, "readable")));
     }
@@ -115,10 +112,16 @@ public record Directory(String path) {
     private Optional<Verdict> absent(Facts facts, List<String> afterCreating) {
         return facts.find("absent")
                 .map(how -> how.equals("missing")
-                        ? Verdict.fail(how)
-                                .withRemedy("mkdir -p " + quoted())
-                                .withRemedy(afterCreating.toArray(String[]::new))
+                        ? missing(facts, afterCreating)
                         : Verdict.fail(how).withAdvice("Move away the file that is in the directory's place."));
+    }
+
+    /** Made under a forgotten mount, the directory would lie on the wrong disk and pass from then on. */
+    private Verdict missing(Facts facts, List<String> afterCreating) {
+        return ForgottenMount.behind("missing", facts)
+                .orElseGet(() -> Verdict.fail("missing")
+                        .withRemedy("mkdir -p " + quoted())
+                        .withRemedy(afterCreating.toArray(String[]::new)));
     }
 
     private String quoted() {

@@ -1,6 +1,5 @@
 package dev.fanfleet.launch.preflight.internal.directory;
 
-import dev.fanfleet.core.internal.text.ShellWords;
 import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.preflight.Check;
@@ -110,10 +109,7 @@ public record SharedDirectory(String path) implements Check {
     }
 
     private static Verdict unshared(String found, Facts facts) {
-        return facts.find("unmounted")
-                .map(ShellWords::quote)
-                .map(point -> Verdict.fail(found + "; " + point + " is in /etc/fstab but not mounted")
-                        .withRemedy("mkdir -p " + point, "mountpoint -q " + point + " || mount " + point))
+        return ForgottenMount.behind(found, facts)
                 .orElseGet(() -> Verdict.fail(found).withAdvice("Mount the same file system there on every host."));
     }
 

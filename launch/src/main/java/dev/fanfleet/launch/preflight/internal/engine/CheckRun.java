@@ -111,10 +111,15 @@ public final class CheckRun {
             body.accept(this);
         } catch (Throwable e) { // even a failed assertion in one check must not cost the others
             log.debug("A check threw", e);
-            breakDown("the check threw " + e);
+            breakDown(reason(e));
         } finally {
             requests.add(Optional.empty());
         }
+    }
+
+    /** The library's own errors explain themselves; of any other the type matters too. */
+    public static String reason(Throwable error) {
+        return error instanceof FanfleetException ? String.valueOf(error.getMessage()) : "the check threw " + error;
     }
 
     private synchronized void breakDown(String reason) {

@@ -37,7 +37,7 @@ public enum Limit {
         return Script.check(
                 Users.label(title, "of", user),
                 wanted,
-                SameUser.SCRIPT.call("limits", user, flag),
+                SameUser.SCRIPT.call("limits", user, flag, item),
                 facts -> Users.unknown(facts).orElseGet(() -> judge(facts, minimum)));
     }
 
@@ -61,7 +61,9 @@ public enum Limit {
         // A hard limit that is high enough already must not be lowered.
         String lines =
                 ShellWords.join(List.of(line(user, "soft", minimum), line(user, "hard", Math.max(hard, minimum))));
-        String file = "/etc/security/limits.d/99-fanfleet-" + user + "-" + item + ".conf";
+        // The last file by name wins: this one follows the site's, and any of ours that asks for less.
+        String rank = minimum == UNLIMITED ? "unlimited" : String.format(Locale.ROOT, "%012d", minimum);
+        String file = "/etc/security/limits.d/zzz-fanfleet-" + user + "-" + item + "-" + rank + ".conf";
         return verdict.withRemedy("printf '%s\\n' " + lines + " >" + ShellWords.quote(file) + " # from the next login");
     }
 

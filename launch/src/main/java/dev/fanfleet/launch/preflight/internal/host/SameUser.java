@@ -57,12 +57,19 @@ public record SameUser(String user) implements Check {
         if (model.isEmpty()) {
             return verdict.withAdvice("Create the user on every host, with one UID and GID.");
         }
+        if (!model.get().has("local")) {
+            // A local account would hide the directory's once that answers again.
+            return verdict.withAdvice(
+                    "The other hosts have the user from a directory service. Mend this host's link to it.");
+        }
         Ids ids = ids(model.get());
         String name = ShellWords.quote(user);
         String group =
                 ShellWords.quote(model.get().find("group").filter(Users::isName).orElse(user));
+        // Where the number is another group's, groupadd fails, and the user does not get that group's rights.
         return verdict.withRemedy(
-                "getent group " + ids.gid() + " >/dev/null || groupadd -g " + ids.gid() + " " + group,
+                "[ \"$(getent group " + ids.gid() + " | cut -d: -f1)\" = " + group + " ] || groupadd -g " + ids.gid()
+                        + " " + group,
                 "id " + name + " >/dev/null 2>&1 || useradd -m -u " + ids.uid() + " -g " + ids.gid() + " " + name);
     }
 
@@ -73,6 +80,9 @@ public record SameUser(String user) implements Check {
         }
         if (model.isEmpty()) {
             return verdict.withAdvice("Choose one UID and GID, and set them with groupmod -g and usermod -u.");
+        }
+        if (!facts.find("user").equals(model.get().find("user"))) {
+            return verdict.withAdvice("Log in as the same user on all hosts.");
         }
         Ids wanted = ids(model.get());
         List<String> commands = new ArrayList<>();

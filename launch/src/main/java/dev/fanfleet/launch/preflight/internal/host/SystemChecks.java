@@ -94,18 +94,22 @@ public final class SystemChecks {
 
     public static Check sysctl(String key, long minimum) {
         Require.that(key.matches("[\\w-]+(\\.[\\w-]+)+"), "key", key, "must be a name such as vm.max_map_count");
-        Probe probe = SCRIPT.call("kernel_setting", key.replace('.', '/'));
+        String path = key.replace('.', '/');
+        // The file must be read after 99-sysctl.conf, and a remedy that asked for more must not be undone.
+        String file = "/etc/sysctl.d/zzz-fanfleet-" + key + ".conf";
+        String raise = "[ \"$(cat /proc/sys/" + path + ")\" -ge " + minimum + " ] || { echo '" + key + " = " + minimum
+                + "' >" + file + " && sysctl -p " + file + "; }";
+        Probe probe = SCRIPT.call("kernel_setting", path);
         return Script.check(key, "at least " + minimum, probe, facts -> {
             String value = facts.get("value");
             if (!value.matches("-?\\d+")) {
                 return Verdict.couldNotCheck("not a single number: " + value);
             }
-            String file = "/etc/sysctl.d/99-fanfleet-" + key + ".conf";
+
             // Some settings are unsigned 64-bit numbers.
             return new BigInteger(value).compareTo(BigInteger.valueOf(minimum)) >= 0
                     ? Verdict.pass(value)
-                    : Verdict.fail(value)
-                            .withRemedy("echo '" + key + " = " + minimum + "' >" + file, "sysctl -p " + file);
+                    : Verdict.fail(value).withRemedy(raise);
         });
     }
 

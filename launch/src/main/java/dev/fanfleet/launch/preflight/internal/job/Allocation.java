@@ -27,7 +27,9 @@ public record Allocation(Shell loginNode, String jobId) {
     }
 
     public Allocation {
-        Require.that(jobId.matches("\\d+"), "jobId", jobId, "must be a number, as in SLURM_JOB_ID");
+        // Outside a job, the variable that callers pass here is null.
+        String given = String.valueOf(jobId);
+        Require.that(given.matches("\\d+"), "jobId", given, "must be a number, as in SLURM_JOB_ID");
     }
 
     static Command.Builder slurm(String... words) {
@@ -68,7 +70,7 @@ public record Allocation(Shell loginNode, String jobId) {
             return job.loginNode()
                     .run(slurm("srun", "--jobid=" + job.jobId(), "--nodelist=" + name, "--nodes=1", "--ntasks=1")
                             .addArguments("--overlap", "--mpi=none", "--export=ALL", "--quiet", "--job-name=preflight")
-                            .addArguments(command.program())
+                            .addArguments("env", "FANFLEET_PREFLIGHT_STEP=1", command.program())
                             .addArguments(command.arguments())
                             .input(command.input())
                             .timeLimit(command.timeLimit())

@@ -10,11 +10,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Who could connect to whom. A port that nobody reached is its host's fault; one that others reached is the caller's. */
 final class Attempts {
     private static final String OPEN = "open";
+    private static final String REFUSED = "Connection refused";
+
+    /** The resolver's words, in glibc and in musl. */
+    private static final Pattern UNRESOLVED = Pattern.compile(
+            "Name or service not known|.*name resolution|No address associated.*|Name does not resolve|Try again");
 
     private record Endpoint(String host, int port) {}
 
@@ -47,12 +53,15 @@ final class Attempts {
                     ? Verdict.pass(OPEN)
                     : Verdict.couldNotCheck("cannot listen on " + String.join("; ", listener.all("refused")));
         }
-        String how = closed.stream()
+        Set<String> how = closed.stream()
                 .flatMap(port -> outcomes.getOrDefault(new Endpoint(host, port), Set.of()).stream())
-                .distinct()
-                .collect(Collectors.joining(", "));
-        Verdict verdict = Verdict.fail(list(closed) + " closed (" + how + ")");
-        if (!listener.has("firewall")) {
+                .collect(Collectors.toCollection(TreeSet::new));
+        if (how.stream().allMatch(UNRESOLVED.asMatchPredicate())) {
+            return Verdict.couldNotCheck("other hosts cannot resolve its name; use putAddress");
+        }
+        Verdict verdict = Verdict.fail(list(closed) + " closed (" + String.join(", ", how) + ")");
+        // A refusal got past firewalld, which drops a packet or answers "No route to host".
+        if (!listener.has("firewall") || how.equals(Set.of(REFUSED))) {
             return verdict.withAdvice("Allow the ports in the host's firewall and the network's rules, and see that"
                     + " no service holds them on loopback alone.");
         }

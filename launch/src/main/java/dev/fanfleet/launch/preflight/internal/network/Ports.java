@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -29,7 +30,8 @@ public record Ports(List<String> targets, List<Integer> ports) implements Check 
     private static final int PEERS = 8;
 
     private static final int MOST_PORTS = 32;
-    private static final Pattern LOOPBACK = Pattern.compile("(?i)localhost(\\..*)?|127\\.[\\d.]+|::1");
+    private static final Pattern LOOPBACK =
+            Pattern.compile("(?i)(ip6-)?localhost[46]?(\\..*)?|(::ffff:)?127\\.[\\d.]+|[0.]+|[0:]+:0*1?");
     private static final String CONNECT_SECONDS = "3";
 
     public Ports {
@@ -50,16 +52,17 @@ public record Ports(List<String> targets, List<Integer> ports) implements Check 
 
     @Override
     public void inspect(Inspection inspection) {
-        List<String> chosen = targets.isEmpty() ? inspection.hosts() : targets;
-        List<String> addressable =
-                chosen.stream().filter(host -> addressable(inspection, host)).toList();
-        if (inspection.hosts().size() == 1) {
-            inspection.report(inspection.hosts().get(0), Verdict.notApplicable("there is no other host"));
+        List<String> hosts = inspection.hosts();
+        if (hosts.size() == 1 && hosts.containsAll(targets)) {
+            inspection.report(hosts.get(0), Verdict.notApplicable("there is no other host"));
             return;
         }
+        Map<String, Long> uses =
+                hosts.stream().collect(Collectors.groupingBy(inspection::address, Collectors.counting()));
+        List<String> addressable = (targets.isEmpty() ? hosts : targets)
+                .stream().filter(host -> addressable(inspection, host, uses)).toList();
         Map<String, Facts> listening = listen(inspection, addressable);
         List<String> ring = List.copyOf(listening.keySet());
-        List<String> hosts = inspection.hosts();
         Map<String, List<String>> plan = new LinkedHashMap<>();
         for (int i = 0; i < hosts.size(); i++) {
             String host = hosts.get(i);
@@ -89,11 +92,11 @@ public record Ports(List<String> targets, List<Integer> ports) implements Check 
                 .forEach(host -> inspection.report(host, attempts.judgeSource(host)));
     }
 
-    private static boolean addressable(Inspection inspection, String host) {
-        // A loopback address, as of a tunnel, would lead every host to itself and so pass.
+    private static boolean addressable(Inspection inspection, String host, Map<String, Long> uses) {
+        // A tunnel's loopback address leads every host to itself, and a gateway's all to one host. Both would pass.
         String address = inspection.address(host);
         boolean addressable =
-                Host.isAddress(address) && !LOOPBACK.matcher(address).matches();
+                Host.isAddress(address) && !LOOPBACK.matcher(address).matches() && uses.getOrDefault(address, 0L) == 1;
         if (!addressable) {
             inspection.report(
                     host, Verdict.couldNotCheck("other hosts cannot reach it as " + address + "; use putAddress"));

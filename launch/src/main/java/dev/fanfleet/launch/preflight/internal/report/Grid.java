@@ -32,7 +32,15 @@ public record Grid(List<List<Finding>> rows) {
     }
 
     public boolean passed() {
-        return findings().allMatch(finding -> finding.status().compareTo(Status.WARN) <= 0);
+        return hostsNotReady().isEmpty();
+    }
+
+    public List<String> hostsNotReady() {
+        List<String> hosts = hosts();
+        return IntStream.range(0, hosts.size())
+                .filter(index -> worstOfHost(index).compareTo(Status.WARN) > 0)
+                .mapToObj(hosts::get)
+                .toList();
     }
 
     Status worstOfHost(int index) {

@@ -6,15 +6,25 @@ import dev.fanfleet.launch.preflight.Finding;
 import dev.fanfleet.launch.preflight.Status;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Predicate;
 
 /** A report for a terminal. */
 public final class TextReport {
     private TextReport() {}
 
     public static String of(Grid grid) {
+        return of(grid, group -> true);
+    }
+
+    public static String problemsOf(Grid grid) {
+        return of(grid, Group::isProblem);
+    }
+
+    private static String of(Grid grid, Predicate<Group> shown) {
         Table table = new Table("Check", "Result", "Hosts", "Found");
         StringBuilder remedies = new StringBuilder();
-        for (List<Group> groups : grid.groups()) {
+        for (List<Group> row : grid.groups()) {
+            List<Group> groups = row.stream().filter(shown).toList();
             for (int i = 0; i < groups.size(); i++) {
                 Group group = groups.get(i);
                 Finding finding = group.example();

@@ -11,6 +11,7 @@ exists() {
     fact absent 'not a directory'
   elif [[ $said == *'No such file'* ]]; then
     fact absent missing
+    tell_forgotten_mount "$1"
   elif [[ $said == *'Not a directory'* ]]; then
     fact absent 'not a directory'
   else
@@ -39,7 +40,9 @@ tell_forgotten_mount() {
   local path=${1%/}
   while [[ $path ]]; do
     if findmnt --fstab -n -l -o TARGET 2>/dev/null | grep -qxF -- "$path"; then
-      mountpoint -q -- "$path" || fact unmounted "$path"
+      mountpoint -q -- "$path" && return
+      fact unmounted "$path"
+      [[ ! -e $path ]] || fact covered "$(find "$path/" -xdev ! -type d ! -name "$stem*" -print -quit 2>&1)"
       return 0
     fi
     path=${path%/*}
@@ -86,6 +89,7 @@ readable() {
 dataset() {
   local options
   exists "$1" || return 0
+  [[ -r $1 && -x $1 ]] || give_up "cannot read $1"
   tell_first_entry "$1"
   if (($# == 3)); then
     [[ ! -e $2 || -r $2 ]] || give_up "cannot read $2"
@@ -98,8 +102,8 @@ dataset() {
 # $2 is the run's token and $3 this host's number.
 write_token() {
   local said
-  tell_forgotten_mount "$1"
   exists "$1" || return 0
+  tell_forgotten_mount "$1"
   # shellcheck disable=SC2016 # expanded by the inner shell
   said=$(with_access "$1" sh -c 'umask 022; set -C; echo "$1" >"$0"' "$1/$stem$2-$3" "$2" 2>&1) ||
     give_up "cannot write a probe file: ${said##*: }"

@@ -16,7 +16,7 @@ summary() {
 programs() {
   local program
   for program; do
-    [[ -x $(type -P -- "$program") ]] || fact missing "$program"
+    have "$program" || fact missing "$program"
   done
   tell_package_manager
 }

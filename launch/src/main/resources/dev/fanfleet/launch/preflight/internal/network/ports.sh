@@ -59,6 +59,7 @@ listener() {
 # $1 is the listener's file; the rest are ports.
 listen() {
   local said
+  [[ -z ${FANFLEET_PREFLIGHT_STEP-} ]] || give_up "Slurm ends a listener with its step; check ports outside an allocation"
   (set -C; : >"$1") || exit
   said=$(cd / || exit; listener "$@" 2>/dev/null &)
   [[ $said == *ready=* ]] || give_up "opening a port needs Python or Perl"

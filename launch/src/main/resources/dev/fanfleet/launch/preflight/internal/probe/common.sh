@@ -2,9 +2,7 @@
 # Comes before every built-in probe.
 
 give_up() { echo "$*" >&2; exit 1; }
-have() {
-  if [[ $1 == */* ]]; then [[ -f $1 && -x $1 ]]; else hash -- "$1" 2>/dev/null; fi
-}
+have() { [[ -x $(type -P -- "$1") ]]; } # a program, and not a built-in or one of these functions
 fact() { printf '%s=%s\n' "$1" "${2//$'\n'/ }"; }
 
 as_root() {

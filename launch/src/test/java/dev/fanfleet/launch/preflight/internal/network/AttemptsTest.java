@@ -34,4 +34,18 @@ class AttemptsTest {
                 .isEqualTo(Status.COULD_NOT_CHECK);
         assertThat(attempts.judgeSource("b").status()).isEqualTo(Status.COULD_NOT_CHECK);
     }
+
+    @Test
+    void theFirewallIsNotOpenedForWhatItDidNotCause() {
+        Facts firewalld = new Facts("firewall=firewalld");
+        attempts.add("a", "b", 5000, "Name or service not known");
+        attempts.add("a", "c", 5000, "Connection refused");
+
+        Verdict unresolved = attempts.judgeTarget("b", List.of(5000), firewalld);
+        Verdict refused = attempts.judgeTarget("c", List.of(5000), firewalld);
+
+        assertThat(unresolved).hasToString("could not check: other hosts cannot resolve its name; use putAddress");
+        assertThat(refused).hasToString("fail: 5000 closed (Connection refused)");
+        assertThat(List.of(unresolved, refused)).flatMap(Verdict::remedy).isEmpty();
+    }
 }
