@@ -3,7 +3,6 @@ package dev.fanfleet.oci.storage;
 import com.oracle.bmc.ConfigFileReader;
 import com.oracle.bmc.auth.AbstractAuthenticationDetailsProvider;
 import com.oracle.bmc.auth.ConfigFileAuthenticationDetailsProvider;
-import com.oracle.bmc.auth.SessionTokenAuthenticationDetailsProvider;
 import dev.fanfleet.core.FanfleetException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -18,9 +17,7 @@ final class Credentials {
         String profile = givenProfile != null ? givenProfile : "DEFAULT";
         try {
             ConfigFileReader.ConfigFile config = ConfigFileReader.parse(file.toString(), profile);
-            return config.get("security_token_file") != null
-                    ? new SessionTokenAuthenticationDetailsProvider(config)
-                    : new ConfigFileAuthenticationDetailsProvider(config);
+            return new ConfigFileAuthenticationDetailsProvider(config);
         } catch (IOException | RuntimeException e) {
             throw new FanfleetException(
                     "Cannot read profile " + profile + " of the OCI configuration file " + file + ": " + e.getMessage()

@@ -199,7 +199,7 @@ public final class OciStorage implements AutoCloseable {
             return this;
         }
 
-        /** Sets the profile in the configuration file: an API key or a session token. Defaults to {@code DEFAULT}. */
+        /** Sets the profile in the configuration file, which must name an API key. Defaults to {@code DEFAULT}. */
         public Builder profile(String profile) {
             Require.line("profile", profile);
             this.profile = profile;

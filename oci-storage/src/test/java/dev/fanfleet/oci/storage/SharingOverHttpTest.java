@@ -46,6 +46,8 @@ class SharingOverHttpTest {
                 assertThat(first.nodeIds()).containsExactlyInAnyOrderElementsOf(second.nodeIds());
             }
             assertThat(sim.leftovers()).isEmpty();
+            assertThat(Thread.getAllStackTraces().keySet())
+                    .noneMatch(thread -> thread.getName().startsWith("jersey-client"));
         }
     }
 }

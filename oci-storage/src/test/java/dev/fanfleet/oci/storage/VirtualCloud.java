@@ -5,6 +5,7 @@ import dev.fanfleet.core.Event;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.time.Timekeeper;
+import dev.fanfleet.oci.storage.internal.cloud.DirectExecutor;
 import dev.fanfleet.testkit.InProcess;
 import dev.fanfleet.testkit.OciSimulator;
 import dev.fanfleet.testkit.SimulatedAttachment;
@@ -16,8 +17,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import java.util.concurrent.AbstractExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /** A simulator and its clients in virtual time, on one thread: the same seed gives the same run. */
@@ -55,7 +54,7 @@ final class VirtualCloud implements Timekeeper {
                 .requestsPerSecond(Integer.MAX_VALUE)
                 .time(this)
                 .random(random)
-                .threads(Inline::new)
+                .threads(DirectExecutor::new)
                 .listener(events::add);
     }
 
@@ -91,35 +90,5 @@ final class VirtualCloud implements Timekeeper {
             throw new OperationInterruptedException("Interrupted while waiting", null);
         }
         nanos += Math.max(duration.toNanos(), shortestSleep.toNanos());
-    }
-
-    private static final class Inline extends AbstractExecutorService {
-        @Override
-        public void execute(Runnable task) {
-            task.run();
-        }
-
-        @Override
-        public void shutdown() {}
-
-        @Override
-        public List<Runnable> shutdownNow() {
-            return List.of();
-        }
-
-        @Override
-        public boolean isShutdown() {
-            return true;
-        }
-
-        @Override
-        public boolean isTerminated() {
-            return true;
-        }
-
-        @Override
-        public boolean awaitTermination(long time, TimeUnit unit) {
-            return true;
-        }
     }
 }

@@ -7,6 +7,8 @@ import com.oracle.bmc.core.BlockstorageClient;
 import com.oracle.bmc.core.ComputeClient;
 import com.oracle.bmc.core.ComputeManagementClient;
 import com.oracle.bmc.core.VirtualNetworkClient;
+import com.oracle.bmc.http.client.jersey3.Jersey3ClientProperties;
+import com.oracle.bmc.http.client.jersey3.Jersey3HttpProvider;
 import com.oracle.bmc.retrier.RetryConfiguration;
 import com.oracle.bmc.util.CircuitBreakerUtils;
 import dev.fanfleet.core.OutcomeUnknownException;
@@ -51,6 +53,9 @@ public final class Cloud implements AutoCloseable {
                 .retryConfiguration(RetryConfiguration.NO_RETRY_CONFIGURATION)
                 .circuitBreakerConfiguration(CircuitBreakerUtils.getNoCircuitBreakerConfiguration())
                 .build());
+        builder.httpProvider(Jersey3HttpProvider.getInstance());
+        builder.additionalClientConfigurator(
+                http -> http.property(Jersey3ClientProperties.EXECUTOR_SERVICE_PROVIDER, new CallerRuns()));
         settings.transport().accept(builder);
         return builder.build(settings.credentials());
     }
