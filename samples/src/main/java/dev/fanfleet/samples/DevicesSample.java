@@ -1,12 +1,12 @@
 package dev.fanfleet.samples;
 
-import dev.fanfleet.accelerators.Link;
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.DeviceSelector;
 import dev.fanfleet.accelerators.DiscoveryException;
 import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.Lease;
 import dev.fanfleet.accelerators.Leases;
+import dev.fanfleet.accelerators.Link;
 import dev.fanfleet.accelerators.Mps;
 import dev.fanfleet.accelerators.MpsDaemon;
 import dev.fanfleet.accelerators.Selection;
