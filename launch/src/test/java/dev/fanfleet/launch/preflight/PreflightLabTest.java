@@ -252,13 +252,19 @@ class PreflightLabTest {
 
     @Test
     void anotherUsersLimitIsThatOfALoginAndTheHighestRemedyBeatsTheSitesFiles() {
-        // Without the module, a limit is inherited, as it is on RHEL when no line names the user.
-        on("node1", "sed -i /pam_limits/d /etc/pam.d/runuser; prlimit --pid $(pgrep -ox sshd) --nofile=700:");
-        assertThat(on("node1", "ulimit -n").strip()).isNotEqualTo("700");
-        assertThat(StubHost.results(Checks.openFiles("trainer", 1000), shells.get("node1")))
+        // Without the module, a limit is inherited, as it is outside Debian when no line names the user.
+        on("node1", "sed -i /pam_limits/d /etc/pam.d/runuser; prlimit --pid $(pgrep -ox sshd) --nproc=7000:");
+        Shell raised = command -> shells.get("node1")
+                .run(Command.builder("prlimit")
+                        .addArguments("--nproc=9000:", command.program())
+                        .addArguments(command.arguments())
+                        .input(command.input())
+                        .build());
+        assertThat(StubHost.run(Checks.processes(8000), raised).passed()).isTrue();
+        assertThat(StubHost.results(Checks.processes("trainer", 8000), raised))
                 .singleElement()
                 .asString()
-                .startsWith("fail: soft 700");
+                .startsWith("fail: soft 7000");
 
         on("node2", "echo 'trainer - nofile 512' >/etc/security/limits.d/trainer.conf");
         Preflight preflight = Preflight.builder()
