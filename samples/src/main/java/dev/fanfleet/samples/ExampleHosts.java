@@ -12,11 +12,11 @@ import java.nio.charset.StandardCharsets;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Made-up hosts, for showing devices on a machine that has none. */
-final class ExampleHosts {
+public final class ExampleHosts {
     private ExampleHosts() {}
 
     /** Two bridged pairs, of which GPU 0 is busy. */
-    static Inventory nvidia() {
+    public static Inventory nvidia() {
         return Inventory.parse(Vendor.NVIDIA, """
                 index, uuid, name, memory.total, memory.free, memory.used, compute_cap
                 0, GPU-example0, NVIDIA A100 80GB PCIe, 81920, 20100, 61050, 8.0

@@ -1,0 +1,98 @@
+package dev.fanfleet.samples;
+
+import dev.fanfleet.accelerators.DeviceSelector;
+import dev.fanfleet.accelerators.Inventory;
+import dev.fanfleet.core.Listener;
+import dev.fanfleet.core.Shell;
+import dev.fanfleet.core.Size;
+import dev.fanfleet.launch.Job;
+import dev.fanfleet.launch.JobResult;
+import dev.fanfleet.launch.Launch;
+import dev.fanfleet.launch.LocalLauncher;
+import dev.fanfleet.launch.Mpi;
+import dev.fanfleet.launch.Slurm;
+import dev.fanfleet.oci.storage.Multiattach;
+import dev.fanfleet.oci.storage.MultiattachPlan;
+import dev.fanfleet.oci.storage.Nodes;
+import dev.fanfleet.oci.storage.OciStorage;
+import dev.fanfleet.oci.storage.Share;
+import dev.fanfleet.testkit.OciSimulator;
+import dev.fanfleet.testkit.Transition;
+import dev.fanfleet.testkit.VolumeSpec;
+import java.io.PrintStream;
+import java.time.Duration;
+
+/** One dataset on 20 nodes, devices picked and a job launched, with no account, root or GPU. */
+public final class QuickstartSample {
+    private QuickstartSample() {}
+
+    public static void main(String[] arguments) {
+        run(System.out);
+    }
+
+    static void run(PrintStream out) {
+        out.println("Simulated: the OCI service with its 20 nodes (on loopback; nothing is mounted), and the GPUs.");
+        out.println("Real: the OCI SDK and its signed requests, the Slurm script, and the four local processes.");
+
+        try (OciSimulator cloud = OciSimulator.start();
+                OciStorage oci = OciStorage.builder()
+                        .configFile(cloud.configFile())
+                        .endpoint(cloud.endpoint())
+                        .listener(Listener.printing(out))
+                        .build()) {
+            cloud.latency(Transition.CLONE, Duration.ofMillis(300)).latency(Transition.ATTACH, Duration.ofMillis(300));
+            String volumeId = cloud.addVolume(VolumeSpec.builder()
+                    .name("imagenet")
+                    .size(Size.gibibytes(1000))
+                    .build());
+
+            out.println("\n== Plan");
+            MultiattachPlan plan = oci.plan(Multiattach.builder()
+                    .name("run-42")
+                    .dataset(oci.dataset(volumeId))
+                    .nodes(Nodes.instances(cloud.addInstances(20)))
+                    .build());
+            out.println(plan);
+
+            out.println("\n== Apply");
+            try (Share share = oci.apply(plan)) {
+                out.println(share);
+                launch(out);
+                out.println("\n== Release");
+            }
+
+            out.println("\n== What the simulator says is left");
+            out.println("Volumes: " + cloud.volumes());
+            out.println("Attachments: " + cloud.attachments().size());
+            if (!cloud.leftovers().isEmpty()) {
+                throw new IllegalStateException("Left behind: " + cloud.leftovers());
+            }
+        }
+    }
+
+    private static void launch(PrintStream out) {
+        out.println("\n== Four GPUs of a made-up host");
+        Inventory inventory = ExampleHosts.nvidia();
+        DeviceSelector gpus = DeviceSelector.nvidia().count(4).build();
+        out.println(gpus.select(inventory));
+
+        Launch launch = Launch.builder()
+                .name("hello")
+                .tasksPerNode(4)
+                .devices(gpus)
+                .command("sh", "-c", "echo \"rank $RANK of $WORLD_SIZE has $CUDA_VISIBLE_DEVICES\"")
+                .build();
+
+        out.println("\n== The Slurm script for 20 such nodes (not submitted)");
+        out.println(Slurm.on(Shell.local())
+                .script(launch.toBuilder().nodes(20).mpi(Mpi.PMIX).build()));
+
+        out.println("== One node's four ranks, on this machine");
+        try (LocalLauncher local = LocalLauncher.builder().inventory(inventory).build()) {
+            Job job = local.submit(launch);
+            JobResult result = job.await(Duration.ofMinutes(1));
+            job.output().lines().sorted().forEach(out::println);
+            out.println(result.requireSuccess());
+        }
+    }
+}
