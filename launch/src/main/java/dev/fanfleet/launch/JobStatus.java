@@ -89,6 +89,11 @@ public abstract class JobStatus implements Renderable {
         }
 
         /** Appends hosts that the job runs on. */
+        public Builder addHosts(String... hosts) {
+            return addHosts(List.of(hosts));
+        }
+
+        /** Appends hosts that the job runs on. */
         public Builder addHosts(Iterable<String> hosts) {
             values.addAllHosts(hosts);
             return this;

@@ -20,7 +20,8 @@ import org.immutables.value.Value;
  * A distributed job: what to run, on how many nodes, with which devices and data. A {@link Launcher} runs it.
  *
  * <p>Every task gets {@code RANK}, {@code LOCAL_RANK}, {@code NODE_RANK}, {@code WORLD_SIZE},
- * {@code LOCAL_WORLD_SIZE}, {@code MASTER_ADDR} and {@code MASTER_PORT}. When one task fails, all are ended.
+ * {@code LOCAL_WORLD_SIZE}, {@code MASTER_ADDR} and {@code MASTER_PORT}. When one task fails, all are ended. A task
+ * sees only its own GPUs, so its first is device 0 whatever its local rank is; see {@link Builder#pinDevices}.
  *
  * <p>Immutable. Paths are those of the nodes. Environment values appear in the job's script and nowhere else.
  */
@@ -196,15 +197,16 @@ public abstract class Launch {
         }
 
         /**
-         * Sets whether a task sees only its own devices, so that its first is device 0. True by default. Turn it off
-         * for a program that picks device {@code LOCAL_RANK} by itself. Workers of torchrun always see all the node's.
+         * Sets whether a task sees only its own devices, so that its first is device 0 whatever its
+         * {@code LOCAL_RANK} is. True by default. Turn it off for a program that picks device {@code LOCAL_RANK} by
+         * itself. Workers of torchrun see all the node's, except under {@link #mps}.
          */
         public Builder pinDevices(boolean pin) {
             values.pinDevices(pin);
             return this;
         }
 
-        /** Shares the GPUs among the tasks through CUDA MPS: each task gets one GPU, in turn. */
+        /** Shares the GPUs among the tasks through CUDA MPS: they are spread evenly, and each sees its GPU as device 0. */
         public Builder mps(Mps mps) {
             values.mps(mps);
             return this;
@@ -224,7 +226,8 @@ public abstract class Launch {
 
         /**
          * Appends lines of bash, which are not quoted. They run once, on the first node and outside any container,
-         * after the modules and the environment. What they export reaches the tasks; a failure ends the job.
+         * after the modules and the environment. What they export reaches the tasks. They run under
+         * {@code set -eo pipefail}: a failure ends the job, unless it is on the left of {@code &&} or {@code ||}.
          */
         public Builder addSetupLines(String... lines) {
             values.addSetupLines(lines);
@@ -293,10 +296,16 @@ public abstract class Launch {
 
         /**
          * In place of a command, starts one torchrun agent on each node, with {@link #tasksPerNode} workers. The
-         * arguments follow those for the rendezvous: any further options of torchrun, the script, and its arguments.
+         * arguments are any options of torchrun ({@code --name=value}, {@code -m} or {@code --no-python}), the script,
+         * and its arguments. Options that set the shape, such as {@code --standalone}, are refused.
          */
         public Builder torchrun(String... arguments) {
-            values.command(List.of(arguments)).usesTorchrun(true);
+            return torchrun(List.of(arguments));
+        }
+
+        /** Starts torchrun, as {@link #torchrun(String...)} does. */
+        public Builder torchrun(Iterable<String> arguments) {
+            values.command(arguments).usesTorchrun(true);
             return this;
         }
 

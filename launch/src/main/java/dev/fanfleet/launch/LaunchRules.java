@@ -1,13 +1,16 @@
 package dev.fanfleet.launch;
 
 import dev.fanfleet.accelerators.DeviceSelector;
+import dev.fanfleet.accelerators.Mps;
 import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Mount;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.internal.job.LogPattern;
+import dev.fanfleet.launch.internal.script.Invocation;
 import dev.fanfleet.launch.internal.script.Layout;
+import dev.fanfleet.launch.internal.script.Torchrun;
 import dev.fanfleet.launch.internal.script.Variables;
 import java.nio.charset.StandardCharsets;
 import java.util.HashSet;
@@ -61,7 +64,9 @@ final class LaunchRules {
             throw new InvalidValueException("command must name a program or, for torchrun, a script, but is empty");
         }
         launch.command().forEach(word -> Require.passable("command", word));
-        if (!launch.usesTorchrun() && !runscript) {
+        if (launch.usesTorchrun()) {
+            Torchrun.check(launch);
+        } else if (!runscript) {
             String program = launch.command().get(0);
             Require.text("the program in command", program);
             Require.that(!program.startsWith("-"), "the program in command", program, "must not start with '-'");
@@ -83,13 +88,23 @@ final class LaunchRules {
                     devices.map(Object.class::cast).orElse("not set"),
                     "must be NVIDIA GPUs for mps");
             Require.that(launch.pinDevices(), "pinDevices", false, "must be true with mps, which gives a task one GPU");
-            Require.that(
-                    !launch.usesTorchrun(),
-                    "mps",
-                    "set",
-                    "needs a command: torchrun's workers cannot be pinned to GPUs");
+            checkMps(launch, launch.mps().get(), devices.orElseThrow());
         }
         devices.ifPresent(selector -> selector.count().ifPresent(count -> Layout.requireFit(launch, count)));
+    }
+
+    private static void checkMps(Launch launch, Mps mps, DeviceSelector gpus) {
+        Require.that(
+                gpus.migProfile().isEmpty()
+                        || gpus.count().orElse(1) == 1
+                        || mps.daemonPerGpu()
+                        || mps.sitePipeDirectory().isPresent(),
+                "daemonPerGpu of mps",
+                false,
+                "must be true for several MIG slices, since a daemon serves only one");
+        if (launch.container().isPresent()) {
+            Container.requireBindable("the directory of mps", Invocation.mpsDirectory(mps));
+        }
     }
 
     private static void checkPaths(Launch launch) {

@@ -47,8 +47,7 @@ public abstract class NcclCheck {
      * modules or container through {@link Launch#toBuilder()}.
      */
     public Launch launch() {
-        // With a task per GPU, nccl-tests would ask for the GPU numbered like its local rank, which the task cannot
-        // see.
+        // With a task per GPU, nccl-tests would ask for device LOCAL_RANK, which a pinned task cannot see.
         return Launch.builder()
                 .name("nccl-check")
                 .nodes(nodes())

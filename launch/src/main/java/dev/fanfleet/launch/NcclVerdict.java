@@ -7,8 +7,10 @@ import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.internal.nccl.BandwidthChart;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.OptionalDouble;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** An nccl-tests run, judged against a threshold. Immutable. */
 public final class NcclVerdict implements Renderable {
@@ -50,6 +52,18 @@ public final class NcclVerdict implements Renderable {
         return problems.isEmpty();
     }
 
+    /**
+     * Returns this verdict if the run passed.
+     *
+     * @throws NcclCheckFailedException if it did not
+     */
+    public NcclVerdict requirePassed() {
+        if (!passed()) {
+            throw new NcclCheckFailedException(this);
+        }
+        return this;
+    }
+
     /** A sentence for each reason to fail. */
     public List<String> problems() {
         return problems;
@@ -77,6 +91,19 @@ public final class NcclVerdict implements Renderable {
     public String toString() {
         return title() + ". " + result
                 + problems.stream().map(problem -> "\n  " + problem).collect(Collectors.joining());
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof NcclVerdict that
+                && result.equals(that.result)
+                && Double.compare(wanted, that.wanted) == 0
+                && problems.equals(that.problems);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(result, wanted, problems);
     }
 
     private String title() {

@@ -52,7 +52,22 @@ class LaunchTest {
                         it -> it.mps(MPS)
                                 .devices(DeviceSelector.gaudi().count(1).build())),
                 launch("1 to 60 MPS clients", it -> it.mps(MPS).devices(gpus(1)).tasksPerNode(61)),
-                launch("torchrun's workers", it -> it.mps(MPS).devices(gpus(1)).torchrun("train.py")),
+                launch(
+                        "several MIG slices",
+                        it -> it.mps(MPS)
+                                .tasksPerNode(2)
+                                .devices(DeviceSelector.nvidia()
+                                        .migProfile("1g.10gb")
+                                        .count(2)
+                                        .build())),
+                launch("must leave the shape", it -> it.nodes(2).torchrun("--standalone", "train.py")),
+                launch("must leave the shape", it -> it.torchrun("--nproc_per_node=8", "train.py")),
+                launch("must leave the shape", it -> it.torchrun("--nnod=1", "train.py")),
+                launch("must be --name=value", it -> it.torchrun("--max-restarts", "3", "train.py")),
+                launch("a program of its own", it -> it.torchrun("--run-path", "/train.py")),
+                launch("must name a script", it -> it.torchrun("-m")),
+                launch("MASTER_PORT in environment", it -> it.putEnvironment("MASTER_PORT", SECRET)),
+                launch("MASTER_PORT in environment", it -> it.putEnvironment("MASTER_PORT", "65536")),
                 launch("\"LOCAL_RANK\"", it -> it.putEnvironment("LOCAL_RANK", SECRET)),
                 launch("\"IFS\"", it -> it.putEnvironment("IFS", SECRET)),
                 launch("the value of TOKEN", it -> it.putEnvironment("TOKEN", SECRET + "\0")),

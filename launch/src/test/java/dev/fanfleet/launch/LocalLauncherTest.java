@@ -42,6 +42,7 @@ class LocalLauncherTest {
     @TempDir
     Path directory;
 
+    private LocalLauncher.Builder builder;
     private LocalLauncher launcher;
 
     @BeforeEach
@@ -52,14 +53,14 @@ class LocalLauncherTest {
                     Accelerator.builder(Vendor.NVIDIA).index(i).uuid(gpu(i)).build(),
                     Accelerator.builder(Vendor.GAUDI).index(i).moduleId(3 - i).build());
         }
-        launcher = LocalLauncher.builder()
+        builder = LocalLauncher.builder()
                 .leases(Leases.builder()
                         .directory(directory.resolve("leases"))
                         .inventory(devices::build)
                         .build())
                 .emulateNodes(true)
-                .stopLimit(Duration.ofSeconds(1))
-                .build();
+                .stopLimit(Duration.ofSeconds(1));
+        launcher = builder.build();
     }
 
     @AfterEach
@@ -255,6 +256,30 @@ class LocalLauncherTest {
 
         assertThat(job.await(LIMIT).exitCode()).hasValue(4);
         assertThat(stubs.note("mps.log")).endsWith("quit local daemon\n");
+    }
+
+    @Test
+    void onACancelMpsOutlivesARankThatTakesItsTime() {
+        launcher = builder.stopLimit(Duration.ofMinutes(1)).build();
+        Stubs stubs = new Stubs(directory, "nvidia-cuda-mps-control");
+        String rank =
+                "trap 'trap \"\" TERM; sleep 4; echo saved >>\"$STUBS/mps.log\"; exit' TERM; echo ready; sleep 300 & wait";
+        Job job = submit(stubs.into(sh(rank)).devices(gpus(1)).mps(Mps.builder().build()));
+        Jobs.awaitOutput(job, "ready", 1);
+
+        job.cancel();
+        job.await(LIMIT);
+
+        assertThat(stubs.note("mps.log")).endsWith("saved\nquit local daemon\n");
+    }
+
+    @Test
+    void followedLinesEndAtALineFeedWithOrWithoutACarriageReturn() {
+        List<String> lines = new ArrayList<>();
+
+        submit(sh("printf 'a\\r\\nb\\nc'")).follow(lines::add, LIMIT);
+
+        assertThat(lines).containsExactly("a", "b", "c");
     }
 
     @Test

@@ -71,6 +71,17 @@ class NcclResultTest {
     }
 
     @Test
+    void aVerdictIsAValueThatCanStopAPipeline() {
+        assertThat(CHECK.judge(RUN).requirePassed())
+                .isEqualTo(CHECK.judge(RUN))
+                .hasSameHashCodeAs(CHECK.judge(RUN))
+                .isNotEqualTo(NcclResult.parse(RUN).judge(100));
+        assertThatThrownBy(NcclResult.parse(RUN).judge(300)::requirePassed)
+                .isInstanceOf(NcclCheckFailedException.class)
+                .hasMessageContaining("is below 300.00 GB/s");
+    }
+
+    @Test
     void noiseAndOptionsChangeNothing() {
         NcclResult plain = NcclResult.parse(RUN);
 

@@ -66,6 +66,18 @@ class ShellCheckLabTest {
                                 .tasksPerNode(8)
                                 .mps(Mps.bright().build()),
                         sh("true")
+                                .torchrun("-m", "a", "$b")
+                                .devices(gpus(2))
+                                .tasksPerNode(8)
+                                .mps(Mps.builder().build())
+                                .container(Container.apptainer("a.sif").build()),
+                        sh("true")
+                                .torchrun("a.py")
+                                .devices(gpus(2))
+                                .tasksPerNode(8)
+                                .mps(Mps.bright().build())
+                                .container(Container.pyxis("a").build()),
+                        sh("true")
                                 .devices(gpus(1))
                                 .mps(Mps.builder().sitePipeDirectory("/run/mps").build()),
                         sh("true")

@@ -195,6 +195,9 @@ class SlurmLifeCycleLabTest {
         }
         assertThat(stubs.note("mps.log").lines().map(line -> line.substring(0, line.lastIndexOf(' '))))
                 .containsExactlyInAnyOrder("start node3", "start node4", "quit node3", "quit node4");
+        assertThat(job.output())
+                .as("ranks that ignore SIGTERM are killed first")
+                .contains("task 0 on node3 exited with code 137", "task 8 on node4 exited with code 137");
     }
 
     @Test

@@ -264,6 +264,21 @@ class SlurmScriptTest {
     }
 
     @Test
+    void aPyxisContainerIsGivenTheDirectoryOfTheMpsPipes() {
+        Launch.Builder launch = sh("echo $CUDA_VISIBLE_DEVICES")
+                .devices(gpus(1))
+                .container(Container.pyxis("image").build())
+                .mps(Mps.builder().build());
+        Map<String, String> granted = Map.of("CUDA_VISIBLE_DEVICES", "3", "SLURM_STEP_GPUS", "3");
+
+        assertThat(output(launch, granted)).isEqualTo("0\n");
+        assertThat(stubs.note("mps.log")).isEqualTo("start local 3\nquit local daemon\n");
+        assertThat(stubs.arguments("srun")).anyMatch(option -> option.endsWith(",/tmp:/tmp"));
+        assertThat(script(launch.mps(Mps.bright().build()).build()))
+                .contains(",/var/spool/cuda_mps:/var/spool/cuda_mps ");
+    }
+
+    @Test
     void anotherDatasetAtTheSamePathIsNotTakenForOurs() throws IOException {
         Path marker = Files.writeString(directory.resolve("marker"), "volume-12\n");
         Mount.Builder mount = Mount.builder().dataset("imagenet").path(directory.toString());

@@ -313,6 +313,14 @@ class SlurmTest {
         assertThat(job("3&array=0-2").status()).hasToString("Job 3 cancelled (1 succeeded, 2 cancelled)");
     }
 
+    @Test
+    void whyAJobWaitedIsNotGivenAsWhyItWasCancelled() {
+        say("squeue", success("3|CANCELLED|Priority|0\n4|CANCELLED|DependencyNeverSatisfied|0\n"));
+
+        assertThat(job("3").status().reason()).isEmpty();
+        assertThat(job("4").status().reason()).hasValue("DependencyNeverSatisfied");
+    }
+
     @ParameterizedTest
     @CsvSource({"3-00:00, PT72H", "10:00, PT10M", "90, PT90M", "1-2, PT26H", "1:02:03, PT1H2M3S", "1-2:3:4, PT26H3M4S"})
     void readsSlurmsTimes(String text, Duration time) {

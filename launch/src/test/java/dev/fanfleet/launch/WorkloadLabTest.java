@@ -7,11 +7,14 @@ import static dev.fanfleet.launch.Jobs.lines;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fanfleet.accelerators.DeviceSelector;
+import dev.fanfleet.accelerators.Mps;
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.Mount;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.testkit.lab.Lab;
 import dev.fanfleet.testkit.lab.SlurmLab;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -164,6 +167,45 @@ class WorkloadLabTest {
 
         assertThat(lines(job, "rank"))
                 .isEqualTo(ALLREDUCE.stream().map(line -> line + " gpus=0,1").toList());
+    }
+
+    @Test
+    void torchrunsWorkersShareGpusAndAFailureHasTheWorkersOwnCode() {
+        Stubs stubs = new Stubs(site, "nvidia-cuda-mps-control");
+        String worker = """
+                echo "worker $RANK gpu $CUDA_VISIBLE_DEVICES $(nvidia-cuda-mps-control <<<ping)" | tee -a workers
+                until (($(wc -l <workers) == 8)); do sleep 0.2; done
+                ((RANK == 6)) && exit 7; sleep 300""";
+        Job job = submit(stubs.into(twoByTwo(Launch.builder()))
+                .addSetupLines("PATH=$PATH:" + Lab.conda("pytorch") + "/bin")
+                .tasksPerNode(4)
+                .devices(gpus(2))
+                .mps(Mps.builder().build())
+                .torchrun("--no-python", "bash", "-c", worker));
+
+        JobResult result = job.await(LIMIT);
+
+        assertThat(result.reason()).as(job.output()).hasValue("task 6 on node2 exited with code 7");
+        assertThat(result.exitCode()).hasValue(7);
+        for (int rank = 0; rank < 8; rank++) {
+            assertThat(job.output()).contains("worker " + rank + " gpu " + rank % 4 / 2 + " 100.0\n");
+        }
+        assertThat(stubs.note("mps.log")).contains("quit node1", "quit node2");
+    }
+
+    @Test
+    void aRestartedModuleSucceedsWithItsArgumentsUnchanged() throws IOException {
+        Files.writeString(site.resolve("flaky.py"), """
+                import os, sys
+                if os.environ['TORCHELASTIC_RESTART_COUNT'] == '0': sys.exit(3)
+                print('got', sys.prefix, *sys.argv[1:])""");
+
+        Job job = submit(pytorch()
+                .nodes(1)
+                .tasksPerNode(1)
+                .torchrun("--max-restarts=1", "-m", "flaky", "$$", "${local_rank}", "--standalone"));
+
+        assertThat(lines(job, "got")).containsExactly("got " + Lab.conda("pytorch") + " $$ ${local_rank} --standalone");
     }
 
     @Test

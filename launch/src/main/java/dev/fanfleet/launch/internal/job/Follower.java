@@ -60,6 +60,6 @@ public final class Follower {
     private void emit() {
         String text = line.toString(StandardCharsets.UTF_8);
         line.reset();
-        lines.accept(text);
+        lines.accept(text.endsWith("\r") ? text.substring(0, text.length() - 1) : text);
     }
 }

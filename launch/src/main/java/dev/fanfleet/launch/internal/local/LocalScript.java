@@ -11,6 +11,7 @@ import dev.fanfleet.launch.internal.script.Layout;
 import dev.fanfleet.launch.internal.script.Placement;
 import dev.fanfleet.launch.internal.script.Setup;
 import dev.fanfleet.launch.internal.script.Task;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -23,7 +24,8 @@ record LocalScript(
         String directory,
         Optional<String> output,
         Optional<String> error,
-        int port) {
+        int port,
+        Duration grace) {
 
     String render() {
         int perNode = Layout.processesPerNode(launch);
@@ -40,7 +42,7 @@ record LocalScript(
                 + Bash.fragment(LocalScript.class, mpi ? "mpi-tasks.sh" : "tasks.sh")
                 + "export MASTER_ADDR=127.0.0.1 MASTER_PORT=" + port + " WORLD_SIZE=" + tasks
                 + " LOCAL_WORLD_SIZE=" + perNode + "\n"
-                + Setup.render(launch)
+                + Setup.render(launch, "" + grace.toSeconds())
                 + "declare -p PATH \"${!DOCKER_@}\" >\"$ff_record.started\"\n"
                 + "run_tasks " + tasks + " " + Bash.carry(functions, "ff_task") + "\n";
     }

@@ -54,7 +54,8 @@ final class Start {
     }
 
     Process supervisor(Scratch scratch, List<Selection> nodes, Duration grace) throws IOException {
-        String script = new LocalScript(launch, nodes, directory, outputFile(), errorFile(), freePort()).render();
+        String script =
+                new LocalScript(launch, nodes, directory, outputFile(), errorFile(), freePort(), grace).render();
         makeDirectories();
         Files.writeString(scratch.file("job.sh"), script);
         List<String> command = new ArrayList<>(List.of("bash", "--norc", "-c", SUPERVISE, "fanfleet"));

@@ -63,10 +63,19 @@ final class Devices {
                 "must be empty in a launch, whose GPUs are not known beforehand: use memoryLimit");
         task.use("mps.sh");
         task.add("ff_mps_seconds=" + mps.timeLimit().plusNanos(999_999_999).toSeconds());
-        task.add("ff_gpu=$((LOCAL_RANK * " + placement.devices() + " / " + launch.tasksPerNode() + "))");
+        if (mps.sitePipeDirectory().isEmpty()) {
+            startOwn(task, mps, placement);
+        }
+        // An agent works out the variables of every GPU, and its workers choose among them.
+        task.add(
+                launch.usesTorchrun()
+                        ? "for ((ff_gpu = 0; ff_gpu < " + placement.devices() + "; ff_gpu++)); do"
+                        : "ff_gpu=$((LOCAL_RANK * " + placement.devices() + " / " + launch.tasksPerNode() + "))");
         mps.sitePipeDirectory()
-                .ifPresentOrElse(
-                        directory -> joinSite(task, directory, placement), () -> startOwn(task, mps, placement));
+                .ifPresentOrElse(directory -> joinSite(task, directory, placement), () -> joinOwn(task, mps));
+        if (launch.usesTorchrun()) {
+            task.add("ff_shares+=(\"$CUDA_VISIBLE_DEVICES $CUDA_MPS_PIPE_DIRECTORY\"); done");
+        }
         mps.threadPercentage()
                 .ifPresent(percent -> task.exportDevice("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE", "" + percent));
         mps.memoryLimit()
@@ -74,18 +83,21 @@ final class Devices {
                         task.exportDevice("CUDA_MPS_PINNED_DEVICE_MEM_LIMIT", "0=" + limit.toMebibytes() + "MB"));
     }
 
-    /** A client numbers its GPUs by their place in the daemon's list. */
     private static void startOwn(Task task, Mps mps, Placement placement) {
         task.use("mps-private.sh");
         task.add("ff_mps=" + Bash.quote(mps.directory().replaceFirst("/+$", "") + "/ff-mps.") + "$ff_key.$NODE_RANK");
         task.add("ff_pick \"$ff_granted\" 0 " + placement.devices());
         task.add("ff_mps_start \"" + (mps.daemonPerGpu() ? "${ff_picked//,/ }" : "$ff_picked") + "\"");
-        task.exportDevice("CUDA_MPS_PIPE_DIRECTORY", mps.daemonPerGpu() ? "$ff_mps/$ff_gpu" : "$ff_mps/0");
-        task.exportDevice("CUDA_VISIBLE_DEVICES", mps.daemonPerGpu() ? "0" : "$ff_gpu");
-        task.add("ff_within \"$ff_mps_seconds\" ff_mps_answers || ff_mps_missing");
         task.afterStart("echo \"$ff_pid\" >\"$ff_mps/rank.$LOCAL_RANK\"");
         task.onTerm("ff_mps_stop");
         task.afterSuccess("ff_mps_leave");
+    }
+
+    /** A client numbers its GPUs by their place in the daemon's list. */
+    private static void joinOwn(Task task, Mps mps) {
+        task.exportDevice("CUDA_MPS_PIPE_DIRECTORY", mps.daemonPerGpu() ? "$ff_mps/$ff_gpu" : "$ff_mps/0");
+        task.exportDevice("CUDA_VISIBLE_DEVICES", mps.daemonPerGpu() ? "0" : "$ff_gpu");
+        task.add("ff_within \"$ff_mps_seconds\" ff_mps_answers || ff_mps_missing");
     }
 
     private static void joinSite(Task task, String directory, Placement placement) {

@@ -1,5 +1,6 @@
 package dev.fanfleet.launch.internal.script;
 
+import dev.fanfleet.accelerators.Mps;
 import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.launch.Container;
 import dev.fanfleet.launch.Launch;
@@ -53,6 +54,17 @@ public final class Invocation {
                         container.binds().stream(),
                         launch.mounts().stream().map(mount -> mount.path() + ":" + mount.path() + ":ro"))
                 .toList();
+    }
+
+    /** A bind of the directory that holds the pipes of all a node's daemons. */
+    public static String mpsBind(Mps mps) {
+        String directory = mpsDirectory(mps);
+        return directory + ":" + directory;
+    }
+
+    /** That directory, which is empty if it is the root. */
+    public static String mpsDirectory(Mps mps) {
+        return mps.sitePipeDirectory().orElse(mps.directory()).replaceFirst("/[^/]*\\{index}.*", "");
     }
 
     private void enter(Container container, Placement placement) {
@@ -111,9 +123,19 @@ public final class Invocation {
 
     private void bind(String option, Container container) {
         add(NEXT_LINE, option, "\"$PWD:$PWD\"");
-        addIf(container.adaptScript().isPresent(), option + " \"${ff_record%/*}:${ff_record%/*}\"");
-        addIf(launch.mps().isPresent(), option + " \"$CUDA_MPS_PIPE_DIRECTORY:$CUDA_MPS_PIPE_DIRECTORY\"");
+        addIf(
+                container.adaptScript().isPresent() || launch.usesTorchrun(),
+                option + " \"${ff_record%/*}:${ff_record%/*}\"");
+        launch.mps().ifPresent(mps -> add(option, pipes(mps)));
         binds(launch, container).forEach(bind -> add(NEXT_LINE, option, Bash.quote(bind)));
+    }
+
+    /** The workers of one agent may use several daemons. */
+    private String pipes(Mps mps) {
+        if (!launch.usesTorchrun()) {
+            return "\"$CUDA_MPS_PIPE_DIRECTORY:$CUDA_MPS_PIPE_DIRECTORY\"";
+        }
+        return mps.sitePipeDirectory().isPresent() ? Bash.quote(mpsBind(mps)) : "\"$ff_mps:$ff_mps\"";
     }
 
     private void image(Container container) {
@@ -136,8 +158,11 @@ public final class Invocation {
             add("torchrun --nnodes=\"$WORLD_SIZE\" --nproc_per_node=" + launch.tasksPerNode());
             add("--node_rank=\"$NODE_RANK\"", NEXT_LINE);
             add("--master_addr=\"$MASTER_ADDR\" --master_port=\"$MASTER_PORT\"");
+            add(NEXT_LINE);
+            words.addAll(Torchrun.of(launch).words());
+        } else {
+            launch.command().forEach(word -> add(Bash.quote(word)));
         }
-        launch.command().forEach(word -> add(Bash.quote(word)));
     }
 
     private String forwarded(boolean clean) {

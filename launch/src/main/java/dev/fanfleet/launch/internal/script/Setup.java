@@ -6,7 +6,8 @@ import dev.fanfleet.launch.Launch;
 public final class Setup {
     private Setup() {}
 
-    public static String render(Launch launch) {
+    /** {@code grace} is bash for the seconds that the launcher leaves between SIGTERM and SIGKILL. */
+    public static String render(Launch launch, String grace) {
         StringBuilder script = new StringBuilder();
         if (!launch.modules().isEmpty()) {
             script.append(Bash.fragment(Setup.class, "modules.sh"));
@@ -14,7 +15,8 @@ public final class Setup {
         }
         launch.cpusPerTask().ifPresent(cpus -> script.append("export OMP_NUM_THREADS=" + cpus + "\n"));
         if (launch.mps().filter(mps -> mps.sitePipeDirectory().isEmpty()).isPresent()) {
-            script.append("printf -v ff_key %04x%02x $RANDOM $((RANDOM % 256))\nexport ff_key\n");
+            script.append("printf -v ff_key %04x%02x $RANDOM $((RANDOM % 256))\n");
+            script.append("ff_grace=" + grace + "\nexport ff_key ff_grace\n");
         }
         Variables.shared(launch)
                 .forEach(variable ->

@@ -34,12 +34,16 @@ public final class Task {
         if (!checksDatasetsApart(launch)) {
             task.checkDatasets();
         }
+        if (launch.usesTorchrun()) {
+            task.use("torchrun.sh");
+            task.add("ff_shares=()");
+        }
         Devices.assign(task, launch, placement);
         String command = Invocation.render(task, launch, placement);
         task.add("ff_start " + command);
         task.passSignals(placement);
         task.lines.addAll(task.afterStart);
-        task.add("ff_wait");
+        task.add(launch.usesTorchrun() ? "ff_wait_for_agent" : "ff_wait");
         task.lines.addAll(task.afterSuccess);
         String text = task.function("ff_task");
         int bytes = text.getBytes(StandardCharsets.UTF_8).length;

@@ -1,10 +1,12 @@
 package dev.fanfleet.launch.internal.script;
 
+import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.Container;
 import dev.fanfleet.launch.Launch;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -30,6 +32,11 @@ public final class Variables {
 
     public static void check(Launch launch) {
         Require.environment("environment", launch.environment());
+        Optional.ofNullable(launch.environment().get("MASTER_PORT"))
+                .filter(port -> !port.matches("[1-9]\\d{0,4}") || Integer.parseInt(port) > 65_535)
+                .ifPresent(port -> {
+                    throw new InvalidValueException("MASTER_PORT in environment must be a number from 1 to 65535");
+                });
         boolean devices = Layout.devicesPerNode(launch).isPresent();
         boolean apptainer = launch.container().filter(Variables::isApptainer).isPresent();
         for (String name : launch.environment().keySet()) {

@@ -27,6 +27,9 @@ public final class BatchScript {
             export MASTER_ADDR MASTER_PORT=$((20000 + SLURM_JOB_ID %% 9500)) LOCAL_WORLD_SIZE=%s
             """;
 
+    private static final String KILL_WAIT =
+            "$(scontrol show config | awk '$1 == \"KillWait\" { s = $3 } END { print s ? s : 30 }' || true)";
+
     private BatchScript() {}
 
     public static String render(Launch launch) {
@@ -43,7 +46,7 @@ public final class BatchScript {
                 + (slurm.requeueLimit() > 0 ? fragment("requeue.sh") : "")
                 + "\n" + functions + "\n"
                 + RENDEZVOUS.formatted(Layout.processesPerNode(launch))
-                + Setup.render(launch)
+                + Setup.render(launch, KILL_WAIT)
                 + (Task.checksDatasetsApart(launch) ? datasetStep(launch, functions) : "")
                 + srun(launch) + " bash -c " + Bash.carry(functions, "ff_task") + " &\n"
                 + "ff_srun=$! ff_why=''\n"
@@ -53,11 +56,6 @@ public final class BatchScript {
     private static void requireSupported(Launch launch) {
         launch.container().map(Container::kind).ifPresent(kind -> {
             Require.that(kind != Container.Kind.DOCKER, "container", kind, "must be Apptainer or Pyxis on Slurm");
-            Require.that(
-                    kind != Container.Kind.PYXIS || launch.mps().isEmpty(),
-                    "container",
-                    kind,
-                    "must be Apptainer for mps, whose daemon runs outside the container");
         });
         Layout.devicesPerNode(launch).ifPresent(BatchScript::requireGrantable);
     }
@@ -74,7 +72,7 @@ public final class BatchScript {
                 "devices",
                 selector,
                 "must ask Slurm for no more than a count and a model or MIG profile; for minMemory, minFreeMemory,"
-                        + " minComputeCapability, idle, bestConnected or named devices, use a constraint or partition");
+                        + " minComputeCapability, idle, minLink, bestConnected or named devices, use a constraint or partition");
     }
 
     private static String functions(Launch launch) {
@@ -105,7 +103,8 @@ public final class BatchScript {
     }
 
     private static List<String> pyxis(Launch launch, Container container) {
-        List<String> binds = Invocation.binds(launch, container);
+        List<String> binds = new ArrayList<>(Invocation.binds(launch, container));
+        launch.mps().map(Invocation::mpsBind).ifPresent(binds::add);
         List<String> options = new ArrayList<>(List.of(
                 Bash.quote("--container-image=" + container.image()),
                 "--container-mounts=\"$PWD:$PWD,${ff_record%/*}:${ff_record%/*}\""

@@ -65,7 +65,9 @@ record Row(String word, String reason, OptionalInt exitCode, String hostList, St
         if (state == JobState.SUCCEEDED) {
             return status.exitCode(0).build();
         }
-        if (!reason.isEmpty() && !reason.equals("None")) {
+        // A job that is cancelled in the queue keeps the reason why it waited, which is seldom why it was cancelled.
+        boolean stale = word.equals("CANCELLED") && !reason.startsWith("Dependency");
+        if (!reason.isEmpty() && !reason.equals("None") && !stale) {
             status.reason(reason);
         }
         if (state == JobState.FAILED) {

@@ -43,11 +43,22 @@ ff_mps_leave() { # The first task outlasts the others, some of which may not eve
   done
   return 0
 }
-ff_mps_stop() { # Waits only briefly, as SIGKILL is on its way. A daemon that is told to quit lets its clients finish.
+ff_kill_tree() {
+  local ff_other
+  for ff_other; do
+    # shellcheck disable=SC2046 # one word for each child
+    ff_kill_tree $(pgrep -P "$ff_other"; kill -KILL "$ff_other")
+  done
+}
+ff_mps_stop() { # After the last rank. One that would outlast this shell is killed just before the launcher would do it.
   ((LOCAL_RANK == 0)) && [[ -d $ff_mps ]] || return 0
   local ff_pipe
   trap '' TERM
-  ff_within 2 ff_mps_idle
+  if ! ff_within $((ff_grace > 4 ? ff_grace - 4 : 0)) ff_mps_idle; then
+    # shellcheck disable=SC2046 # one word for each rank
+    ff_kill_tree $(cat "$ff_mps"/rank.*) 2>/dev/null
+    ff_within 1 ff_mps_idle
+  fi
   for ff_pipe in "$ff_mps"/[0-9]*; do
     for _ in 1 2 3; do # Slurm signals a step more than once, and may hit this command.
       CUDA_MPS_PIPE_DIRECTORY=$ff_pipe ff_mps_tell quit >&2 && break
