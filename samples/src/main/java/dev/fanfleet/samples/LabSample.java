@@ -1,5 +1,6 @@
 package dev.fanfleet.samples;
 
+import java.time.Duration;
 import dev.fanfleet.core.Listener;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.oci.storage.Content;
@@ -52,6 +53,7 @@ public final class LabSample {
                 OciStorage oci = OciStorage.builder()
                         .configFile(cloud.configFile())
                         .endpoint(cloud.endpoint())
+                        .settleTime(Duration.ZERO) // the simulator's listings do not lag
                         .nodeShells(node -> lab.shell(node.id()))
                         .listener(Listener.printing(out))
                         .build()) {

@@ -9,7 +9,7 @@ import dev.fanfleet.oci.storage.internal.load.LocalDirectory;
 import dev.fanfleet.oci.storage.internal.load.Source;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * The files of a dataset. Names of any bytes, empty folders and links survive. Owners and modes do not: everyone may
@@ -21,10 +21,10 @@ public final class Content {
     private static final Duration DEFAULT_TIME_LIMIT = Duration.ofHours(24);
 
     private final String description;
-    private final Function<Duration, Source> source;
+    private final Supplier<Source> source;
     private final Duration timeLimit;
 
-    private Content(String description, Function<Duration, Source> source, Duration timeLimit) {
+    private Content(String description, Supplier<Source> source, Duration timeLimit) {
         this.description = description;
         this.source = source;
         this.timeLimit = timeLimit;
@@ -32,40 +32,41 @@ public final class Content {
 
     /** A directory of this machine, streamed to the loader. It must not change during the load. */
     public static Content directory(Path directory) {
-        return new Content(directory.toString(), limit -> LocalDirectory.survey(directory), DEFAULT_TIME_LIMIT);
+        return new Content(directory.toString(), () -> LocalDirectory.survey(directory), DEFAULT_TIME_LIMIT);
     }
 
     /** A directory of the loader, by its absolute path. It is read as root. */
     public static Content directoryOnLoader(String directory) {
         Require.absolutePath("directory", directory);
-        return new Content(directory + " on the loader", limit -> new LoaderDirectory(directory), DEFAULT_TIME_LIMIT);
+        return new Content(directory + " on the loader", () -> new LoaderDirectory(directory), DEFAULT_TIME_LIMIT);
     }
 
     /**
      * What a program on the loader writes into its working directory, which is the volume. It runs as the user who
-     * logs in. A resumed load runs it again, on top of what it had written.
+     * logs in, and must wait for all that it starts. A resumed load runs it again, on top of what it had written.
      */
     public static Content command(String program, String... arguments) {
-        Command command = Command.of(program, arguments);
-        return command(program, limit -> command.toBuilder().timeLimit(limit).build());
+        return command(Command.of(program, arguments));
     }
 
     /**
-     * The same, for a command with an environment or input. It must have no working directory. It keeps its own
-     * {@linkplain Command#timeLimit() time limit}, which is only one minute unless you set it.
+     * The same, for a command with an environment or input. It must have no working directory and no time limit of its
+     * own: it runs in the volume, for as long as {@link #timeLimit()} allows.
      */
     public static Content command(Command command) {
         command.workingDirectory().ifPresent(directory -> {
             throw Require.refusal("workingDirectory", directory, "must be unset, as the command runs in the volume");
         });
-        return command(command.program(), limit -> command);
+        Require.that(
+                command.timeLimit().equals(Command.of(command.program()).timeLimit()),
+                "the command's timeLimit",
+                command.timeLimit(),
+                "must be unset, as Content.withTimeLimit sets it");
+        return new Content(
+                "what " + command.program() + " writes", () -> new LoaderCommand(command), DEFAULT_TIME_LIMIT);
     }
 
-    private static Content command(String program, Function<Duration, Command> command) {
-        return new Content("what " + program + " writes", command.andThen(LoaderCommand::new), DEFAULT_TIME_LIMIT);
-    }
-
-    /** How long the copy may take, and then the checksums. 24 hours by default. */
+    /** How long the copy or the command may take, and then the checksums. 24 hours by default. */
     public Duration timeLimit() {
         return timeLimit;
     }
@@ -77,7 +78,7 @@ public final class Content {
     }
 
     Source source() {
-        return source.apply(timeLimit);
+        return source.get();
     }
 
     /** Where the files come from. Never a command's arguments or environment. */

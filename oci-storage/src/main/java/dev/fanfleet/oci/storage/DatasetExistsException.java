@@ -6,16 +6,16 @@ import dev.fanfleet.core.FanfleetException;
 public final class DatasetExistsException extends FanfleetException {
     private static final long serialVersionUID = 1L;
 
-    private final String volumeId;
+    private final String datasetId;
 
-    DatasetExistsException(String name, String volumeId) {
-        super("The dataset " + name + " is already sealed, as " + volumeId + ", and nothing was changed. Use it"
+    DatasetExistsException(String name, String datasetId) {
+        super("The dataset " + name + " is already sealed, as " + datasetId + ", and nothing was changed. Use it"
                 + " through findDataset, revise it under a new name, or delete it first.");
-        this.volumeId = volumeId;
+        this.datasetId = datasetId;
     }
 
     /** The OCID of the sealed dataset's volume. */
-    public String volumeId() {
-        return volumeId;
+    public String datasetId() {
+        return datasetId;
     }
 }

@@ -1,8 +1,12 @@
 package dev.fanfleet.oci.storage;
 
+import dev.fanfleet.core.CommandTimeoutException;
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.Size;
+import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.time.Interrupts;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.oci.storage.internal.cloud.Instance;
 import dev.fanfleet.oci.storage.internal.cloud.NewInstance;
@@ -66,12 +70,8 @@ final class DatasetLife {
         if (context.shells().isEmpty()) {
             throw new InvalidValueException("nodeShells must be set on OciStorage, so that the loader can be reached");
         }
-        Optional<Volume> begun = catalog.namedOnceSettled(wanted.compartment(), wanted.name());
-        if (begun.filter(Catalog::sealed).isPresent()) {
-            throw new DatasetExistsException(wanted.name(), begun.get().id());
-        }
         NewVolume request = request(wanted, parent);
-        begun.ifPresent(volume -> requireSame(request, volume));
+        requireResumable(request, catalog.named(wanted.compartment(), wanted.name()));
         Optional<Instance> existing = loader.instanceId().map(id -> usableLoader(id, wanted));
         Source source = content.source();
         Require.that(
@@ -79,6 +79,9 @@ final class DatasetLife {
                 "size",
                 wanted.size(),
                 "must hold the " + Size.bytes(source.footprint()) + " of " + content);
+        // Surveying can take minutes, in which another run may have sealed the name.
+        Optional<Volume> begun = catalog.namedOnceSettled(wanted.compartment(), wanted.name());
+        requireResumable(request, begun);
 
         context.events().started("load", (begun.isPresent() ? "Resuming " : "Loading ") + wanted.name());
         Volume volume = begun.orElseGet(() -> context.cloud().volumes().create(request));
@@ -90,12 +93,49 @@ final class DatasetLife {
                 wanted.fileSystem().orElse(DatasetVolume.FileSystem.XFS).name().toLowerCase(Locale.ROOT),
                 parent != null && volume.sizeGb() > parent.sizeGb(),
                 content.timeLimit());
-        filling.run(() -> existing.orElseGet(() -> writers.launch(vm((TemporaryLoader) loader, volume))), source);
-        Volume sealed = context.cloud()
-                .volumes()
-                .updateTags(volume.id(), tags -> DatasetTags.sealed(volume.id(), wanted.name(), tags));
+        try {
+            filling.run(() -> existing.orElseGet(() -> writers.launch(vm((TemporaryLoader) loader, volume))), source);
+        } catch (OperationInterruptedException | Error e) {
+            e.addSuppressed(cleanUpAfter(new FanfleetException("It was cut short."), volume, writers));
+            throw e;
+        } catch (RuntimeException e) {
+            throw cleanUpAfter(withAdvice(e, content), volume, writers);
+        }
+        Volume sealed = seal(volume, wanted.name());
         context.events().finished("load", "Sealed " + wanted.name() + " as " + sealed.id());
         return Dataset.of(sealed);
+    }
+
+    private Volume seal(Volume volume, String name) {
+        try {
+            return context.cloud()
+                    .volumes()
+                    .updateTags(volume.id(), tags -> DatasetTags.sealed(volume.id(), name, tags));
+        } catch (OciException e) {
+            throw new LoadFailedException(name, volume.id(), e, null);
+        }
+    }
+
+    private LoadFailedException cleanUpAfter(RuntimeException failure, Volume volume, Writers writers) {
+        RuntimeException obstacle = null;
+        try {
+            Interrupts.deferDuring(writers::dismiss);
+        } catch (RuntimeException e) {
+            obstacle = e;
+        }
+        LoadFailedException error = new LoadFailedException(volume.name(), volume.id(), failure, obstacle);
+        context.events().warning("load", String.valueOf(error.getMessage()));
+        return error;
+    }
+
+    /** The shell knows a step only as "sh", and not who set its limit. */
+    private static RuntimeException withAdvice(RuntimeException failure, Content content) {
+        return failure instanceof CommandTimeoutException late && late.limit().equals(content.timeLimit())
+                ? new FanfleetException(
+                        "The copy or the checksums took over " + Words.duration(late.limit())
+                                + ". Allow more with Content.withTimeLimit.",
+                        late)
+                : failure;
     }
 
     private Instance usableLoader(String id, DatasetVolume wanted) {
@@ -125,7 +165,14 @@ final class DatasetLife {
                 parent == null ? Map.of() : parent.definedTags());
     }
 
-    private static void requireSame(NewVolume request, Volume begun) {
+    private static void requireResumable(NewVolume request, Optional<Volume> named) {
+        if (named.isEmpty()) {
+            return;
+        }
+        Volume begun = named.get();
+        if (Catalog.sealed(begun)) {
+            throw new DatasetExistsException(request.name(), begun.id());
+        }
         requireSame(begun, "source", begun.sourceVolumeId(), request.sourceVolumeId());
         requireSame(begun, "size in GiB", begun.sizeGb(), request.sizeGb());
         requireSame(begun, "vpusPerGb", begun.vpusPerGb(), request.vpusPerGb());

@@ -3,6 +3,7 @@ package dev.fanfleet.oci.storage;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.oci.storage.internal.cloud.Ocid;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The instance that writes a dataset. It is reached through {@code nodeShells}, as any node is. Immutable. */
 public abstract class Loader {
@@ -37,6 +38,16 @@ public abstract class Loader {
         @Override
         Optional<String> instanceId() {
             return Optional.of(id);
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Existing that && id.equals(that.id);
+        }
+
+        @Override
+        public int hashCode() {
+            return id.hashCode();
         }
 
         @Override

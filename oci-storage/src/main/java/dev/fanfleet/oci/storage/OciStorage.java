@@ -76,6 +76,7 @@ public final class OciStorage implements AutoCloseable {
      * @throws DatasetExistsException if the compartment has a sealed dataset of this name
      * @throws InvalidValueException if the content cannot be read or is too large, or an unfinished load of this name
      *     began with another volume description
+     * @throws LoadFailedException if it failed once the volume existed
      */
     public Dataset load(DatasetVolume volume, Loader loader, Content content) {
         return new DatasetLife(context()).load(volume, loader, content);
@@ -98,7 +99,8 @@ public final class OciStorage implements AutoCloseable {
 
     /**
      * Deletes a dataset's volume for good. For an unfinished load, whose id {@link #dataset} takes too, it first
-     * detaches the loader and terminates a temporary one. A dataset that is already deleted is no error.
+     * detaches the loader and terminates a temporary one. It waits while a revision is still being copied
+     * from it. A dataset that is already deleted is no error.
      *
      * @throws FanfleetException if the dataset is attached anywhere, or a share has a clone of it
      */

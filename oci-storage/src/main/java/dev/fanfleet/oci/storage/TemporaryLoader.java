@@ -54,6 +54,12 @@ public abstract class TemporaryLoader extends Loader {
         return builder;
     }
 
+    /** The shape. */
+    @Override
+    public String toString() {
+        return "a temporary " + shape();
+    }
+
     boolean flexible() {
         return shape().endsWith(".Flex");
     }

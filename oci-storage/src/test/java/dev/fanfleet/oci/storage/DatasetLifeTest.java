@@ -3,7 +3,9 @@ package dev.fanfleet.oci.storage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
+import dev.fanfleet.core.CommandTimeoutException;
 import dev.fanfleet.core.Event;
 import dev.fanfleet.core.HostUnreachableException;
 import dev.fanfleet.core.InvalidValueException;
@@ -42,6 +44,7 @@ class DatasetLifeTest {
     private final OciSimulator cloud = OciSimulator.start();
     private final List<String> steps = new ArrayList<>();
     private final List<Event> events = new ArrayList<>();
+    private final Map<String, Command> commands = new HashMap<>();
     private final Map<String, Runnable> mishaps = new HashMap<>();
     private final OciStorage oci = OciStorage.builder()
             .configFile(cloud.configFile())
@@ -53,6 +56,7 @@ class DatasetLifeTest {
                 String step =
                         command.arguments().size() > 2 ? command.arguments().get(2) : command.program();
                 steps.add(step);
+                commands.put(step, command);
                 Runnable mishap = mishaps.remove(step);
                 if (mishap != null) {
                     mishap.run();
@@ -109,7 +113,12 @@ class DatasetLifeTest {
                 .inject(Fault.lostReply().on("LaunchInstance").times(1));
         mishaps.put("true", DatasetLifeTest::loseContact);
         mishaps.put("download", DatasetLifeTest::loseContact);
-        assertThatThrownBy(() -> oci.load(volume, VM, CONTENT)).isInstanceOf(HostUnreachableException.class);
+        assertThatThrownBy(() -> oci.load(volume, VM, CONTENT))
+                .isInstanceOfSatisfying(
+                        LoadFailedException.class,
+                        e -> assertThat(e.datasetId())
+                                .isEqualTo(cloud.volumes().get(0).id()))
+                .hasCauseInstanceOf(HostUnreachableException.class);
         assertThat(steps).startsWith("true", "true", "fanfleet-open");
         assertThat(cloud.instances()).isEmpty();
         assertThat(oci.findDataset(cloud.compartmentId(), "imagenet")).isEmpty();
@@ -201,6 +210,91 @@ class DatasetLifeTest {
                 .singleElement()
                 .asString()
                 .contains("a single path");
+    }
+
+    @Test
+    void aCommandHasTheTimeLimitOfItsContentAndNoOther() {
+        Command download =
+                Command.builder("download").putEnvironment("TOKEN", "s3cret").build();
+        oci.load(volume, VM, Content.command(download));
+        assertThat(commands.get("download").timeLimit()).isEqualTo(Duration.ofHours(24));
+        assertThat(commands.get("download").environment()).containsEntry("TOKEN", "s3cret");
+
+        mishaps.put("download", () -> {
+            throw new CommandTimeoutException("vm", commands.get("download"));
+        });
+        Content hurried = Content.command(download).withTimeLimit(Duration.ofMinutes(7));
+        assertThatThrownBy(() -> oci.load(renamed("v2"), VM, hurried))
+                .isInstanceOf(LoadFailedException.class)
+                .hasMessageContainingAll("7 min", "withTimeLimit")
+                .hasMessageNotContaining("s3cret");
+
+        Command limited = download.toBuilder().timeLimit(Duration.ofHours(2)).build();
+        assertThatThrownBy(() -> Content.command(limited))
+                .isInstanceOf(InvalidValueException.class)
+                .hasMessageContaining("withTimeLimit");
+    }
+
+    @Test
+    void aRefusedSealIsAFailedLoadThatResumes() {
+        cloud.inject(Fault.forbidden().on("UpdateVolume").always());
+        assertThatThrownBy(() -> oci.load(volume, VM, CONTENT))
+                .isInstanceOf(LoadFailedException.class)
+                .hasCauseInstanceOf(OciException.class);
+        cloud.clearFaults();
+        assertThat(cloud.leftovers()).isEqualTo(List.of(cloud.volumes().get(0).id()));
+        assertThat(oci.load(volume, VM, CONTENT).id())
+                .isEqualTo(cloud.volumes().get(0).id());
+    }
+
+    @Test
+    void aDatasetThatIsSealedWhileALoadPreparesIsNotReopened() {
+        VirtualCloud virtual = new VirtualCloud(1);
+        DatasetVolume wanted = in(virtual);
+        Loader loader = Loader.instance(virtual.sim.addInstances(1).get(0));
+        try (OciStorage first = answering(virtual);
+                OciStorage second = answering(virtual)) {
+            virtual.sim.inject(Fault.forbidden().on("AttachVolume").times(1));
+            assertThatThrownBy(() -> first.load(wanted, loader, CONTENT)).isInstanceOf(LoadFailedException.class);
+            // The loader is looked up after the name.
+            virtual.tap = call -> {
+                if (call.toString().contains("/instances/")) {
+                    virtual.tap = later -> {};
+                    first.load(wanted, loader, CONTENT);
+                    virtual.sim.clearRequests();
+                }
+            };
+            assertThatThrownBy(() -> second.load(wanted, loader, CONTENT)).isInstanceOf(DatasetExistsException.class);
+        }
+        assertThat(virtual.changes()).isEmpty();
+    }
+
+    @Test
+    void deletingASourceWaitsUntilItsRevisionIsCopied() {
+        VirtualCloud virtual = new VirtualCloud(1);
+        virtual.sim.latency(Transition.HYDRATE, Duration.ofMinutes(25));
+        try (OciStorage slow = answering(virtual)) {
+            Dataset source = slow.dataset(virtual.datasetId);
+            Dataset revision = slow.revise(source, in(virtual), VM, CONTENT);
+            assertThat(virtual.sim.volume(revision.id()).isHydrated()).isFalse();
+            slow.delete(source);
+        }
+        assertThat(virtual.sim.volume(virtual.datasetId).state()).isEqualTo("TERMINATED");
+        assertThat(virtual.sim.requests("DeleteVolume")).hasSize(1);
+    }
+
+    private DatasetVolume in(VirtualCloud virtual) {
+        return volume.toBuilder()
+                .compartment(virtual.sim.compartmentId())
+                .availabilityDomain(virtual.sim.availabilityDomain())
+                .size(Size.gibibytes(1000))
+                .build();
+    }
+
+    private static OciStorage answering(VirtualCloud virtual) {
+        return virtual.client()
+                .nodeShells(node -> command -> CommandResult.of(0, "1 5", ""))
+                .build();
     }
 
     private DatasetVolume renamed(String name) {

@@ -117,15 +117,41 @@ class LoadLabTest {
     @Test
     void aFailedUnmountLeavesTheDatasetUnsealedUntilTheLoadIsRunAgain() {
         DatasetVolume volume = volume("held").build();
-        Content holding = Content.command(
-                "sh", "-c", "echo x > file; setsid sleep 300 </dev/null >/dev/null 2>&1 & echo $! > /run/holder");
-        assertThatThrownBy(() -> load(volume, holding, command -> command)).hasMessageContaining("in use by sleep");
+        UnaryOperator<Command> visitor = before(
+                "unmount",
+                "cd /run/fanfleet/loading; cd \"$(dirname */held)\";"
+                        + " [[ -e /run/holder ]] || { sleep 300 </dev/null &>/dev/null & echo $! > /run/holder; }");
+        assertThatThrownBy(() -> load(volume, Content.command("sh", "-c", "echo x > held"), visitor))
+                .isInstanceOf(LoadFailedException.class)
+                .hasMessageContaining("in use by sleep");
         assertThat(named("held").tags()).containsEntry("fanfleet-dataset", "1:loading");
         assertThat(lab.leftovers()).as("still attached").hasSize(1);
 
         lab.run(loaderId, "kill $(cat /run/holder)");
-        Dataset dataset = load(volume, Content.command("cp", "file", "copy"), command -> command);
-        assertThat(inVolume(dataset.id(), "cat file copy")).isEqualTo("x\nx\n");
+        Dataset dataset = load(volume, Content.command("cp", "held", "copy"), command -> command);
+        assertThat(inVolume(dataset.id(), "cat held copy")).isEqualTo("x\nx\n");
+    }
+
+    @Test
+    void aCommandThatLeavesAWriterBehindIsNotSealed() {
+        Content hasty = Content.command("sh", "-c", "echo x > file; setsid sleep 300 >> file 2>&1 </dev/null &");
+        assertThatThrownBy(() -> load(volume("hasty").build(), hasty, command -> command))
+                .hasMessageContainingAll("left sleep", "Make it wait");
+        assertThat(named("hasty").tags()).containsEntry("fanfleet-dataset", "1:loading");
+        assertThat(lab.leftovers()).as("detached").isEmpty();
+    }
+
+    @Test
+    void aResumeAfterAPowerCutSendsTheNewestFilesAgain() {
+        inData("echo whole > torn");
+        DatasetVolume volume = volume("cut").build();
+        String cut = "cd /run/fanfleet/loading; cd \"$(dirname */torn)\"; touch -r torn /run/time;"
+                + " head -c 6 /dev/zero > torn; touch -r /run/time torn; xfs_io -xc fsync -c 'shutdown -f' torn";
+        assertThatThrownBy(() -> load(volume, Content.directory(data), before("finish", cut)))
+                .isInstanceOf(LoadFailedException.class);
+
+        Dataset dataset = load(volume, Content.directory(data), command -> command);
+        assertThat(inVolume(dataset.id(), "cat torn")).isEqualTo("whole\n");
     }
 
     @Test
@@ -138,6 +164,10 @@ class LoadLabTest {
                         command -> job(command).equals("fanfleet-open") ? Command.of("false") : command))
                 .isInstanceOf(FanfleetException.class);
         String image = lab.image(named("foreign").id()).toString();
+
+        Lab.run("truncate", "--size=51G", image);
+        assertThatThrownBy(() -> load(volume, content, command -> command)).hasMessageContaining("it is another disk");
+        Lab.run("sh", "-ec", "cmp -n 1M $0 /dev/zero; truncate --size=50G $0", image);
 
         for (String write : List.of("echo raw | dd of=$0 bs=1 seek=70000 conv=notrunc", "mkfs.xfs -qf $0")) {
             Lab.run("sh", "-c", write, image);
@@ -156,7 +186,11 @@ class LoadLabTest {
         Content content = Content.directoryOnLoader(data.toString());
         assertThatThrownBy(() -> load(volume, content, command -> command)).hasMessageContaining("larger volume");
 
-        inData("rm huge");
+        inData("rm huge; mkfifo pipe");
+        assertThatThrownBy(() -> load(volume, content, command -> command))
+                .hasMessageContaining(data + "/pipe is a device, pipe or socket");
+
+        inData("rm pipe");
         Dataset dataset = load(volume, content, command -> command);
         assertThat(inVolume(dataset.id(), DESCRIBE)).isEqualTo(inData(DESCRIBE));
         assertThat(Lab.run("blkid", "-p", lab.image(dataset.id()).toString())).contains("TYPE=\"ext4\"");
@@ -247,6 +281,16 @@ class LoadLabTest {
         public void close() {
             shell.close();
         }
+    }
+
+    /** Runs bash on the loader ahead of a step of the load. */
+    private static UnaryOperator<Command> before(String step, String script) {
+        return command -> {
+            if (job(command).equals("fanfleet-" + step)) {
+                lab.run(loaderId, script);
+            }
+            return command;
+        };
     }
 
     private static String job(Command command) {

@@ -29,6 +29,7 @@ public final class DiskLab implements AutoCloseable {
     private final Path directory = Lab.newDirectory("disks");
     private final Map<String, Host> hosts = new ConcurrentHashMap<>();
     private final Map<String, SshHost> started = new ConcurrentHashMap<>();
+    private final Map<String, Shell> shells = new ConcurrentHashMap<>();
     private final Map<String, String> loops = new ConcurrentHashMap<>();
     private final Set<String> gone = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;
@@ -52,16 +53,19 @@ public final class DiskLab implements AutoCloseable {
         hosts.put(instanceId, prepare(pid, ssh));
     }
 
+    /** How to log in to the instance as root. */
+    public Ssh ssh(String instanceId) {
+        return host(instanceId).ssh();
+    }
+
     /** A new root shell on the instance, for the caller to close: what {@code nodeShells} should return. */
     public Shell shell(String instanceId) {
-        return host(instanceId).ssh().open();
+        return ssh(instanceId).open();
     }
 
     /** Runs bash text on the instance and gives its output; any exit code but 0 is an error. */
     public String run(String instanceId, String script) {
-        try (Shell shell = shell(instanceId)) {
-            return Lab.run(shell, "bash", "-euo", "pipefail", "-c", script);
-        }
+        return Lab.run(shells.computeIfAbsent(instanceId, this::shell), "bash", "-euo", "pipefail", "-c", script);
     }
 
     /** The file that holds a volume. */
@@ -85,6 +89,7 @@ public final class DiskLab implements AutoCloseable {
     public void close() {
         if (!closed) {
             closed = true;
+            shells.values().forEach(Shell::close);
             started.values().forEach(SshHost::close);
             // Not through Lab.run: a device that was already on its way out is no error here.
             loopDevices().forEach(loop -> Shell.local().run(Command.of("losetup", "--detach", loop)));

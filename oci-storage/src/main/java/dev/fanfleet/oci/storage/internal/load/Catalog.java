@@ -74,6 +74,7 @@ public record Catalog(Context context) {
         } else {
             refuseIfShared(volume);
             context.time().sleep(context.settleTime());
+            awaitCopies(volume);
             refuseIfShared(volume);
         }
         context.events().started("delete", "Deleting " + volume.name());
@@ -85,12 +86,19 @@ public record Catalog(Context context) {
         context.events().finished("delete", "Deleted " + volume.name());
     }
 
+    /** OCI refuses to delete a volume that is being copied, as it may be to a revision that was just sealed. */
+    private void awaitCopies(Volume volume) {
+        context.await(
+                "the clones of " + volume.id() + " to be hydrated",
+                () -> Optional.of(volume)
+                        .filter(source -> neighbours(source)
+                                .noneMatch(other -> source.id().equals(other.sourceVolumeId()) && other.copying())));
+    }
+
     private void refuseIfShared(Volume volume) {
         Stream<String> readers =
                 writers(volume).holders().stream().map(holder -> "it is attached to " + holder.instanceId());
-        Stream<String> clones = Stream.concat(Stream.of(volume.compartmentId()), context.compartments().stream())
-                .distinct()
-                .flatMap(compartment -> volumes().list(compartment).stream())
+        Stream<String> clones = neighbours(volume)
                 .filter(other -> servesShareOf(volume, other))
                 .map(clone -> "its clone " + clone.id() + " serves a share");
         List<String> uses = Stream.concat(readers, clones).toList();
@@ -99,6 +107,13 @@ public record Catalog(Context context) {
             throw new FanfleetException("Cannot delete " + volume.name() + " while it is shared: " + uses.get(0) + more
                     + ". Release its shares first.");
         }
+    }
+
+    /** The volumes of all compartments in which clones are looked for. */
+    private Stream<Volume> neighbours(Volume volume) {
+        return Stream.concat(Stream.of(volume.compartmentId()), context.compartments().stream())
+                .distinct()
+                .flatMap(compartment -> volumes().list(compartment).stream());
     }
 
     private static boolean servesShareOf(Volume dataset, Volume other) {

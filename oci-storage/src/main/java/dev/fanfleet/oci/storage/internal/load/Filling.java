@@ -5,11 +5,9 @@ import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.HostUnreachableException;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.internal.time.Deadline;
-import dev.fanfleet.core.internal.time.Interrupts;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.Instance;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
-import dev.fanfleet.oci.storage.internal.host.DeviceInUseException;
 import dev.fanfleet.oci.storage.internal.host.Disk;
 import dev.fanfleet.oci.storage.internal.host.Host;
 import dev.fanfleet.oci.storage.internal.work.Context;
@@ -20,7 +18,7 @@ import java.util.function.Supplier;
 
 /**
  * One run of a load. It returns only with the volume filled, cleanly unmounted and detached, and no VM left. After a
- * failure the volume stays, for the next run to resume.
+ * failure the caller dismisses the writers.
  *
  * @param grow whether the volume is larger than the one that it is a clone of
  */
@@ -31,15 +29,8 @@ public record Filling(
     public void run(Supplier<Instance> loader, Source source) {
         awaitVolume();
         writers.dismiss();
-        try {
-            fill(loader.get(), source);
-            writers.dismiss();
-        } catch (RuntimeException e) {
-            throw explained(e, cleanUpAfter(e));
-        } catch (Error e) {
-            cleanUpAfter(e);
-            throw e;
-        }
+        fill(loader.get(), source);
+        writers.dismiss();
     }
 
     private void awaitVolume() {
@@ -61,8 +52,7 @@ public record Filling(
             Host host = writers.host(shell, loader);
             Attachment attachment = writers.attach(loader);
             Disk disk = Disk.of(attachment);
-            Workspace workspace =
-                    new Workspace(host, volume.id(), volume.sourceVolumeId() != null, timeLimit, context.events());
+            Workspace workspace = new Workspace(host, volume, timeLimit, context.events());
             workspace.open(disk, fileSystem, grow);
             source.fill(workspace);
             workspace.finish();
@@ -87,27 +77,5 @@ public record Filling(
                 deadline.pause(Duration.ofSeconds(2));
             }
         }
-    }
-
-    /** Returns a sentence on what is left. */
-    private String cleanUpAfter(Throwable failure) {
-        String left = "The volume " + volume.id() + " stays unsealed: run the load again to resume it, or delete it.";
-        try {
-            Interrupts.deferDuring(writers::dismiss);
-        } catch (RuntimeException e) {
-            failure.addSuppressed(e);
-            left += " Either also finishes this clean-up: " + e.getMessage();
-        }
-        context.events().warning("load", left);
-        return left;
-    }
-
-    /** Errors of a type that callers act on keep it, and carry the sentence as a suppressed note. */
-    private static RuntimeException explained(RuntimeException failure, String left) {
-        if (failure.getClass() == FanfleetException.class || failure instanceof DeviceInUseException) {
-            return new FanfleetException(failure.getMessage() + " " + left, failure);
-        }
-        failure.addSuppressed(new FanfleetException(left));
-        return failure;
     }
 }

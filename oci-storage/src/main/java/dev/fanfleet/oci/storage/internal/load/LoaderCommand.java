@@ -12,8 +12,7 @@ public record LoaderCommand(Command command) implements Source {
         Host host = workspace.host();
         workspace.script("hand-over").run(host.shell(), "hand the volume to the command", workspace.timeLimit());
         workspace.events().started("copy", "Running " + command.program() + " on " + host.node());
-        CommandResult result = host.shell()
-                .run(command.toBuilder().workingDirectory(workspace.directory()).build());
+        CommandResult result = host.shell().run(workspace.inside(command));
         if (!result.succeeded()) {
             throw new FanfleetException(command.program() + " failed on " + host.node() + " with " + result);
         }

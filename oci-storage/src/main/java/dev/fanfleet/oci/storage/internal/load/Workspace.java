@@ -1,8 +1,10 @@
 package dev.fanfleet.oci.storage.internal.load;
 
+import dev.fanfleet.core.Command;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.event.Events;
 import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import dev.fanfleet.oci.storage.internal.host.Disk;
 import dev.fanfleet.oci.storage.internal.host.Host;
 import dev.fanfleet.oci.storage.internal.host.MountPoint;
@@ -14,27 +16,27 @@ import java.util.UUID;
 /**
  * A loading volume, as it is mounted read/write on its loader.
  *
- * @param revision whether the volume began as a clone, whose files stay unless they are replaced
  * @param timeLimit the limit for each step that reads or writes all of the data
  */
-public record Workspace(Host host, String volumeId, boolean revision, Duration timeLimit, Events events) {
+public record Workspace(Host host, Volume volume, Duration timeLimit, Events events) {
     /** Mounts the volume, and formats it first if it is new. */
     public void open(Disk disk, String fileSystem, boolean grow) {
-        new Script("open", host.node())
+        script("open")
                 .connecting(disk, host.waitLimit())
-                .set("WORK", directory())
-                .set("REVISION", revision)
+                .set("BYTES", Size.gibibytes(volume.sizeGb()).toBytes())
                 .set("FILE_SYSTEM", fileSystem)
                 .set("UUID", uuid())
                 .set("GROW", grow)
-                .run(host.shell(), "prepare the volume " + volumeId, host.timeLimit());
+                .run(host.shell(), "prepare the volume " + volume.id(), host.timeLimit());
     }
 
     /** Writes the manifest and the marker. */
     public void finish() {
         events.started("manifest", "Taking checksums on " + host.node());
         String printed = script("finish")
-                .set("MARKER_LINE", MountPoint.markerLine(volumeId))
+                .using("own")
+                .using("users")
+                .set("MARKER_LINE", MountPoint.markerLine(volume.id()))
                 .run(host.shell(), "write the manifest", timeLimit);
         String[] totals = printed.strip().split(" ", 2);
         events.finished(
@@ -43,7 +45,21 @@ public record Workspace(Host host, String volumeId, boolean revision, Duration t
                         + Size.bytes(Long.parseLong(totals[1])));
     }
 
-    String directory() {
+    /** Ends the processes that a run of this load left on the loader. */
+    void stop() {
+        script("stop").using("own").run(host.shell(), "end the earlier run", timeLimit);
+    }
+
+    /** The command as it runs in the volume, marked so that {@link #stop} knows its processes. */
+    Command inside(Command command) {
+        return command.toBuilder()
+                .workingDirectory(directory())
+                .putEnvironment("FANFLEET_LOAD", directory())
+                .timeLimit(timeLimit)
+                .build();
+    }
+
+    private String directory() {
         return "/run/fanfleet/loading/" + uuid();
     }
 
@@ -52,10 +68,10 @@ public record Workspace(Host host, String volumeId, boolean revision, Duration t
                 .using("manifest")
                 .using("work")
                 .set("WORK", directory())
-                .set("REVISION", revision);
+                .set("REVISION", volume.sourceVolumeId() != null);
     }
 
     private UUID uuid() {
-        return UUID.nameUUIDFromBytes(volumeId.getBytes(StandardCharsets.UTF_8));
+        return UUID.nameUUIDFromBytes(volume.id().getBytes(StandardCharsets.UTF_8));
     }
 }

@@ -100,7 +100,7 @@ public final class Writers {
     }
 
     /** Leaves the volume with no writer, and no VM to pay for. Nobody else's attachment is touched. */
-    void dismiss() {
+    public void dismiss() {
         if (unanswered) {
             context.time().sleep(context.settleTime());
         }
@@ -176,7 +176,9 @@ public final class Writers {
         Instance instance = instances().get(attachment.instanceId());
         if (!instance.down()) {
             try (Shell shell = open(instance)) {
-                host(shell, instance).unmount(Disk.of(attachment));
+                Host host = host(shell, instance);
+                new Workspace(host, volume, host.timeLimit(), context.events()).stop();
+                host.unmount(Disk.of(attachment));
             }
         }
         detach(attachment);

@@ -9,6 +9,7 @@ main() {
   [[ -d $SOURCE ]] || fail "$SOURCE is not a directory there. Correct the path, and run the load again."
   [[ $(pwd -P)/ != "$(realpath "$SOURCE" | sed 's#/$##')"/* ]] ||
     fail "$SOURCE holds the volume's own mount point. Name the data's directory."
+  refuse_special_file "$(find "$SOURCE/" ! -type f ! -type d ! -type l -print -quit)"
   (cd "$SOURCE" && list_entries) >"$scratch/wanted"
   # Whole blocks, and hard links once.
   footprint=$(find "$SOURCE/" -type f -printf '%D:%i %s\n' | sort -u |

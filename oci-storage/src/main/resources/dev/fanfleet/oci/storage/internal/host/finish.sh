@@ -2,11 +2,28 @@
 # Makes the data readable by all, writes the manifest and the marker, and prints the number of files and of bytes.
 declare scratch # set by enter_work
 
+# Names the processes of the load that are in the volume, or have a file open there.
+stragglers() {
+  local pid
+  for pid in $(own_processes); do
+    find "/proc/$pid"/{cwd,fd} -maxdepth 1 \( -lname "$WORK" -o -lname "$WORK/*" \) 2>/dev/null || true
+  done | processes
+}
+
+# What a command left in the background could change the data behind the manifest.
+refuse_stragglers() {
+  local left
+  [[ -n $(stragglers) ]] || return 0
+  sleep 1 # the last stage of a pipeline may be a moment late
+  left=$(stragglers)
+  [[ -z $left ]] || fail "the command ended, but left $left running in the volume. Make it wait for all that it starts."
+}
+
 main() {
-  local odd tree
+  local tree
+  refuse_stragglers
   enter_work
-  odd=$(find_data ! -type f ! -type d ! -type l -print -quit)
-  [[ -z $odd ]] || fail "$odd is a device, pipe or socket. A dataset holds only files, folders and links."
+  refuse_special_file "$(find_data ! -type f ! -type d ! -type l -print -quit)"
   find_data -type f -print0 | sort -z >"$scratch/files"
   [[ -s $scratch/files ]] || fail "there is not one file on the volume. Check the content, and run the load again."
   rm -rf .fanfleet-manifest .fanfleet-dataset

@@ -42,18 +42,34 @@ grow() {
   fi
 }
 
+# After a power cut, a file can have its size and time without all of its data. The kernel writes data back within
+# about half a minute, so the files of the last five minutes are given a time that makes a resumed copy replace them.
+distrust_newest_files() {
+  local since
+  since=$(find "$WORK" -type f -printf '%C@\n' | awk '$1 > last { last = $1 } END { printf "%.0f", last - 300 }')
+  find "$WORK" -type f -newerct "@$since" -exec touch -d 1970-01-02 {} +
+  sync -f "$WORK"
+}
+
 main() {
-  local options=rw,nodev,nosuid
+  local options=rw,nodev,nosuid size unclean=false
   connect
+  size=$(blockdev --getsize64 "$device")
+  ((size == BYTES)) ||
+    fail "$device has $size bytes and the volume $BYTES, so it is another disk and was not touched." \
+      "Check where $LINK leads."
   lock_mounts
   [[ $REVISION == true ]] || format_or_recognize
   find_file_system
   if [[ $(mounted_at "$WORK") != "$(lsblk -dnro MAJ:MIN "$source")" ]]; then
     [[ $type != xfs ]] || options+=,nouuid
+    ! has_dirty_log || unclean=true
     mkdir -p "$WORK"
     mount -t "$type" -o "$options" "$source" "$WORK" ||
       fail "Look at dmesg. If the file system is beyond repair, delete the dataset and load it anew."
   fi
+  # A revision sends all of its files again anyway.
+  [[ $unclean == false || $REVISION == true ]] || distrust_newest_files
   [[ $GROW == false ]] || grow
   # Data loaders take every folder for a class of samples, and fsck makes this one again if it needs it.
   rmdir "$WORK/lost+found" 2>/dev/null || true

@@ -7,9 +7,14 @@ enter_work() {
   exec 8>"$WORK.lock"
   flock -w 10 8 || fail "another run of this load is still writing to the volume. Let it finish, or end it."
   cd "$WORK" || exit
-  scratch=$(mktemp -d -p /var/tmp fanfleet.XXXXXX)
+  scratch=$(mktemp -d -p /var/tmp "fanfleet-${WORK##*/}.XXXXXX")
   trap 'rm -rf "$scratch"' EXIT
   export TMPDIR=$scratch
+}
+
+# Takes the path of a device, pipe or socket, if one was found.
+refuse_special_file() {
+  [[ -z $1 ]] || fail "$1 is a device, pipe or socket. A dataset holds only files, folders and links."
 }
 
 unpack() {

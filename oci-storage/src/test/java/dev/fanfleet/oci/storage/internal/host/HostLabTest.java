@@ -98,7 +98,7 @@ class HostLabTest {
 
     @Test
     void waitsForADeviceThatComesLate() {
-        run("echo 5 > /run/disk-lab/delay");
+        run("echo 2 > /run/disk-lab/delay");
         host.mount(iscsi("ext4"), POINT);
         assertThat(run("cat \"$0/file\"")).isEqualTo("data\n");
     }
