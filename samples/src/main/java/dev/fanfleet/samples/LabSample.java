@@ -1,6 +1,5 @@
 package dev.fanfleet.samples;
 
-import java.time.Duration;
 import dev.fanfleet.core.Listener;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.oci.storage.Content;
@@ -19,6 +18,7 @@ import dev.fanfleet.testkit.lab.DiskLab;
 import dev.fanfleet.testkit.lab.Lab;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
