@@ -43,7 +43,7 @@ class ArchitectureTest {
         "core, ''",
         "accelerators, ''",
         "launch, dev.fanfleet.accelerators..",
-        "oci.storage, com.oracle.bmc.. io.github.resilience4j..",
+        "oci.storage, com.oracle.bmc.. org.glassfish.jersey.. io.github.resilience4j..",
         "testkit, com.github.tomakehurst.wiremock.. wiremock.. org.junit.."
     })
     void aModuleUsesOnlyWhatTheDesignGivesIt(String module, String others) {
