@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ArchitectureTest {
     private static final JavaClasses ALL = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
-            .withImportOption(location -> !location.contains("/testkit/lab/"))
+            .withImportOption(location -> !location.contains("-tests.jar"))
             .importPackages("dev.fanfleet");
 
     private static final Set<String> PUBLIC_PACKAGES = Set.of(
