@@ -46,7 +46,7 @@ public final class ShareSample {
               --profile NAME       its profile (default: DEFAULT)
               --endpoint URL       another address for the API, such as a simulator's
               --apply              carry the plan out; the clones are billed until they are released
-              --release            unmount, detach, and delete the share's clones; the dataset stays
+              --release            unmount (with --mount-at), detach, and delete the clones; the dataset stays
 
             The IAM statements are in docs/multiattach.md.""";
 
@@ -83,6 +83,8 @@ public final class ShareSample {
         if (options.containsKey("--apply") && options.containsKey("--release")) {
             throw new InvalidValueException("--apply cannot be combined with --release.");
         }
+        requireWith(options, "--compartment", "--pool");
+        requireWith(options, "--ssh-user", "--mount-at");
         OciStorage.Builder connection = OciStorage.builder().listener(Listener.printing(out));
         Optional.ofNullable(options.get("--config")).map(Path::of).ifPresent(connection::configFile);
         Optional.ofNullable(options.get("--profile")).ifPresent(connection::profile);
@@ -123,7 +125,9 @@ public final class ShareSample {
         Map<String, String> options = new HashMap<>();
         for (Iterator<String> words = args.iterator(); words.hasNext(); ) {
             String word = words.next();
-            if (SWITCHES.contains(word)) {
+            if (options.containsKey(word)) {
+                throw new InvalidValueException(word + " is given twice.");
+            } else if (SWITCHES.contains(word)) {
                 options.put(word, "");
             } else if (OPTIONS.contains(word) && words.hasNext()) {
                 options.put(word, words.next());
@@ -138,6 +142,12 @@ public final class ShareSample {
     private static String required(Map<String, String> options, String option) {
         return Optional.ofNullable(options.get(option))
                 .orElseThrow(() -> new InvalidValueException(option + " is required."));
+    }
+
+    private static void requireWith(Map<String, String> options, String option, String needed) {
+        if (options.containsKey(option) && !options.containsKey(needed)) {
+            throw new InvalidValueException(option + " needs " + needed + ".");
+        }
     }
 
     private static URI address(String url) {

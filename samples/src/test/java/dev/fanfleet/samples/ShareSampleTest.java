@@ -35,6 +35,8 @@ class ShareSampleTest {
                     "--endpoint",
                     sim.endpoint().toString());
             assertThat(run(0, args)).contains("2 volumes (5, 4)", "Nothing was changed");
+            assertThat(run(2, args, "--apply", "--name", "other")).contains("--name is given twice");
+            assertThat(run(2, args, "--apply", "--ssh-user", "me")).contains("--ssh-user needs --mount-at");
             assertThat(sim.requests()).noneMatch(SimulatedRequest::isChange);
             run(0, args, "--apply");
             assertThat(sim.attachments()).hasSize(9);

@@ -147,11 +147,16 @@ public final class Estimate implements Renderable {
                 .row(
                         "Each node",
                         String.format(Locale.ROOT, "%,.1f MB/s, %,d IOPS", throughputPerNode(), iopsPerNode()))
-                .row("Cloning", Words.count(layout.newClones(), "new clone") + " in " + Words.count(rounds(), "round"))
+                .row(
+                        "Cloning",
+                        rounds() == 0
+                                ? "none"
+                                : Words.count(layout.newClones(), "new clone") + " in "
+                                        + Words.count(rounds(), "round"))
                 .row("Capacity", totalCapacity())
                 .row(
                         "Cost",
-                        Prices.dollars(costPerHour()) + " an hour at "
+                        Prices.dollars(costPerHour()) + " an hour with the dataset, at "
                                 + (prices.equals(Prices.list()) ? "list" : "your") + " prices")
                 .row("Saving", Prices.dollars(savingPerHour()) + " an hour against a copy per node");
     }

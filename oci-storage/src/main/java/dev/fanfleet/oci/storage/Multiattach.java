@@ -179,7 +179,10 @@ public abstract class Multiattach {
             return this;
         }
 
-        /** Sets the absolute path to mount at. By default volumes are only attached. */
+        /**
+         * Sets the absolute path to mount at. By default volumes are only attached, and the share cannot be mounted
+         * later; to put the mounting off, set this with {@link #mountByHand}.
+         */
         public Builder mountAt(String mountAt) {
             values.mountAt(mountAt);
             return this;
@@ -239,7 +242,7 @@ public abstract class Multiattach {
             return this;
         }
 
-        /** Leaves iSCSI logins to the Oracle Cloud Agent. Off by default. */
+        /** Leaves iSCSI logins to the Oracle Cloud Agent, and awaits those that OCI reports. Off by default. */
         public Builder agentLogin(boolean agentLogin) {
             values.agentLogin(agentLogin);
             return this;

@@ -76,25 +76,30 @@ public final class MultiattachPlan implements Renderable {
     private List<String> steps() {
         Changes changes = blueprint.changes();
         List<String> steps = new ArrayList<>();
-        steps.add(
-                hasChanges()
-                        ? "Attach " + Words.count(changes.layout().joining(), "node")
-                                + (changes.serving().isEmpty()
-                                        ? ""
-                                        : ", and keep " + changes.serving().size() + " as they are")
-                                + (blueprint.iscsiNodes() == 0
-                                        ? ""
-                                        : " (" + blueprint.iscsiNodes() + " in all by iSCSI)")
-                        : "Nothing to change in the cloud.");
+        steps.add(attaching(changes));
         multiattach
                 .mountAt()
                 .ifPresent(path ->
                         steps.add("Mount read-only at " + path + (multiattach.mountByHand() ? ", by hand" : "")));
         multiattach.expireAfter().ifPresent(time -> steps.add("Expire after " + Words.duration(time)));
-        changes.detach().forEach(held -> steps.add("DETACH " + held.instanceId()));
+        blueprint.dropped().forEach(node -> steps.add("DETACH " + node));
         changes.delete().forEach(clone -> steps.add("DELETE clone " + clone.id()));
         blueprint.leftOut().values().forEach(reason -> steps.add("Leave out: " + reason));
         blueprint.notes().forEach(note -> steps.add("Note: " + note));
         return steps;
+    }
+
+    private String attaching(Changes changes) {
+        if (!hasChanges()) {
+            return "Nothing to change in the cloud.";
+        }
+        int joining = changes.layout().joining();
+        String kept = Words.count(changes.serving().size(), "attached node");
+        String iscsi = blueprint.iscsiNodes() == 0 ? "" : " (" + blueprint.iscsiNodes() + " in all by iSCSI)";
+        if (joining == 0) {
+            return "Keep " + kept + iscsi;
+        }
+        return "Attach " + Words.count(joining, "node") + (changes.serving().isEmpty() ? "" : ", and keep " + kept)
+                + iscsi;
     }
 }

@@ -3,6 +3,7 @@ package dev.fanfleet.oci.storage;
 import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.oci.storage.internal.share.NodeSource;
 import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +12,7 @@ public final class Nodes {
     private final NodeSource source;
 
     private Nodes(NodeSource.Kind kind, String compartmentId, Collection<String> ids) {
-        this.source = new NodeSource(kind, compartmentId, List.copyOf(ids));
+        this.source = new NodeSource(kind, compartmentId, List.copyOf(new LinkedHashSet<>(ids)));
     }
 
     /** Instances by OCID, in any compartments. One that is named twice counts once. */

@@ -1,18 +1,16 @@
 package dev.fanfleet.oci.storage;
 
+import static java.util.Objects.requireNonNull;
+
 import com.oracle.bmc.auth.AbstractAuthenticationDetailsProvider;
-import com.oracle.bmc.common.ClientBuilderBase;
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Listener;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.OutcomeUnknownException;
 import dev.fanfleet.core.Shell;
-import dev.fanfleet.core.internal.event.Events;
 import dev.fanfleet.core.internal.time.Interrupts;
-import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.core.internal.value.Require;
-import dev.fanfleet.oci.storage.internal.cloud.Cloud;
 import dev.fanfleet.oci.storage.internal.cloud.Ocid;
 import dev.fanfleet.oci.storage.internal.share.Apply;
 import dev.fanfleet.oci.storage.internal.share.Blueprint;
@@ -21,22 +19,13 @@ import dev.fanfleet.oci.storage.internal.share.Release;
 import dev.fanfleet.oci.storage.internal.work.Context;
 import java.net.URI;
 import java.nio.file.Path;
-import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Random;
-import java.util.Set;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The front door to datasets on OCI Block Volume: load one, plan how to share it, apply the plan, release the share.
@@ -108,7 +97,11 @@ public final class OciStorage implements AutoCloseable {
         new DatasetLife(context()).delete(dataset);
     }
 
-    /** Looks at the cloud and works out what to do, changing nothing. {@link ObstaclesException} lists all that is in the way. */
+    /**
+     * Looks at the cloud and works out what to do, changing nothing.
+     *
+     * @throws ObstaclesException with all that is in the way
+     */
     public MultiattachPlan plan(Multiattach multiattach) {
         return new MultiattachPlan(
                 multiattach,
@@ -129,14 +122,18 @@ public final class OciStorage implements AutoCloseable {
                 this::context, Apply.run(context(), wanted, wanted.nodes().source(), plan.removals()), prices);
     }
 
-    /** Removes all of a share, whichever process made it. {@link IncompleteReleaseException} lists what had to stay. */
+    /**
+     * Removes all of a share, whichever process made it. Finding nothing is no error; the listener hears of it.
+     *
+     * @throws IncompleteReleaseException if something had to stay, such as a disk that is in use
+     */
     public void release(Multiattach multiattach) {
         release(multiattach, UnreachableNodes.KEEP);
     }
 
     /** As {@link #release(Multiattach)}, with a say on nodes that cannot be reached. */
     public void release(Multiattach multiattach, UnreachableNodes unreachable) {
-        Release.of(context(), multiattach, multiattach.nodes().source(), unreachable == UnreachableNodes.DETACH);
+        Release.of(context(), multiattach, multiattach.nodes().source(), unreachable.detaches());
     }
 
     /** The live shares, oldest first. Name the compartments of their nodes and of their clones. */
@@ -151,7 +148,11 @@ public final class OciStorage implements AutoCloseable {
         return new SweepPlan(this, compartmentIds);
     }
 
-    /** Releases the plan's removable shares that are still expired and unused, and returns them. */
+    /**
+     * Releases the plan's removable shares that are still expired and unused, and returns them.
+     *
+     * @throws IncompleteReleaseException after all were tried, if something had to stay
+     */
     public List<Share> sweep(SweepPlan plan) {
         return plan.sweep(this);
     }
@@ -176,41 +177,26 @@ public final class OciStorage implements AutoCloseable {
         /** The SDK keeps 50 connections for each client. */
         private static final int MOST_PARALLELISM = 50;
 
-        private final Set<String> compartments = new LinkedHashSet<>();
-        private @Nullable Path configFile;
-        private @Nullable String profile;
-        private @Nullable AbstractAuthenticationDetailsProvider credentials;
-        private @Nullable Function<Node, Shell> nodeShells;
-        private @Nullable Supplier<ExecutorService> threads;
-        private Consumer<ClientBuilderBase<?, ?>> transport = client -> {};
-        private Listener listener = event -> {};
-        private Prices prices = Prices.list();
-        private int requestsPerSecond = 20;
-        private int parallelism = 32;
-        private Duration waitLimit = Duration.ofHours(1);
-        private Duration retryLimit = Duration.ofMinutes(2);
-        private Duration settleTime = Duration.ofSeconds(2);
-        private Timekeeper time = Timekeeper.SYSTEM;
-        private Random random = new SecureRandom();
+        final Settings settings = new Settings();
 
         private Builder() {}
 
         /** Sets the OCI configuration file. Defaults to {@code ~/.oci/config}. */
         public Builder configFile(Path file) {
-            this.configFile = file;
+            settings.configFile = requireNonNull(file, "configFile");
             return this;
         }
 
         /** Sets the profile in the configuration file, which must name an API key. Defaults to {@code DEFAULT}. */
         public Builder profile(String profile) {
             Require.line("profile", profile);
-            this.profile = profile;
+            settings.profile = profile;
             return this;
         }
 
         /** Uses any of the SDK's providers in place of a configuration file. It gives the region too. */
         public Builder credentials(AbstractAuthenticationDetailsProvider provider) {
-            this.credentials = provider;
+            settings.credentials = requireNonNull(provider, "credentials");
             return this;
         }
 
@@ -218,34 +204,35 @@ public final class OciStorage implements AutoCloseable {
         public Builder endpoint(URI endpoint) {
             boolean web = "https".equals(endpoint.getScheme()) || "http".equals(endpoint.getScheme());
             Require.that(web && endpoint.getHost() != null, "endpoint", endpoint, "must be an http or https address");
-            return transport(client -> client.endpoint(endpoint.toString().replaceAll("/+$", "")));
+            settings.transport = client -> client.endpoint(endpoint.toString().replaceAll("/+$", ""));
+            return this;
         }
 
         /** Caps the rate of requests; a 429 slows them further. Defaults to 20. {@code Integer.MAX_VALUE} lifts it. */
         public Builder requestsPerSecond(int rate) {
             Require.positive("requestsPerSecond", rate);
-            this.requestsPerSecond = rate;
+            settings.requestsPerSecond = rate;
             return this;
         }
 
         /** Sets how many requests, or nodes being mounted, may be under way at once: 1 to 50. Defaults to 32. */
         public Builder parallelism(int tasks) {
             Require.between("parallelism", tasks, 1, MOST_PARALLELISM);
-            this.parallelism = tasks;
+            settings.parallelism = tasks;
             return this;
         }
 
         /** Limits each wait for the cloud, as for a clone's copy, which may take 30 minutes. Defaults to one hour. */
         public Builder waitLimit(Duration limit) {
             Require.positive("waitLimit", limit);
-            this.waitLimit = limit;
+            settings.waitLimit = limit;
             return this;
         }
 
         /** Limits how long one request is repeated after 429s, server errors or silence. Defaults to two minutes. */
         public Builder retryLimit(Duration limit) {
             Require.positive("retryLimit", limit);
-            this.retryLimit = limit;
+            settings.retryLimit = limit;
             return this;
         }
 
@@ -255,8 +242,12 @@ public final class OciStorage implements AutoCloseable {
          * two seconds.
          */
         public Builder settleTime(Duration time) {
-            Require.that(!time.isNegative(), "settleTime", time, "must not be negative");
-            this.settleTime = time;
+            Require.that(
+                    !time.isNegative() && time.toHours() == 0,
+                    "settleTime",
+                    time,
+                    "must be from zero to under an hour");
+            settings.settleTime = time;
             return this;
         }
 
@@ -266,7 +257,8 @@ public final class OciStorage implements AutoCloseable {
          * instances may read your datasets.
          */
         public Builder addCompartments(String... compartmentIds) {
-            Stream.of(compartmentIds).forEach(id -> compartments.add(Ocid.require("compartments", "compartment", id)));
+            Stream.of(compartmentIds)
+                    .forEach(id -> settings.compartments.add(Ocid.require("compartments", "compartment", id)));
             return this;
         }
 
@@ -276,39 +268,19 @@ public final class OciStorage implements AutoCloseable {
          * default nodes are not reached, and volumes can only be attached.
          */
         public Builder nodeShells(Function<Node, Shell> shells) {
-            this.nodeShells = shells;
+            settings.nodeShells = requireNonNull(shells, "nodeShells");
             return this;
         }
 
         /** Sets the prices that plans and shares are costed at. Defaults to {@link Prices#list()}. */
         public Builder prices(Prices prices) {
-            this.prices = prices;
+            settings.prices = requireNonNull(prices, "prices");
             return this;
         }
 
         /** Sets who hears of progress. By default nobody does. */
         public Builder listener(Listener listener) {
-            this.listener = listener;
-            return this;
-        }
-
-        Builder transport(Consumer<ClientBuilderBase<?, ?>> transport) {
-            this.transport = transport;
-            return this;
-        }
-
-        Builder time(Timekeeper time) {
-            this.time = time;
-            return this;
-        }
-
-        Builder random(Random random) {
-            this.random = random;
-            return this;
-        }
-
-        Builder threads(Supplier<ExecutorService> threads) {
-            this.threads = threads;
+            settings.listener = requireNonNull(listener, "listener");
             return this;
         }
 
@@ -319,37 +291,7 @@ public final class OciStorage implements AutoCloseable {
          * @throws FanfleetException if the configuration file or its key cannot be read
          */
         public OciStorage build() {
-            if (credentials != null && (configFile != null || profile != null)) {
-                throw new InvalidValueException("credentials cannot be combined with configFile or profile");
-            }
-            Cloud cloud = connect(credentials != null ? credentials : Credentials.read(configFile, profile));
-            int size = parallelism;
-            return new OciStorage(
-                    prices,
-                    new Context(
-                            cloud,
-                            time,
-                            new Events(listener),
-                            waitLimit,
-                            Optional.ofNullable(nodeShells)
-                                    .map(shells -> instance -> shells.apply(
-                                            Node.of(instance, cloud.instances().addresses(instance)))),
-                            new LinkedHashSet<>(compartments),
-                            settleTime,
-                            size,
-                            threads != null
-                                    ? threads
-                                    : () -> Executors.newFixedThreadPool(
-                                            size, task -> new Thread(task, "fanfleet-oci"))));
-        }
-
-        private Cloud connect(AbstractAuthenticationDetailsProvider provider) {
-            try {
-                return new Cloud(new Cloud.Settings(
-                        provider, transport, requestsPerSecond, parallelism, retryLimit, time, random));
-            } catch (RuntimeException e) {
-                throw new FanfleetException("Cannot use the OCI credentials: " + e.getMessage(), e);
-            }
+            return new OciStorage(settings.prices, settings.connect());
         }
     }
 }

@@ -102,7 +102,10 @@ public final class Share implements AutoCloseable, Renderable {
     public String mountScript(String nodeId) {
         NodeDisks disks = new NodeDisks(context.get());
         return Host.mountScript(
-                nodeId, disks.withSecret(attachment(nodeId), state.chap()), mountPoint(), disks.deviceWait());
+                nodeId,
+                disks.withSecret(attachment(nodeId), state.chap()),
+                mountPoint(),
+                disks.context().deviceWaitLimit());
     }
 
     /** A script that unmounts and logs out, to be run as root on the node. It exits with 75 if the disk is in use. */
@@ -117,6 +120,7 @@ public final class Share implements AutoCloseable, Renderable {
 
     /** Reads the whole dataset on a node, and throws {@link FanfleetException} unless it matches its manifest. */
     public void verify(String nodeId, Duration timeLimit) {
+        Require.positive("timeLimit", timeLimit);
         MountPoint point = mountPoint();
         new NodeDisks(context.get())
                 .on(context.get().cloud().instances().get(attachment(nodeId).instanceId()), host -> {
@@ -128,7 +132,7 @@ public final class Share implements AutoCloseable, Renderable {
     /** As {@link #close()}, with a say on nodes that cannot be reached. */
     public void release(UnreachableNodes unreachable) {
         if (!released) {
-            Release.of(context.get(), state, unreachable == UnreachableNodes.DETACH);
+            Release.of(context.get(), state, unreachable.detaches());
             released = true;
         }
     }
@@ -166,7 +170,7 @@ public final class Share implements AutoCloseable, Renderable {
                         + state.mountPoint().map(point -> " at " + point.path()).orElse("")
                         + (leftOut().isEmpty() ? "" : " (" + leftOut().size() + " left out)") + ", "
                         + Words.count(cloneIds().size(), "clone") + ", " + Words.duration(age()) + " old, "
-                        + Prices.dollars(costPerHour()) + " an hour"
+                        + Prices.dollars(costPerHour()) + " an hour for the clones"
                         + expiry().map(end -> ", expiry " + end).orElse("");
     }
 

@@ -1,5 +1,7 @@
 package dev.fanfleet.oci.storage;
 
+import dev.fanfleet.core.Renderable;
+import dev.fanfleet.core.internal.text.Html;
 import dev.fanfleet.oci.storage.internal.share.Census;
 import dev.fanfleet.oci.storage.internal.share.ShareId;
 import java.time.Instant;
@@ -13,7 +15,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The expired shares of some compartments, and which of them {@link OciStorage#sweep} would remove. Immutable. */
-public final class SweepPlan {
+public final class SweepPlan implements Renderable {
     private final List<String> compartmentIds;
     private final List<Share> removable = new ArrayList<>();
     private final Map<Share, String> kept = new LinkedHashMap<>();
@@ -59,12 +61,23 @@ public final class SweepPlan {
         return still;
     }
 
+    @Override
+    public String toHtml() {
+        return Html.card(
+                "Sweep",
+                lines().stream().map(line -> Html.element("p", "", line)).collect(Collectors.joining()));
+    }
+
     /** A line for each expired share. */
     @Override
     public String toString() {
+        return String.join("\n", lines());
+    }
+
+    private List<String> lines() {
         List<String> lines = new ArrayList<>();
         removable.forEach(share -> lines.add("REMOVE " + share));
-        kept.forEach((share, reason) -> lines.add("keep " + share + ". " + reason));
-        return lines.isEmpty() ? "No share has expired." : String.join("\n", lines);
+        kept.forEach((share, reason) -> lines.add("Keep " + share + ". " + reason));
+        return lines.isEmpty() ? List.of("No share has expired.") : lines;
     }
 }

@@ -5,5 +5,9 @@ public enum UnreachableNodes {
     /** Leave it attached, and report it. */
     KEEP,
     /** Detach it unseen. Whatever still reads it gets I/O errors. */
-    DETACH
+    DETACH;
+
+    boolean detaches() {
+        return this == DETACH;
+    }
 }

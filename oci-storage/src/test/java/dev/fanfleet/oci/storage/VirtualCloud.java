@@ -48,14 +48,15 @@ final class VirtualCloud implements Timekeeper {
     }
 
     OciStorage.Builder client() {
-        return OciStorage.builder()
+        OciStorage.Builder builder = OciStorage.builder()
                 .credentials(new AbstractAuthenticationDetailsProvider() {})
-                .transport(InProcessTransport.to(sim, call -> tap.accept(call)))
                 .requestsPerSecond(Integer.MAX_VALUE)
-                .time(this)
-                .random(random)
-                .threads(DirectExecutor::new)
                 .listener(events::add);
+        builder.settings.transport = InProcessTransport.to(sim, call -> tap.accept(call));
+        builder.settings.time = this;
+        builder.settings.random = random;
+        builder.settings.pool = size -> new DirectExecutor();
+        return builder;
     }
 
     Multiattach.Builder share(OciStorage oci, List<String> nodes) {

@@ -15,6 +15,7 @@ public record Attachment(
         boolean shareable,
         @Nullable String device,
         boolean multipath,
+        boolean encrypted,
         @Nullable Iscsi iscsi,
         Instant created) {
 

@@ -44,7 +44,8 @@ public final class Cloud implements AutoCloseable {
         this.storage = client(BlockstorageClient.builder(), settings);
         this.compute = client(ComputeClient.builder(), settings);
         this.management = client(ComputeManagementClient.builder(), settings);
-        this.network = client(VirtualNetworkClient.builder(), settings);
+        // The warning is about calls that return streams, and none is made.
+        this.network = client(VirtualNetworkClient.builder().isStreamWarningEnabled(false), settings);
     }
 
     private static <C> C client(ClientBuilderBase<?, C> builder, Settings settings) {

@@ -65,6 +65,7 @@ final class Models {
                 Boolean.TRUE.equals(attachment.getIsShareable()),
                 attachment.getDevice(),
                 Boolean.TRUE.equals(attachment.getIsMultipath()),
+                Boolean.TRUE.equals(attachment.getIsPvEncryptionInTransitEnabled()),
                 attachment instanceof IScsiVolumeAttachment iscsi ? target(iscsi) : null,
                 attachment.getTimeCreated().toInstant());
     }

@@ -14,8 +14,6 @@ import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import dev.fanfleet.oci.storage.internal.host.Disk;
 import dev.fanfleet.oci.storage.internal.host.Host;
 import dev.fanfleet.oci.storage.internal.work.Context;
-import java.time.Duration;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +28,6 @@ import java.util.stream.Stream;
 public final class Writers {
     private static final String ATTACHMENT_NAME = "fanfleet-load-1";
     private static final String LOADER_KEY = "fanfleet-loader";
-    private static final Duration DEVICE_WAIT_LIMIT = Duration.ofMinutes(4);
     private static final int LEAST_MULTIPATH_VPUS = 30;
 
     private final Context context;
@@ -140,7 +137,7 @@ public final class Writers {
     }
 
     Host host(Shell shell, Instance instance) {
-        return new Host(shell, instance.toString(), Collections.min(List.of(context.waitLimit(), DEVICE_WAIT_LIMIT)));
+        return new Host(shell, instance.toString(), context.deviceWaitLimit());
     }
 
     /** What was asked for without an answer may exist, and be listed only after a while. */

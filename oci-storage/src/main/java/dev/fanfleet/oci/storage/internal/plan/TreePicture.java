@@ -2,73 +2,108 @@ package dev.fanfleet.oci.storage.internal.plan;
 
 import dev.fanfleet.core.internal.text.Html;
 import dev.fanfleet.core.internal.text.Words;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Draws a layout: a row for each parent, and a box for each volume that shows its readers. */
+/**
+ * Draws a layout as a tree, with a box for each volume that shows its readers. A volume that feeds others has a row of
+ * its own, below and to the right of its parent. The clones that feed none stand in rows beside their parent.
+ */
 public final class TreePicture {
     private static final int MOST_ROWS = 24;
     private static final int BOXES_PER_ROW = 10;
+    private static final int BOX_WIDTH = 66;
     private static final int BOX_STEP = 70;
-    private static final int MARGIN = 116;
+    private static final int LABEL_WIDTH = 62;
+    private static final int INDENT = 22;
     private static final int ROW_STEP = 46;
 
-    private TreePicture() {}
+    private final List<Layout.Part> parts;
+    private final Map<Integer, List<Integer>> children;
+    private final StringBuilder svg = new StringBuilder();
+    private int rows;
+    private int width;
+    private int drawn;
+
+    private TreePicture(List<Layout.Part> parts) {
+        this.parts = parts;
+        this.children = IntStream.range(1, parts.size())
+                .boxed()
+                .collect(Collectors.groupingBy(n -> parts.get(n).parent()));
+    }
 
     public static String html(Layout layout) {
-        List<Layout.Part> parts = layout.parts();
-        Map<List<Integer>, List<Integer>> families = IntStream.range(1, parts.size())
-                .boxed()
-                .collect(Collectors.groupingBy(
-                        n -> List.of(parts.get(n).round(), parts.get(n).parent()),
-                        LinkedHashMap::new,
-                        Collectors.toList()));
-        StringBuilder svg = new StringBuilder(box(parts, 0, 1, 0));
-        int row = 1;
-        int drawn = 1;
-        for (List<Integer> family : families.values()) {
-            for (int from = 0; from < family.size() && row < MOST_ROWS; from += BOXES_PER_ROW, row++) {
-                List<Integer> line = family.subList(from, Math.min(family.size(), from + BOXES_PER_ROW));
-                Layout.Part first = parts.get(line.get(0));
-                int y = row * ROW_STEP;
-                svg.append(text(14, y + 16, first.exists() ? "existing" : "round " + first.round()))
-                        .append(text(14, y + 33, first.exists() ? "clones" : "from " + name(first.parent())))
-                        .append(branch(first.parent() == 0, y + 20));
-                for (int column = 0; column < line.size(); column++) {
-                    svg.append(box(parts, line.get(column), MARGIN + column * BOX_STEP, y));
-                }
-                drawn += line.size();
-            }
-        }
-        int width = MARGIN + BOX_STEP * Math.min(BOXES_PER_ROW, parts.size() - 1);
-        return "<svg role=\"img\" aria-label=\"Volumes and their readers\" width=\"" + width + "\" viewBox=\"0 0 "
-                + width + " " + row * ROW_STEP + "\">" + svg + "</svg>"
-                + (drawn < parts.size()
-                        ? Html.element("p", "ff-muted", "and " + Words.count(parts.size() - drawn, "more clone"))
-                        : "");
+        TreePicture picture = new TreePicture(layout.parts());
+        picture.family(0, 1);
+        int hidden = layout.parts().size() - picture.drawn;
+        return "<svg role=\"img\" aria-label=\"Volumes and their readers\" width=\"" + picture.width
+                + "\" viewBox=\"0 0 " + picture.width + " " + picture.rows * ROW_STEP + "\">" + picture.svg + "</svg>"
+                + (hidden == 0 ? "" : Html.element("p", "ff-muted", "and " + Words.count(hidden, "more clone")));
     }
 
     public static String name(int part) {
         return part == 0 ? "dataset" : "clone " + part;
     }
 
-    /** The dataset's own clones hang on one trunk; other rows name their parent. */
-    private static String branch(boolean ofDataset, int y) {
-        return "<path class=\"ff-line\" d=\"" + (ofDataset ? "M7 39V" : "M14 ") + y + "H" + MARGIN + "\"/>";
+    private void family(int parent, int x) {
+        int top = rows++ * ROW_STEP;
+        box(parent, x, top);
+        List<Integer> all = children.getOrDefault(parent, List.of());
+        String trunk = (x + 8) + " " + (top + 39) + "V";
+        int left = x + BOX_WIDTH + LABEL_WIDTH;
+        List<List<Integer>> lines =
+                lines(all.stream().filter(n -> !children.containsKey(n)).toList());
+        for (int n = 0; n < lines.size() && (n == 0 || rows < MOST_ROWS); n++) {
+            int y = n == 0 ? top : rows++ * ROW_STEP;
+            List<Integer> line = lines.get(n);
+            Layout.Part first = parts.get(line.get(0));
+            path((n == 0 ? (x + BOX_WIDTH) + " " : trunk) + (y + 20) + "H" + left);
+            text(x + BOX_WIDTH + 7, y + 14, first.exists() ? "existing" : "round " + first.round());
+            for (int column = 0; column < line.size(); column++) {
+                box(line.get(column), left + column * BOX_STEP, y);
+            }
+        }
+        for (int child : all) {
+            if (children.containsKey(child) && rows < MOST_ROWS) {
+                path(trunk + (rows * ROW_STEP + 20) + "H" + (x + INDENT));
+                family(child, x + INDENT);
+            }
+        }
     }
 
-    private static String box(List<Layout.Part> parts, int index, int x, int y) {
+    /** Each line holds clones of one round. */
+    private List<List<Integer>> lines(List<Integer> clones) {
+        List<List<Integer>> lines = new ArrayList<>();
+        clones.stream()
+                .collect(Collectors.groupingBy(n -> parts.get(n).round(), TreeMap::new, Collectors.toList()))
+                .forEach((round, made) -> {
+                    for (int from = 0; from < made.size(); from += BOXES_PER_ROW) {
+                        lines.add(made.subList(from, Math.min(made.size(), from + BOXES_PER_ROW)));
+                    }
+                });
+        return lines;
+    }
+
+    private void box(int index, int x, int y) {
         Layout.Part part = parts.get(index);
         String tone = index == 0 ? "ff-good" : part.exists() ? "ff-plain" : "ff-accent";
-        return "<rect class=\"" + tone + "\" x=\"" + x + "\" y=\"" + (y + 1)
-                + "\" width=\"66\" height=\"38\" rx=\"5\"/>" + text(x + 5, y + 16, name(index))
-                + text(x + 5, y + 32, Words.count(part.readers(), "node"));
+        svg.append("<rect class=\"" + tone + "\" x=\"" + x + "\" y=\"" + (y + 1) + "\" width=\"" + BOX_WIDTH
+                + "\" height=\"38\" rx=\"5\"/>");
+        text(x + 5, y + 16, name(index));
+        text(x + 5, y + 32, Words.count(part.readers(), "node"));
+        width = Math.max(width, x + BOX_STEP);
+        drawn++;
     }
 
-    private static String text(int x, int y, String text) {
-        return "<text x=\"" + x + "\" y=\"" + y + "\">" + Html.escape(text) + "</text>";
+    private void path(String route) {
+        svg.append("<path class=\"ff-line\" d=\"M" + route + "\"/>");
+    }
+
+    private void text(int x, int y, String text) {
+        svg.append("<text x=\"" + x + "\" y=\"" + y + "\">" + Html.escape(text) + "</text>");
     }
 }

@@ -71,7 +71,7 @@ public final class Apply {
                 perform(changes);
             } else if (!survey.view.lookedSince(settled)) {
                 survey.view.lookAfter(settled);
-            } else if (!mount(changes.serving())) {
+            } else if (!refuse(changes.serving()) && !mount(changes.serving())) {
                 return finish(changes);
             }
         }
@@ -89,6 +89,19 @@ public final class Apply {
         build = new Build(coordinator, survey, ledger, changes);
         build.run(this::requireEnoughNodes);
         teardown.remove(List.of(), changes.delete(), this::care);
+    }
+
+    /** Fails the nodes whose earlier attachment a lagging listing hid from the survey, if it cannot serve. */
+    private boolean refuse(List<Attachment> serving) {
+        int failed = ledger.failedNodes().size();
+        for (Attachment held : serving) {
+            Instance node = survey.fleet.find(held.instanceId()).orElseThrow();
+            survey.wiring
+                    .obstacle(node, held)
+                    .ifPresent(why -> ledger.fail(node.id(), new FanfleetException(node + " " + why)));
+        }
+        requireEnoughNodes();
+        return ledger.failedNodes().size() > failed;
     }
 
     /** Mounts where this call has not tried yet, which also restores a mount that a reboot took. False if that is nowhere. */
@@ -111,9 +124,8 @@ public final class Apply {
                         mounted.add(node.id());
                     },
                     e -> {
-                        mounts.put(
-                                attachment.id(),
-                                e instanceof NodeDisks.Unreached ? Teardown.Unmount.SKIP : Teardown.Unmount.TRY);
+                        // A connection may have dropped after the mount was made.
+                        mounts.put(attachment.id(), Teardown.Unmount.TRY);
                         ledger.fail(node.id(), e);
                         if (tooManyFailed()) {
                             coordinator.workers.dropWaiting();
@@ -209,11 +221,13 @@ public final class Apply {
                 });
             }
         } catch (OperationInterruptedException e) {
-            return new OperationInterruptedException(title + ": interrupted while undoing." + again, failure);
+            return new OperationInterruptedException(
+                    title + ": interrupted while undoing." + again + unseen(), failure);
         } catch (RuntimeException e) {
             OutcomeUnknownException unknown = new OutcomeUnknownException(
                     title + ": " + failure.getMessage()
-                            + "\nWhat this call made may still exist, as undoing it failed: " + e.getMessage() + again,
+                            + "\nWhat this call made may still exist, as undoing it failed: " + e.getMessage() + again
+                            + unseen(),
                     failure);
             causes.stream().skip(1).forEach(unknown::addSuppressed);
             unknown.addSuppressed(e);
@@ -227,5 +241,10 @@ public final class Apply {
             return new OperationInterruptedException(title + ": interrupted. " + left, failed);
         }
         return failed;
+    }
+
+    private String unseen() {
+        List<String> parts = survey.share.parts(survey.view, ledger::made, ledger::made);
+        return parts.isEmpty() ? "" : " Not seen to go: " + parts;
     }
 }

@@ -70,6 +70,15 @@ final class AttachStep implements Coordinator.Step {
             attempts.requirePatience("attachment " + attachmentId + " of " + node + ", which is still ATTACHING");
             return build.coordinator.watchAttachments();
         }
+        String login = attachment.iscsi() == null ? "" : attachment.iscsi().loginState();
+        if (login.equals("LOGIN_FAILED")) {
+            throw new FanfleetException("The Oracle Cloud Agent of " + node + " failed to log in to " + attachmentId
+                    + ". Check its Block Volume Management plugin, and the policy of the node's dynamic group.");
+        }
+        if (login.equals("LOGGING_IN")) {
+            attempts.requirePatience("the Oracle Cloud Agent of " + node + " to log in to " + attachmentId);
+            return build.coordinator.watchAttachments();
+        }
         build.attached.add(node.id());
         return true;
     }

@@ -1,5 +1,6 @@
 package dev.fanfleet.oci.storage.internal.share;
 
+import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.OutcomeUnknownException;
 import dev.fanfleet.core.WaitTimeoutException;
 import dev.fanfleet.core.internal.time.Deadline;
@@ -14,12 +15,15 @@ import org.jspecify.annotations.Nullable;
 /** The tries at one change. After an error the cloud is looked at again before the step decides what that meant. */
 final class Attempts {
     private static final Duration CONFLICT_LIMIT = Duration.ofMinutes(2);
+    private static final Duration EFFECT_LIMIT = Duration.ofSeconds(30);
     private static final int NOT_FOUND_ATTEMPTS = 5;
+    private static final int MOST_ACCEPTANCES = 3;
 
     private final Coordinator coordinator;
     private final Context context;
     private boolean sending;
-    private boolean accepted;
+    private int acceptances;
+    private @Nullable Deadline takingEffect;
     private @Nullable RuntimeException error;
     private int errors;
     private long erredAt;
@@ -39,7 +43,8 @@ final class Attempts {
                 request,
                 answer -> {
                     sending = false;
-                    accepted = true;
+                    acceptances++;
+                    takingEffect = context.time().deadline(EFFECT_LIMIT.plus(context.settleTime()));
                     error = null;
                     patience = null;
                     reply.accept(answer);
@@ -63,8 +68,19 @@ final class Attempts {
         return sending;
     }
 
-    boolean accepted() {
-        return accepted;
+    /**
+     * For a resource that still looks alive: whether its removal was accepted so lately that it may yet show. An older
+     * one has failed, and is to be sent again.
+     */
+    boolean removalMayYetShow(String what) {
+        if (takingEffect != null && !takingEffect.passed()) {
+            return true;
+        }
+        if (acceptances >= MOST_ACCEPTANCES) {
+            throw new FanfleetException("OCI accepted the removal of " + what + " " + acceptances
+                    + " times, and it is still there. Look at it in the Console.");
+        }
+        return false;
     }
 
     int errors() {

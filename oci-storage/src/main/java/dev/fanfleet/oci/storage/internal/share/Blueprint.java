@@ -17,13 +17,14 @@ import java.util.stream.Stream;
 /**
  * What applying a description would do, as of one look.
  *
+ * @param dropped the name and id of the node behind each attachment that goes
  * @param iscsiNodes how many of the nodes are attached by iSCSI
  * @param leftOut the nodes that cannot be served, with the reason
  */
 public record Blueprint(
         Volume dataset,
-        int readersPerVolume,
         Changes changes,
+        List<String> dropped,
         int iscsiNodes,
         Map<String, String> leftOut,
         List<String> notes) {
@@ -38,8 +39,16 @@ public record Blueprint(
                         .flatMap(part -> survey.fleet.find(part.joining()).stream())
                         .filter(survey.wiring::iscsi)
                         .count();
+        List<String> dropped =
+                changes.detach().stream().map(Attachment::instanceId).toList();
+        survey.fleet.find(dropped);
         return new Blueprint(
-                survey.dataset, survey.limit(), changes, (int) iscsi, survey.unfit, notes(survey, changes));
+                survey.dataset,
+                changes,
+                dropped.stream().map(survey.fleet::describe).toList(),
+                (int) iscsi,
+                survey.unfit,
+                notes(survey, changes));
     }
 
     /** The ids of what applying may remove. */
@@ -58,7 +67,7 @@ public record Blueprint(
             long count = changes.serving().stream().filter(differs).count();
             if (count > 0) {
                 notes.add(option + " differs on " + Words.count(count, "attached node")
-                        + ". Working nodes are left as they are;" + " release the share to change it.");
+                        + ". Working nodes are left as they are; release the share to change it.");
             }
         };
         compare.accept(
@@ -78,8 +87,6 @@ public record Blueprint(
                 held -> wanted.agentLogin()
                         && held.iscsi() != null
                         && !held.iscsi().agentLogin());
-        compare.accept(
-                "requireEncryptionInTransit", held -> wanted.requireEncryptionInTransit() && held.iscsi() != null);
         compare.accept(
                 "attachSource",
                 held -> !wanted.attachSource() && held.volumeId().equals(survey.dataset.id()));

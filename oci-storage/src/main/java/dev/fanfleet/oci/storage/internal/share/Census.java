@@ -56,7 +56,10 @@ public final class Census {
                     List<Attachment> held = attachments.getOrDefault(share, List.of());
                     return new ShareState(
                             share,
-                            view.volume(share.datasetId()).map(Volume::name).orElse(share.datasetId()),
+                            view.volume(share.datasetId())
+                                    .or(() -> context.cloud().volumes().find(share.datasetId()))
+                                    .map(Volume::name)
+                                    .orElse(share.datasetId()),
                             view.compartments(),
                             view.volumeCompartments(),
                             clones.getOrDefault(share, List.of()),

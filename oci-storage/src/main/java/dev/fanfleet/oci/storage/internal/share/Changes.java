@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The difference between what was observed and what is wanted. First run, resume, growth, replacement and shrinking
@@ -24,7 +25,35 @@ import java.util.stream.Collectors;
 public record Changes(
         Layout layout, List<Attachment> serving, List<Attachment> detach, List<Volume> delete, List<String> withheld) {
 
+    /**
+     * A lagging listing can hide the clones of a process that died, so that this call makes its own. It may not delete
+     * those that the plan did not show. So it moves its nodes onto them and deletes its own, and none is billed idle.
+     */
     static Changes between(Survey survey, Ledger ledger) {
+        Changes changes = between(survey, ledger, Set.of());
+        if (!changes.none() || changes.withheld().isEmpty()) {
+            return changes;
+        }
+        View view = survey.view;
+        List<Volume> clones = survey.share.clones(view);
+        long idle = clones.stream()
+                .filter(clone -> changes.withheld().contains(clone.id()) && !ledger.stuck.containsKey(clone.id()))
+                .filter(clone ->
+                        sound(view, clone) && view.attachmentsOf(clone.id()).isEmpty())
+                .count();
+        return between(
+                survey,
+                ledger,
+                clones.stream()
+                        .filter(clone -> ledger.made(clone) && ledger.mayRemove(clone))
+                        .filter(clone -> view.attachmentsOf(clone.id()).stream()
+                                .allMatch(held -> ledger.made(held) && ledger.mayRemove(held)))
+                        .limit(idle)
+                        .map(Volume::id)
+                        .collect(Collectors.toSet()));
+    }
+
+    private static Changes between(Survey survey, Ledger ledger, Set<String> vacated) {
         View view = survey.view;
         Set<String> crowding = crowding(survey);
         Map<String, Attachment> serving = new LinkedHashMap<>();
@@ -38,8 +67,9 @@ public record Changes(
             String node = attachment.instanceId();
             boolean named = survey.nodeIds.contains(node);
             boolean failed = ledger.failedNodes().containsKey(node);
-            boolean yields =
-                    ledger.made(attachment) && crowding.contains(attachment.id()) && ledger.mayRemove(attachment);
+            boolean yields = ledger.made(attachment)
+                    && ledger.mayRemove(attachment)
+                    && (crowding.contains(attachment.id()) || vacated.contains(attachment.volumeId()));
             if (!attachment.live() && !ledger.stuck.containsKey(attachment.id())) {
                 detach.add(attachment);
             } else if (attachment.live() && named && !failed && !yields && !serving.containsKey(node)) {
@@ -55,8 +85,10 @@ public record Changes(
         }
 
         Set<String> leaving = detach.stream().map(Attachment::id).collect(Collectors.toSet());
-        List<Volume> clones =
-                survey.share.clones(view).stream().filter(Volume::live).toList();
+        List<Volume> clones = survey.share.clones(view).stream()
+                .filter(Volume::live)
+                .sorted(Comparator.comparing(ledger::made))
+                .toList();
         Layout layout = Planner.plan(
                 standing(view, survey.dataset.id(), survey.wanted.attachSource(), Standing.Feed.NOW, serving, leaving),
                 clones.stream()
@@ -90,19 +122,24 @@ public record Changes(
                 && serving.stream().noneMatch(Attachment::changing);
     }
 
-    /** The dataset's readers beyond the limit. Shares that raced for it rank them alike, so only the later ones yield. */
+    /** Each volume's readers beyond the limit. Calls that raced for it rank them alike, so only the later ones yield. */
     private static Set<String> crowding(Survey survey) {
-        return survey.view.attachmentsOf(survey.dataset.id()).stream()
-                .filter(Attachment::live)
-                .sorted(View.OLDEST_FIRST)
-                .skip(survey.limit())
+        return Stream.concat(Stream.of(survey.dataset), survey.share.clones(survey.view).stream())
+                .flatMap(volume -> survey.view.attachmentsOf(volume.id()).stream()
+                        .filter(Attachment::live)
+                        .sorted(View.OLDEST_FIRST)
+                        .skip(survey.limit()))
                 .map(Attachment::id)
                 .collect(Collectors.toSet());
     }
 
-    private static Standing standing(View view, Volume clone, Map<String, Attachment> serving, Set<String> leaving) {
-        boolean sound = clone.state() != Volume.State.FAULTY
+    private static boolean sound(View view, Volume clone) {
+        return clone.state() != Volume.State.FAULTY
                 && view.attachmentsOf(clone.id()).stream().allMatch(Attachment::readOnly);
+    }
+
+    private static Standing standing(View view, Volume clone, Map<String, Attachment> serving, Set<String> leaving) {
+        boolean sound = sound(view, clone);
         Standing.Feed feed = clone.copying() ? Standing.Feed.ONCE_HYDRATED : Standing.Feed.NOW;
         return standing(view, clone.id(), sound, sound ? feed : Standing.Feed.NEVER, serving, leaving);
     }

@@ -38,7 +38,7 @@ final class DetachStep implements Coordinator.Step {
             return true;
         }
         String what = "attachment " + now.id() + " of " + fleet.describe(now.instanceId());
-        if (!now.live() || attempts.accepted()) {
+        if (!now.live() || attempts.removalMayYetShow(what)) {
             attempts.requirePatience(what + " to be DETACHED");
             return coordinator.watchAttachments();
         }

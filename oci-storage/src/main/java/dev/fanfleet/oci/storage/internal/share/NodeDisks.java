@@ -9,18 +9,12 @@ import dev.fanfleet.oci.storage.internal.cloud.Instance;
 import dev.fanfleet.oci.storage.internal.host.Disk;
 import dev.fanfleet.oci.storage.internal.host.Host;
 import dev.fanfleet.oci.storage.internal.work.Context;
-import java.time.Duration;
-import java.util.Collections;
-import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the disk commands of a share on its nodes. Thread-safe. */
 public record NodeDisks(Context context) {
-    /** The Oracle Cloud Agent can take three minutes to log in. */
-    private static final Duration DEVICE_WAIT = Duration.ofMinutes(4);
-
     /** No command reached the node. */
     static final class Unreached extends FanfleetException {
         private static final long serialVersionUID = 1L;
@@ -33,14 +27,10 @@ public record NodeDisks(Context context) {
     /** Opens a shell for the length of one piece of work. */
     public <T> T on(Instance node, Function<Host, T> work) {
         try (Shell shell = open(node)) {
-            return work.apply(new Host(shell, node.toString(), deviceWait()));
+            return work.apply(new Host(shell, node.toString(), context.deviceWaitLimit()));
         } catch (HostUnreachableException e) {
             throw new Unreached(node + " cannot be reached. " + e.getMessage(), e);
         }
-    }
-
-    public Duration deviceWait() {
-        return Collections.min(List.of(context.waitLimit(), DEVICE_WAIT));
     }
 
     /** The disk, with its CHAP secret where a listing has left that out. */

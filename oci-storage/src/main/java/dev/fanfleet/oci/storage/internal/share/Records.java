@@ -17,8 +17,8 @@ import java.util.function.Function;
 import java.util.function.ToIntFunction;
 
 /**
- * The latest that is known of each living resource of one kind. Listings may lag, so a record only ever moves forward,
- * and one that has died stays dead.
+ * The latest that is known of each living resource of one kind. Listings may lag, so a record moves back only when
+ * it is read by id, and one that has died stays dead.
  */
 final class Records<T> {
     private static final int LOOKUPS_PER_LISTING = 16;
@@ -81,8 +81,8 @@ final class Records<T> {
         int stage = kind.stage().applyAsInt(record);
         if (stage == Kind.DEAD) {
             bury(id);
-        } else if (!dead.contains(id)) {
-            living.merge(id, record, (known, heard) -> stage < kind.stage().applyAsInt(known) ? known : heard);
+        } else if (!dead.contains(id) && !behind(record)) {
+            living.put(id, record);
             heardAt.put(id, context.time().nanoTime());
             kind.keys()
                     .apply(record)
@@ -96,14 +96,16 @@ final class Records<T> {
         return listedAt.isPresent() && listedAt.getAsLong() - nanoTime >= 0;
     }
 
-    /** Lists every compartment, and asks by id for what the listings have lacked for longer than they may lag. */
+    /** Lists every compartment, and asks by id for what they have lacked or shown behind for longer than they may lag. */
     void refresh() {
         long start = context.time().nanoTime();
         Set<String> unlisted = new LinkedHashSet<>(living.keySet());
         for (String compartment : compartments) {
             for (T record : kind.list().apply(compartment)) {
-                note(record);
-                unlisted.remove(kind.id().apply(record));
+                if (!behind(record)) {
+                    note(record);
+                    unlisted.remove(kind.id().apply(record));
+                }
             }
         }
         Function<String, Duration> silence = id -> Duration.ofNanos(start - heardAt.getOrDefault(id, start));
@@ -113,8 +115,19 @@ final class Records<T> {
                 .limit(LOOKUPS_PER_LISTING)
                 .toList()
                 // A 404 alone may mean "forbidden"; together with a listing that succeeded it means "gone".
-                .forEach(id -> kind.find().apply(id).ifPresentOrElse(this::note, () -> bury(id)));
+                .forEach(id -> kind.find().apply(id).ifPresentOrElse(this::replace, () -> bury(id)));
         listedAt = OptionalLong.of(start);
+    }
+
+    private boolean behind(T record) {
+        return get(kind.id().apply(record))
+                .filter(known -> kind.stage().applyAsInt(record) < kind.stage().applyAsInt(known))
+                .isPresent();
+    }
+
+    private void replace(T record) {
+        living.remove(kind.id().apply(record));
+        note(record);
     }
 
     private void bury(String id) {

@@ -5,9 +5,7 @@ import dev.fanfleet.core.internal.time.Interrupts;
 import dev.fanfleet.oci.storage.IncompleteReleaseException;
 import dev.fanfleet.oci.storage.Multiattach;
 import dev.fanfleet.oci.storage.OciException;
-import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.Ocid;
-import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import dev.fanfleet.oci.storage.internal.work.Context;
 import dev.fanfleet.oci.storage.internal.work.Workers;
 import java.util.LinkedHashMap;
@@ -16,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** Removes all that a share has in the cloud, whoever made it and however far they came. */
 public final class Release {
@@ -35,7 +32,9 @@ public final class Release {
             View view = new View(context, compartments);
             Fleet fleet = new Fleet(context.cloud());
             try {
-                fleet.find(nodes.resolve(fleet, context.cloud(), problem -> {})).forEach(view::cover);
+                List<String> ids = nodes.resolve(
+                        fleet, context.cloud(), problem -> context.events().warning("release", problem));
+                fleet.find(ids).forEach(view::cover);
             } catch (OciException e) {
                 if (e.status() != 404) { // a pool may have been deleted; its compartment is searched all the same
                     throw e;
@@ -62,9 +61,10 @@ public final class Release {
             Context context, ShareId share, View view, Fleet fleet, boolean detachUnreachable, long settled) {
         Map<String, String> left = new LinkedHashMap<>();
         String title = "The share " + share.name() + " is not fully released";
-        view.look();
+        boolean found;
         try (Workers workers = new Workers(context)) {
-            new Teardown(new Coordinator(context, view, workers), fleet, left)
+            view.look();
+            found = new Teardown(new Coordinator(context, view, workers), fleet, left)
                     .clear(
                             share,
                             attachment -> true,
@@ -72,17 +72,24 @@ public final class Release {
                             attachment -> Teardown.usual(context, attachment, detachUnreachable),
                             settled);
         } catch (OperationInterruptedException e) {
-            throw new OperationInterruptedException(title + ", as the call was interrupted. Release it again.", e);
+            throw new OperationInterruptedException(
+                    title + ", as the call was interrupted. Release it again. Not seen to go: "
+                            + share.parts(view, attachment -> true, clone -> true),
+                    e);
         } catch (OciException e) {
-            Stream.concat(
-                            share.attachments(view).stream().map(Attachment::id),
-                            share.clones(view).stream().map(Volume::id))
+            share.parts(view, attachment -> true, clone -> true)
                     .forEach(id -> left.putIfAbsent(id, "It was not seen to go. " + e.getMessage()));
             throw left.isEmpty() ? e : new IncompleteReleaseException(title, left, e);
         }
         if (!left.isEmpty()) {
             throw new IncompleteReleaseException(title, left, null);
         }
-        context.events().finished("release", share.name() + " is released");
+        context.events()
+                .finished(
+                        "release",
+                        found
+                                ? share.name() + " is released"
+                                : "Found nothing of a share " + share.name() + " of " + share.datasetId() + " in "
+                                        + String.join(", ", view.compartments()));
     }
 }

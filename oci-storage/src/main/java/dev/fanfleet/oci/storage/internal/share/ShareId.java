@@ -4,6 +4,8 @@ import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** A share is its dataset and its name. This decides what is the share's, and so what may ever be removed. */
 public record ShareId(String datasetId, String name) {
@@ -29,6 +31,14 @@ public record ShareId(String datasetId, String name) {
         return view.volumes().stream()
                 .filter(this::owns)
                 .sorted(Comparator.comparing(Volume::created).thenComparing(Volume::id))
+                .toList();
+    }
+
+    /** The ids of the share's attachments and clones that the filters take. */
+    List<String> parts(View view, Predicate<Attachment> attachments, Predicate<Volume> clones) {
+        return Stream.concat(
+                        attachments(view).stream().filter(attachments).map(Attachment::id),
+                        clones(view).stream().filter(clones).map(Volume::id))
                 .toList();
     }
 

@@ -166,6 +166,9 @@ final class Survey {
         }
         own.stream()
                 .filter(Attachment::live)
+                .forEach(held -> wiring.obstacle(node, held).ifPresent(found::add));
+        own.stream()
+                .filter(Attachment::live)
                 .flatMap(held -> view.volume(held.volumeId()).stream())
                 .filter(volume -> volume.state() == Volume.State.FAULTY)
                 .forEach(volume -> found.add("reads the FAULTY volume " + volume.id()

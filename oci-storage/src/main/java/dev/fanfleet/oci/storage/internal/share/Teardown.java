@@ -2,7 +2,9 @@ package dev.fanfleet.oci.storage.internal.share;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.OperationInterruptedException;
+import dev.fanfleet.core.WaitTimeoutException;
 import dev.fanfleet.core.internal.event.Events;
+import dev.fanfleet.oci.storage.OciException;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import dev.fanfleet.oci.storage.internal.work.Context;
@@ -53,8 +55,8 @@ final class Teardown {
         return detachUnreachable ? Unmount.IF_REACHABLE : Unmount.MUST;
     }
 
-    /** Removes all of a share that the filters take, until a look after {@code settled} finds no more. */
-    void clear(
+    /** Removes all of a share that the filters take, until a look after {@code settled} finds no more. False if there was none. */
+    boolean clear(
             ShareId share,
             Predicate<Attachment> attachments,
             Predicate<Volume> clones,
@@ -62,6 +64,7 @@ final class Teardown {
             long settled) {
         stillToCome = attachment ->
                 share.owns(attachment, view) && attachments.test(attachment) && !left.containsKey(attachment.id());
+        boolean found = false;
         while (true) {
             List<Attachment> detach =
                     share.attachments(view).stream().filter(stillToCome).toList();
@@ -69,9 +72,10 @@ final class Teardown {
                     .filter(clone -> clones.test(clone) && !left.containsKey(clone.id()))
                     .toList();
             if (!detach.isEmpty() || !delete.isEmpty()) {
+                found = true;
                 remove(detach, delete, care);
             } else if (view.lookedSince(settled)) {
-                return;
+                return found;
             }
             view.lookAfter(settled);
         }
@@ -125,7 +129,7 @@ final class Teardown {
         if (clone == null) {
             return true;
         }
-        if (!clone.live() || attempts.accepted()) {
+        if (!clone.live() || attempts.removalMayYetShow("clone " + id)) {
             attempts.requirePatience("clone " + id + " to be deleted");
             return coordinator.watchVolumes();
         }
@@ -148,7 +152,7 @@ final class Teardown {
             attempts.requirePatience("clone " + id + " to be free of attachments and copying");
             return coordinator.watchAll();
         }
-        return attempts.dueForRemoval(clone.copying(), "clone " + id + " to be deletable")
+        return dueForDeletion(clone, attempts)
                 && attempts.send(
                         true,
                         () -> {
@@ -156,5 +160,18 @@ final class Teardown {
                             return true;
                         },
                         sent -> {});
+    }
+
+    private static boolean dueForDeletion(Volume clone, Attempts attempts) {
+        try {
+            return attempts.dueForRemoval(clone.copying(), "clone " + clone.id() + " to be deletable");
+        } catch (OciException | WaitTimeoutException e) {
+            throw attempts.refused(409)
+                    ? new FanfleetException(
+                            e.getMessage()
+                                    + " If it is attached in a compartment that was not searched, name that with addCompartments.",
+                            e)
+                    : e;
+        }
     }
 }

@@ -18,6 +18,8 @@ public record Wiring(Multiattach wanted, boolean ultraHigh) {
             .mapToObj(n -> "/dev/oracleoci/oraclevd" + (n < 26 ? "" : "a") + (char) ('a' + n % 26))
             .toList();
 
+    private static final int PARAVIRTUALIZED_PER_FLEX_VM = 16;
+
     boolean iscsi(Instance node) {
         // Without a consistent path, only an iSCSI target tells a disk from the others.
         boolean needsTarget = !node.consistentDevicePaths() && wanted.mountAt().isPresent();
@@ -54,6 +56,12 @@ public record Wiring(Multiattach wanted, boolean ultraHigh) {
         if (held.size() >= DEVICES.size()) {
             obstacles.add("is full, with " + held.size() + " volumes attached. Detach one.");
         }
+        long paravirtualized =
+                held.stream().filter(other -> other.iscsi() == null).count();
+        if (!iscsi(node) && node.shape().endsWith(".Flex") && paravirtualized >= PARAVIRTUALIZED_PER_FLEX_VM) {
+            obstacles.add("is full, with " + paravirtualized + " paravirtualized volumes on a flexible shape."
+                    + " Detach one, or set iscsiOnVms(true).");
+        }
         held.stream()
                 .filter(other -> wanted.device()
                         .filter(path -> path.equals(other.device()))
@@ -74,5 +82,18 @@ public record Wiring(Multiattach wanted, boolean ultraHigh) {
                     "cannot honour requireEncryptionInTransit: that takes a VM launched with it, attached paravirtualized.");
         }
         return obstacles;
+    }
+
+    /** Why the attachment that the node has from an earlier call cannot serve, as none can be changed in place. */
+    Optional<String> obstacle(Instance node, Attachment own) {
+        String remedy = " Release the share, or drop the node from it, and apply again.";
+        if (wanted.mountAt().isPresent() && Label.of(own).filter(Label::mounted).isEmpty()) {
+            // Its label would tell a process without shells that it can be detached unseen.
+            return Optional.of("was attached without mountAt, so a release would not know to unmount it." + remedy);
+        }
+        if (wanted.requireEncryptionInTransit() && !own.encrypted()) {
+            return Optional.of("is attached without the encryption that requireEncryptionInTransit asks for." + remedy);
+        }
+        return Optional.empty();
     }
 }

@@ -36,11 +36,17 @@ public record Context(
         int parallelism,
         Supplier<ExecutorService> threads) {
     private static final Duration SHORTEST_POLL = Duration.ofMillis(150);
+    private static final Duration DEVICE_WAIT_LIMIT = Duration.ofMinutes(4);
     private static final Duration LONGEST_POLL = Duration.ofSeconds(10);
 
     /** How long to leave something alone that has been awaited for so long: a fortieth of that, within bounds. */
     public static Duration pollInterval(Duration waited) {
         return Collections.min(List.of(LONGEST_POLL, Collections.max(List.of(SHORTEST_POLL, waited.dividedBy(40)))));
+    }
+
+    /** How long a device may take to appear on a node. The Oracle Cloud Agent can take three minutes to log in. */
+    public Duration deviceWaitLimit() {
+        return Collections.min(List.of(waitLimit, DEVICE_WAIT_LIMIT));
     }
 
     /** The reading of the clock from which listings show all that has happened so far. */

@@ -1,0 +1,102 @@
+package dev.fanfleet.oci.storage;
+
+import com.oracle.bmc.ConfigFileReader;
+import com.oracle.bmc.auth.AbstractAuthenticationDetailsProvider;
+import com.oracle.bmc.auth.ConfigFileAuthenticationDetailsProvider;
+import com.oracle.bmc.common.ClientBuilderBase;
+import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.Listener;
+import dev.fanfleet.core.Shell;
+import dev.fanfleet.core.internal.event.Events;
+import dev.fanfleet.core.internal.time.Timekeeper;
+import dev.fanfleet.oci.storage.internal.cloud.Cloud;
+import dev.fanfleet.oci.storage.internal.work.Context;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** What {@link OciStorage.Builder} gathers, with the defaults, and the connection that it makes of that. */
+final class Settings {
+    final Set<String> compartments = new LinkedHashSet<>();
+
+    @Nullable
+    Path configFile;
+
+    @Nullable
+    String profile;
+
+    @Nullable
+    AbstractAuthenticationDetailsProvider credentials;
+
+    @Nullable
+    Function<Node, Shell> nodeShells;
+
+    Consumer<ClientBuilderBase<?, ?>> transport = client -> {};
+    Listener listener = event -> {};
+    Prices prices = Prices.list();
+    int requestsPerSecond = 20;
+    int parallelism = 32;
+    Duration waitLimit = Duration.ofHours(1);
+    Duration retryLimit = Duration.ofMinutes(2);
+    Duration settleTime = Duration.ofSeconds(2);
+    Timekeeper time = Timekeeper.SYSTEM;
+    Random random = new SecureRandom();
+    IntFunction<ExecutorService> pool =
+            size -> Executors.newFixedThreadPool(size, task -> new Thread(task, "fanfleet-oci"));
+
+    /** Later changes to these settings do not reach the result. */
+    Context connect() {
+        if (credentials != null && (configFile != null || profile != null)) {
+            throw new InvalidValueException("credentials cannot be combined with configFile or profile");
+        }
+        Cloud cloud = cloud(credentials != null ? credentials : readConfigFile());
+        int size = parallelism;
+        IntFunction<ExecutorService> threads = pool;
+        return new Context(
+                cloud,
+                time,
+                new Events(listener),
+                waitLimit,
+                Optional.ofNullable(nodeShells)
+                        .map(shells -> instance ->
+                                shells.apply(Node.of(instance, cloud.instances().addresses(instance)))),
+                new LinkedHashSet<>(compartments),
+                settleTime,
+                size,
+                () -> threads.apply(size));
+    }
+
+    private Cloud cloud(AbstractAuthenticationDetailsProvider provider) {
+        try {
+            return new Cloud(
+                    new Cloud.Settings(provider, transport, requestsPerSecond, parallelism, retryLimit, time, random));
+        } catch (RuntimeException e) {
+            throw new FanfleetException("Cannot use the OCI credentials: " + e.getMessage(), e);
+        }
+    }
+
+    private AbstractAuthenticationDetailsProvider readConfigFile() {
+        Path file = configFile != null ? configFile : Path.of(System.getProperty("user.home"), ".oci", "config");
+        String section = profile != null ? profile : "DEFAULT";
+        try {
+            return new ConfigFileAuthenticationDetailsProvider(ConfigFileReader.parse(file.toString(), section));
+        } catch (IOException | RuntimeException e) {
+            throw new FanfleetException(
+                    "Cannot read profile " + section + " of the OCI configuration file " + file + ": " + e.getMessage()
+                            + ". Run `oci setup config`, or name another file or profile.",
+                    e);
+        }
+    }
+}
