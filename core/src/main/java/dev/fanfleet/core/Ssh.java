@@ -59,7 +59,11 @@ public abstract class Ssh {
         return Duration.ofSeconds(15);
     }
 
-    /** A shell on the host. It connects at its first command, and its commands share that connection until closed. */
+    /**
+     * A shell on the host. It connects at its first command, and its commands share that connection; those that the
+     * server has no room for make their own. Closing the shell does not end a command that is still running, whose
+     * caller gets an {@link OutcomeUnknownException}: interrupt that thread first.
+     */
     public Shell open() {
         return new SshShell(this);
     }
@@ -83,6 +87,13 @@ public abstract class Ssh {
                 Require.that(user.matches("\\w[\\w.@\\\\-]*"), "user", user, "must be an account name"));
         port().ifPresent(port -> Require.between("port", port, 1, 65_535));
         Require.positive("connectTimeLimit", connectTimeLimit());
+        identityFile().ifPresent(file -> requireLiteral("identityFile", file));
+        knownHostsFile().ifPresent(file -> requireLiteral("knownHostsFile", file));
+    }
+
+    private static void requireLiteral(String field, Path file) {
+        String path = file.toAbsolutePath().toString();
+        Require.that(!path.contains("${"), field, path, "must not hold \"${\", which ssh reads as a variable");
     }
 
     /** Builds an {@link Ssh}. Not thread-safe. */

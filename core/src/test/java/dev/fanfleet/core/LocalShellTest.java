@@ -20,6 +20,8 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class LocalShellTest {
@@ -178,6 +180,15 @@ class LocalShellTest {
         } finally {
             ProcessHandle.of(Long.parseLong(pid)).ifPresent(ProcessHandle::destroy);
         }
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX) // without setsid, the group would be that of this JVM
+    void aScriptThatEndsItsOwnProcessGroupKeepsItsExitCode() {
+        CommandResult result = shell.run(
+                script("sleep 600 & trap '' TERM; kill 0; echo tidy; exit 3").build());
+
+        assertThat(result).isEqualTo(CommandResult.of(3, "tidy\n", ""));
     }
 
     @Test

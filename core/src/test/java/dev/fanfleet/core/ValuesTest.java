@@ -3,6 +3,7 @@ package dev.fanfleet.core;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
@@ -29,6 +30,8 @@ class ValuesTest {
         refused(() -> Ssh.builder().host("opc@node1").build(), "without a user");
         refused(() -> Ssh.builder().host("node1").port(0).build(), "port must be from 1 to 65535, but is 0");
         refused(() -> Ssh.builder().build(), "[host]");
+        refused(() -> Ssh.builder().host("a").identityFile(Path.of("${A}")).build(), "identityFile must not hold");
+        refused(() -> Ssh.builder().host("a").knownHostsFile(Path.of("${A}")).build(), "knownHostsFile must not hold");
         refused(
                 () -> Mount.builder().dataset("d").path("mnt").build(),
                 "path must be an absolute path, but is \"mnt\"");

@@ -18,6 +18,11 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -90,6 +95,22 @@ class SshLabTest {
     }
 
     @Test
+    void moreCommandsAtOnceThanAStockServerAdmitsEachRunOnce() throws Exception {
+        ExecutorService callers = Executors.newCachedThreadPool();
+        try (SshHost host = SshHost.start("node1", "sed -i /^Max/d \"$SSHD_CONFIG\"")) {
+            Shell shell = host.shell();
+            Callable<String> call = () -> Lab.run(shell, "sh", "-c", "echo ran >>/run/runs; sleep 1; hostname");
+
+            for (Future<String> answer : callers.invokeAll(Collections.nCopies(40, call))) {
+                assertThat(answer.get()).isEqualTo("node1\n");
+            }
+            assertThat(Lab.run(shell, "cat", "/run/runs")).hasLineCount(40);
+        } finally {
+            callers.shutdown();
+        }
+    }
+
+    @Test
     void aNewHostKeyNeedsConsentAndAChangedOneIsRefused(@TempDir Path directory) throws IOException {
         try (SshHost host = SshHost.start("node1");
                 SshHost other = SshHost.start("node2")) {
@@ -123,7 +144,8 @@ class SshLabTest {
             assertThatThrownBy(() -> shell.run(dying)).isExactlyInstanceOf(OutcomeUnknownException.class);
             assertThatThrownBy(() -> shell.run(Command.of("true")))
                     .isInstanceOf(HostUnreachableException.class)
-                    .hasMessageContaining("node1");
+                    .hasMessageContaining("node1")
+                    .hasMessageContaining("-p " + host.ssh().port().orElseThrow() + " root@127.0.0.1");
         }
     }
 

@@ -14,8 +14,10 @@ import dev.fanfleet.core.internal.time.Interrupts;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,6 +26,7 @@ final class Execution {
     private static final Logger log = LoggerFactory.getLogger(Execution.class);
     private static final String END_TREE = Resources.text(Execution.class, "end-tree.sh");
     private static final Duration END_TREE_LIMIT = Duration.ofSeconds(10);
+    private static final int MOST_ATTEMPTS = 7;
     private static final long SHORTEST_PAUSE_NANOS = 100_000;
     private static final long LONGEST_PAUSE_NANOS = 20_000_000;
 
@@ -54,19 +57,35 @@ final class Execution {
     }
 
     static CommandResult run(Transport transport, Command command) {
-        Execution execution = new Execution(transport, command);
-        try {
-            return execution.await();
-        } catch (RuntimeException e) {
-            Interrupts.deferDuring(() -> execution.endTree(e));
-            throw e;
-        } finally {
-            Interrupts.deferDuring(execution::dispose);
+        return run(transport, command, Execution::endTree);
+    }
+
+    /** Calls again while the host turns us away, which is safe because the command has not been sent by then. */
+    private static CommandResult run(
+            Transport transport, Command command, BiConsumer<Execution, RuntimeException> onFailure) {
+        Deadline deadline = Timekeeper.SYSTEM.deadline(command.timeLimit());
+        for (int attempt = 1; ; attempt++) {
+            Duration pause = Duration.ofMillis(ThreadLocalRandom.current().nextLong(50, 100) << (attempt - 1));
+            Execution execution = new Execution(transport, command);
+            try {
+                return execution.await(deadline);
+            } catch (HostUnreachableException e) {
+                if (attempt == MOST_ATTEMPTS
+                        || deadline.remaining().compareTo(pause) <= 0
+                        || !transport.turnedAway(execution.stderr.noise())) {
+                    throw e;
+                }
+            } catch (RuntimeException e) {
+                Interrupts.deferDuring(() -> onFailure.accept(execution, e));
+                throw e;
+            } finally {
+                Interrupts.deferDuring(execution::dispose);
+            }
+            deadline.pause(pause);
         }
     }
 
-    private CommandResult await() {
-        Deadline deadline = Timekeeper.SYSTEM.deadline(command.timeLimit());
+    private CommandResult await(Deadline deadline) {
         long pause = SHORTEST_PAUSE_NANOS;
         while (true) {
             boolean alive = process.isAlive(); // read first: a dead process has written all that it will
@@ -136,14 +155,9 @@ final class Execution {
                 .timeLimit(END_TREE_LIMIT)
                 .build();
         try {
-            Execution ending = new Execution(transport, end);
-            try {
-                CommandResult result = ending.await();
-                if (!result.succeeded()) {
-                    throw new FanfleetException(result.toString());
-                }
-            } finally {
-                ending.dispose();
+            CommandResult result = run(transport, end, (ending, failure) -> {});
+            if (!result.succeeded()) {
+                throw new FanfleetException(result.toString());
             }
         } catch (FanfleetException e) {
             log.warn("{} may still be running: {}", what(), e.getMessage());

@@ -4,6 +4,7 @@ import dev.fanfleet.core.Command;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +42,7 @@ final class InputFeeder {
     }
 
     private void feed() {
-        try (InputStream source = command.input().get()) {
+        try (InputStream source = Objects.requireNonNull(command.input().get(), "its supplier gave null")) {
             byte[] line = Protocol.line(command);
             byte[] buffer = new byte[65_536];
             boolean wanted = write(line, line.length);

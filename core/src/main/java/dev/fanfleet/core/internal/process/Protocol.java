@@ -11,11 +11,12 @@ import java.util.UUID;
  * <p>A fixed bootstrap prints a marker with its process id, reads the command as one line of its input, runs it, and
  * prints the marker again with the exit code. So no login shell parses user text, no locale recodes it, no process
  * listing shows the environment, banners fall outside the markers, and SSH's exit code 255 is not the command's.
+ * The bootstrap outlasts a TERM, so that a script which tidies up with {@code kill 0} still has an exit code.
  */
 final class Protocol {
     /** Has no single quote, backslash, "!" or line break, so every shell, csh and fish too, can quote it. */
     static final String BOOTSTRAP = "echo \"@$1:$$\"; echo \"@$1:$$\" >&2; IFS= read -r fanfleet_line || exit; "
-            + "(eval \"$(printf %b \"$fanfleet_line\")\"); set -- \"@$1:$?\"; echo \"$1\"; echo \"$1\" >&2";
+            + "trap : TERM; (eval \"$(printf %b \"$fanfleet_line\")\"); set -- \"@$1:$?\"; echo \"$1\"; echo \"$1\" >&2";
 
     private final String nonce = UUID.randomUUID().toString().replace("-", "");
 

@@ -5,6 +5,7 @@ import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.Ssh;
+import dev.fanfleet.core.internal.text.ShellWords;
 import dev.fanfleet.core.internal.time.Interrupts;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -82,14 +83,24 @@ public final class SshShell implements Shell, Transport {
         return '"' + path.replace("\\", "\\\\").replace("\"", "\\\"").replace("%", "%%") + '"';
     }
 
+    /** Past its MaxStartups, ten by default, a host or a jump host drops connections before the key exchange. */
+    @Override
+    public boolean turnedAway(String printed) {
+        return printed.contains("_exchange_identification:") && !printed.contains("stdio forwarding failed");
+    }
+
     @Override
     public String explain(String printed) {
         if (printed.contains("Host key verification failed")) {
             return printed + ". Put the host's key in the known hosts file; for a host never seen before, "
                     + "acceptNewHostKeys(true) does that.";
         }
-        return printed + ". Check that \"ssh "
-                + ssh.user().map(user -> user + "@").orElse("") + ssh.host() + "\" logs in from here without a prompt.";
+        List<String> login = new ArrayList<>(List.of("ssh"));
+        ssh.configFile().ifPresent(file -> login.addAll(List.of("-F", file.toString())));
+        ssh.identityFile().ifPresent(file -> login.addAll(List.of("-i", file.toString())));
+        ssh.port().ifPresent(port -> login.addAll(List.of("-p", Integer.toString(port))));
+        login.add(ssh.user().map(user -> user + "@").orElse("") + ssh.host());
+        return printed + ". Check that \"" + ShellWords.join(login) + "\" logs in from here without a prompt.";
     }
 
     @Override

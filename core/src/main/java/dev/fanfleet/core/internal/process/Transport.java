@@ -10,6 +10,11 @@ interface Transport {
     /** The local program and arguments that start the bootstrap with this nonce. */
     List<String> bootstrap(String nonce);
 
+    /** Whether what was printed in place of an answer shows a host that is up, but too busy to take the call. */
+    default boolean turnedAway(String printed) {
+        return false;
+    }
+
     /** What to tell the user when the bootstrap never answered, given what was printed instead. */
     String explain(String printed);
 }
