@@ -224,6 +224,12 @@ public abstract class Launch {
             return this;
         }
 
+        /** Appends environment modules to load. */
+        public Builder addModules(Iterable<String> modules) {
+            values.addAllModules(modules);
+            return this;
+        }
+
         /**
          * Appends lines of bash, which are not quoted. They run once, on the first node and outside any container,
          * after the modules and the environment. What they export reaches the tasks. They run under
@@ -243,6 +249,12 @@ public abstract class Launch {
         /** Appends datasets. A task fails at once, naming its node, if one of them is not there. */
         public Builder addMounts(Mount... mounts) {
             values.addMounts(mounts);
+            return this;
+        }
+
+        /** Appends datasets. A task fails at once, naming its node, if one of them is not there. */
+        public Builder addMounts(Iterable<Mount> mounts) {
+            values.addAllMounts(mounts);
             return this;
         }
 

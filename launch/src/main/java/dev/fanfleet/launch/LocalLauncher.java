@@ -103,6 +103,11 @@ public final class LocalLauncher implements Launcher, AutoCloseable {
         jobs.clear();
     }
 
+    @Override
+    public String toString() {
+        return "Local launcher" + (emulateNodes ? " that emulates nodes" : "");
+    }
+
     /** Builds a {@link LocalLauncher}. Not thread-safe. */
     public static final class Builder {
         private Leases leases = Leases.onThisHost();

@@ -11,6 +11,7 @@ import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Mount;
 import dev.fanfleet.core.Size;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -29,6 +30,23 @@ class LaunchTest {
     private static Arguments slurm(String message, UnaryOperator<SlurmOptions.Builder> change) {
         return launch(
                 message, it -> it.slurm(change.apply(SlurmOptions.builder()).build()));
+    }
+
+    @Test
+    void listsAppendAsSingleValuesDo() {
+        Mount text = Mount.builder().dataset("text").path("/text").build();
+        Mount images = Mount.builder().dataset("images").path("/images").build();
+
+        Launch launch = Launch.builder()
+                .addMounts(text)
+                .addMounts(List.of(images))
+                .addModules("cuda")
+                .addModules(List.of("nccl"))
+                .command("true")
+                .build();
+
+        assertThat(launch.mounts()).containsExactly(text, images);
+        assertThat(launch.modules()).containsExactly("cuda", "nccl");
     }
 
     static Stream<Arguments> contradictions() {

@@ -77,7 +77,12 @@ class NcclResultTest {
                 .hasSameHashCodeAs(CHECK.judge(RUN))
                 .isNotEqualTo(NcclResult.parse(RUN).judge(100));
         assertThatThrownBy(NcclResult.parse(RUN).judge(300)::requirePassed)
-                .isInstanceOf(NcclCheckFailedException.class)
+                .isInstanceOfSatisfying(
+                        NcclCheckFailedException.class,
+                        failure -> assertThat(failure.problems())
+                                .singleElement()
+                                .asString()
+                                .contains("is below"))
                 .hasMessageContaining("is below 300.00 GB/s");
     }
 

@@ -46,6 +46,7 @@ public final class PipelineSample {
                         .submit(Launch.builder()
                                 .nodes(2)
                                 .tasksPerNode(2)
+                                .cpusPerTask(1)
                                 .addMounts(share.mount())
                                 .addSetupLines("PATH=" + cluster.tools() + ":$PATH")
                                 .workingDirectory(cluster.home())
