@@ -37,7 +37,7 @@ class ShareSampleTest {
             assertThat(run(0, args)).contains("2 volumes (5, 4)", "Nothing was changed");
             assertThat(run(2, args, "--apply", "--name", "other")).contains("--name is given twice");
             assertThat(run(2, args, "--apply", "--ssh-user", "me")).contains("--ssh-user needs --mount-at");
-            assertThat(sim.requests()).noneMatch(SimulatedRequest::isChange);
+            assertThat(sim.requests()).noneMatch(SimulatedRequest::changing);
             run(0, args, "--apply");
             assertThat(sim.attachments()).hasSize(9);
             run(0, args, "--release");

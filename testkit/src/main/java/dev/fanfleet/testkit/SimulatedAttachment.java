@@ -30,28 +30,28 @@ public final class SimulatedAttachment extends SimulatedResource {
     }
 
     /** Whether the instance can only read. */
-    public boolean isReadOnly() {
+    public boolean readOnly() {
         return json.flag("isReadOnly");
     }
 
     /** Whether other instances may hold the volume too. */
-    public boolean isShareable() {
+    public boolean shareable() {
         return json.flag("isShareable");
     }
 
     /** Whether the service gave it several paths. */
-    public boolean isMultipath() {
+    public boolean multipath() {
         return json.flag("isMultipath");
     }
 
     /** Whether encryption in transit was asked for. */
-    public boolean isEncryptedInTransit() {
+    public boolean encryptedInTransit() {
         return json.flag("isPvEncryptionInTransitEnabled")
                 || !json.text("encryptionInTransitType").orElse("NONE").equals("NONE");
     }
 
     /** Whether the Oracle Cloud Agent was asked to log in. */
-    public boolean isAgentLoginEnabled() {
+    public boolean agentLogin() {
         return json.flag("isAgentAutoIscsiLoginEnabled");
     }
 

@@ -48,7 +48,7 @@ public final class SimulatedRequest {
     }
 
     /** Whether it asked for a change, whatever the answer was. */
-    public boolean isChange() {
+    public boolean changing() {
         return !method().equals("GET");
     }
 

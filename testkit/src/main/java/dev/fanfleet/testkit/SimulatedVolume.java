@@ -32,7 +32,7 @@ public final class SimulatedVolume extends SimulatedResource {
     }
 
     /** Whether all its data has been copied; always true unless it is a clone. */
-    public boolean isHydrated() {
+    public boolean hydrated() {
         return json.flag("isHydrated");
     }
 

@@ -84,7 +84,7 @@ class OciSimulatorTest extends Fixture {
 
         assertThat(simulator.leftovers()).containsExactly(clone, attachment);
         assertThat(simulator.requests())
-                .extracting(SimulatedRequest::operation, SimulatedRequest::isChange)
+                .extracting(SimulatedRequest::operation, SimulatedRequest::changing)
                 .containsExactly(tuple("CreateVolume", true), tuple("AttachVolume", true), tuple("GetVolume", false));
         simulator.detach(attachment);
         simulator.clearRequests();

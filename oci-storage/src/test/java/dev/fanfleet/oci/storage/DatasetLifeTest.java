@@ -92,7 +92,7 @@ class DatasetLifeTest {
         Dataset dataset = oci.load(volume, loader, CONTENT);
 
         assertThat(steps).endsWith("download", "fanfleet-finish", "fanfleet-unmount", "detached 1:loading");
-        assertThat(writers).singleElement().matches(SimulatedAttachment::isEncryptedInTransit);
+        assertThat(writers).singleElement().matches(SimulatedAttachment::encryptedInTransit);
         assertThat(cloud.volume(dataset.id()).tags())
                 .isEqualTo(Map.of(
                         "team", "vision",
@@ -104,7 +104,7 @@ class DatasetLifeTest {
         assertThatThrownBy(() -> oci.load(volume, loader, CONTENT))
                 .isInstanceOf(DatasetExistsException.class)
                 .hasMessageContaining(dataset.id());
-        assertThat(cloud.requests()).noneMatch(SimulatedRequest::isChange);
+        assertThat(cloud.requests()).noneMatch(SimulatedRequest::changing);
     }
 
     @Test
@@ -276,7 +276,7 @@ class DatasetLifeTest {
         try (OciStorage slow = answering(virtual)) {
             Dataset source = slow.dataset(virtual.datasetId);
             Dataset revision = slow.revise(source, in(virtual), VM, CONTENT);
-            assertThat(virtual.sim.volume(revision.id()).isHydrated()).isFalse();
+            assertThat(virtual.sim.volume(revision.id()).hydrated()).isFalse();
             slow.delete(source);
         }
         assertThat(virtual.sim.volume(virtual.datasetId).state()).isEqualTo("TERMINATED");

@@ -150,7 +150,7 @@ class MultiattachTest {
                         .encryptionInTransit(true)
                         .build()))));
         assertThat(sim.attachments())
-                .extracting(held -> held.type() + " " + held.isEncryptedInTransit())
+                .extracting(held -> held.type() + " " + held.encryptedInTransit())
                 .containsExactly("iscsi false", "paravirtualized true");
     }
 

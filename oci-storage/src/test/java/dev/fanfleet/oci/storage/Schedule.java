@@ -195,7 +195,7 @@ final class Schedule {
         assertThat(share.nodeIds()).containsExactlyInAnyOrderElementsOf(served);
         assertThat(ours().filter(held -> served.contains(held.instanceId())))
                 .as("one read-only attachment each")
-                .allMatch(held -> held.state().equals("ATTACHED") && held.isReadOnly())
+                .allMatch(held -> held.state().equals("ATTACHED") && held.readOnly())
                 .extracting(SimulatedAttachment::instanceId)
                 .containsExactlyInAnyOrderElementsOf(served);
         if (wanted.mountAt().isPresent()) {

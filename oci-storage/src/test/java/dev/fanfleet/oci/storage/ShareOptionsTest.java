@@ -68,7 +68,7 @@ class ShareOptionsTest {
             apply(cloud.share(oci, nodes));
         }
         apply(strict.nodes(Nodes.instances(nodes.subList(0, 1))).allowShrink(true));
-        assertThat(sim.attachments()).singleElement().matches(SimulatedAttachment::isEncryptedInTransit);
+        assertThat(sim.attachments()).singleElement().matches(SimulatedAttachment::encryptedInTransit);
     }
 
     @Test

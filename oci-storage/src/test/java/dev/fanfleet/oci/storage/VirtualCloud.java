@@ -64,7 +64,7 @@ final class VirtualCloud implements Timekeeper {
     }
 
     List<SimulatedRequest> changes() {
-        return sim.requests().stream().filter(SimulatedRequest::isChange).toList();
+        return sim.requests().stream().filter(SimulatedRequest::changing).toList();
     }
 
     List<String> attachedNodes() {

@@ -40,7 +40,7 @@ final class Scene implements AutoCloseable {
     Result result(Instant end) {
         List<SimulatedAttachment> attachments = simulator.attachments();
         List<String> served = attachments.stream()
-                .filter(SimulatedAttachment::isReadOnly)
+                .filter(SimulatedAttachment::readOnly)
                 .map(SimulatedAttachment::instanceId)
                 .toList();
         require(
@@ -62,7 +62,7 @@ final class Scene implements AutoCloseable {
 
         List<SimulatedRequest> requests = simulator.requests();
         Instant firstWrite = requests.stream()
-                .filter(SimulatedRequest::isChange)
+                .filter(SimulatedRequest::changing)
                 .findFirst()
                 .orElseThrow()
                 .time();

@@ -128,7 +128,7 @@ public final class DiskLab implements AutoCloseable {
         Map<String, String> settings = new HashMap<>();
         settings.put("DEVICE", attachment.device().orElse(""));
         settings.put("PORTAL", attachment.portal().orElse(""));
-        settings.put("MULTIPATH", attachment.isMultipath() ? "yes" : "");
+        settings.put("MULTIPATH", attachment.multipath() ? "yes" : "");
         settings.put(
                 "CHAP",
                 attachment
@@ -141,7 +141,7 @@ public final class DiskLab implements AutoCloseable {
                 host(attachment.instanceId()).pid(),
                 key(attachment),
                 image(attachment.volumeId()).toString(),
-                attachment.isReadOnly() ? "ro" : "rw");
+                attachment.readOnly() ? "ro" : "rw");
         loops.put(attachment.id(), loop.strip());
         if (attachment.iqn().isEmpty()) {
             show(attachment);
