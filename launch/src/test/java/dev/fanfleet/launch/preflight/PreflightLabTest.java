@@ -228,6 +228,7 @@ class PreflightLabTest {
 
         assertThat(report.problems()).noneMatch(finding -> finding.status() == Status.COULD_NOT_CHECK);
         assertThat(report.problems())
+                .as("%s", report)
                 .extracting(Finding::check)
                 .contains("repositories", "open files of trainer")
                 .doesNotContain("ports", "ids of trainer")
