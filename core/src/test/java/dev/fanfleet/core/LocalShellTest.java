@@ -13,7 +13,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -63,6 +65,27 @@ class LocalShellTest {
         assertThat(shell.run(script("true").workingDirectory("/no/such/place").build())
                         .exitCode())
                 .isEqualTo(126);
+    }
+
+    @Test
+    void aDirectoryOfThePathThatCannotBeSearchedDoesNotConfuseMissingAndBrokenPrograms(@TempDir Path directory)
+            throws IOException {
+        Path locked = Files.createDirectory(directory.resolve("locked"));
+        Files.setPosixFilePermissions(locked, Set.of());
+        Path loop = directory.resolve("loop"); // unlike a mode, this stops root too
+        Files.createSymbolicLink(loop, loop);
+        Files.createFile(directory.resolve("not executable"));
+
+        for (Path unsearchable : List.of(locked, loop)) {
+            Function<String, CommandResult> run = program -> shell.run(Command.builder(program)
+                    .putEnvironment("PATH", directory + ":/usr/bin:/bin:" + unsearchable)
+                    .build());
+
+            assertThat(run.apply("no such program"))
+                    .isEqualTo(CommandResult.of(127, "", "no such program: not found\n"));
+            assertThat(run.apply("not executable").exitCode()).isEqualTo(126);
+            assertThat(run.apply("uname").exitCode()).isZero();
+        }
     }
 
     @Test

@@ -48,6 +48,20 @@ final class Protocol {
         command.removedEnvironment().forEach(name -> script.append("unset " + name + "; "));
         command.environment()
                 .forEach((name, value) -> script.append("export " + name + "=" + ShellWords.quote(value) + "; "));
-        return script + "exec " + ShellWords.quote(command.program()) + " " + ShellWords.join(command.arguments());
+        String program = ShellWords.quote(command.program());
+        if (!command.program().contains("/")) {
+            script.append(exitUnlessOnPath(program));
+        }
+        return script + "exec " + program + " " + ShellWords.join(command.arguments());
+    }
+
+    /**
+     * Tells a missing program (127) from one that cannot run (126). Left to exec, dash would choose by the last
+     * directory of the PATH that it could not search.
+     */
+    private static String exitUnlessOnPath(String quotedProgram) {
+        return "set -- " + quotedProgram + "; command -v -- \"$1\" >/dev/null || { IFS=:; set -f; for d in $PATH; do"
+                + " [ -f \"${d:-.}/$1\" ] && { printf '%s: Permission denied\\n' \"$1\" >&2; exit 126; }; done;"
+                + " printf '%s: not found\\n' \"$1\" >&2; exit 127; }; ";
     }
 }
