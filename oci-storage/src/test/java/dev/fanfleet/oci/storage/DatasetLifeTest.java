@@ -108,6 +108,22 @@ class DatasetLifeTest {
     }
 
     @Test
+    void theVolumeHasTheSizePerformanceAndKeyThatWereAskedFor() {
+        String key = "ocid1.key.oc1.phx.vault.abc";
+        DatasetVolume wanted = volume.toBuilder()
+                .size(Size.gibibytes(70))
+                .vpusPerGb(20)
+                .kmsKeyId(key)
+                .build();
+
+        assertThat(cloud.volume(oci.load(wanted, VM, CONTENT).id())).satisfies(made -> {
+            assertThat(made.size()).isEqualTo(Size.gibibytes(70));
+            assertThat(made.vpusPerGb()).isEqualTo(20);
+            assertThat(made.kmsKeyId()).contains(key);
+        });
+    }
+
+    @Test
     void theVmIsAwaitedAndTerminatedOnFailureInterruptAndSuccess() {
         cloud.quirk(Quirk.DEAD_RECORDS_VANISH, true)
                 .inject(Fault.lostReply().on("LaunchInstance").times(1));

@@ -3,11 +3,14 @@ package dev.fanfleet.oci.storage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.fanfleet.core.Size;
 import dev.fanfleet.testkit.Fault;
 import dev.fanfleet.testkit.InstanceSpec;
 import dev.fanfleet.testkit.OciSimulator;
 import dev.fanfleet.testkit.SimulatedAttachment;
 import dev.fanfleet.testkit.Transition;
+import dev.fanfleet.testkit.VolumeSpec;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -34,6 +37,36 @@ class ShareOptionsTest {
         assertThat(oci.shares(List.of(scratch))).singleElement().asString().startsWith("run of <b>net</b>");
         oci.release(cloud.share(oci, nodes).build());
         assertThat(sim.leftovers()).isEmpty();
+    }
+
+    @Test
+    void clonesHaveTheSizePerformanceAndKeyOfTheDataset() {
+        String key = "ocid1.key.oc1.phx.vault.abc";
+        String id = sim.addVolume(VolumeSpec.builder()
+                .size(Size.gibibytes(70))
+                .vpusPerGb(20)
+                .kmsKeyId(key)
+                .build());
+        Share share = apply(cloud.share(oci, sim.addInstances(9)).dataset(oci.dataset(id)));
+        assertThat(share.cloneIds()).map(sim::volume).singleElement().satisfies(clone -> {
+            assertThat(clone.size()).isEqualTo(Size.gibibytes(70));
+            assertThat(clone.vpusPerGb()).isEqualTo(20);
+            assertThat(clone.kmsKeyId()).contains(key);
+        });
+    }
+
+    @Test
+    void plansAndSharesAreCostedAtTheCallersPrices() {
+        // 1,000 GB at 10 VPU: $1 an hour for the space, and $0.10 for the performance.
+        OciStorage priced = cloud.client()
+                .prices(Prices.of(new BigDecimal("0.744"), new BigDecimal("0.00744")))
+                .build();
+        MultiattachPlan plan =
+                priced.plan(cloud.share(priced, sim.addInstances(20)).build());
+        assertThat(plan.estimate().costPerHour()).isEqualByComparingTo("3.30");
+        assertThat(plan.estimate().savingPerHour()).isEqualByComparingTo("18.70");
+        assertThat(plan).asString().contains("$3.30", "at your prices");
+        assertThat(priced.apply(plan).costPerHour()).isEqualByComparingTo("2.20");
     }
 
     @Test

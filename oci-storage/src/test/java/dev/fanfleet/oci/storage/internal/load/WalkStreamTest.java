@@ -3,11 +3,15 @@ package dev.fanfleet.oci.storage.internal.load;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.management.ThreadMXBean;
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.Shell;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.RandomAccessFile;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.BitSet;
@@ -26,6 +30,21 @@ class WalkStreamTest {
                 .input(() -> new ByteArrayInputStream(header))
                 .build();
         assertThat(Shell.local().run(list).stdout()).contains("9000000001", "./big");
+    }
+
+    @Test
+    void aLargeFileIsStreamedWithoutBeingHeldInMemory() throws IOException {
+        long size = 256 << 20;
+        try (RandomAccessFile sparse = new RandomAccessFile(root.resolve("big").toFile(), "rw")) {
+            sparse.setLength(size);
+        }
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        LocalDirectory directory = LocalDirectory.survey(root);
+        long before = threads.getCurrentThreadAllocatedBytes();
+        try (InputStream archive = archive(directory)) {
+            assertThat(archive.transferTo(OutputStream.nullOutputStream())).isGreaterThan(size);
+        }
+        assertThat(threads.getCurrentThreadAllocatedBytes() - before).isBetween(1L, size / 16);
     }
 
     @Test
