@@ -7,7 +7,7 @@
   <version>1</version>
 
   <properties>
-    <fanfleet.version>0.1.0</fanfleet.version>
+    <fanfleet.version>0.2.0</fanfleet.version>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
