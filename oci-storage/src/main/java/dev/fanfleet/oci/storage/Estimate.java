@@ -102,11 +102,12 @@ public final class Estimate implements Renderable {
     }
 
     String title() {
-        String split = readers().size() > MOST_ROWS
+        List<Integer> read = readers().stream().filter(count -> count > 0).toList();
+        String split = read.size() == 1 || read.size() > MOST_ROWS
                 ? ""
-                : readers().stream().map(String::valueOf).collect(Collectors.joining(", ", " (", ")"));
+                : read.stream().map(String::valueOf).collect(Collectors.joining(", ", " (", ")"));
         return Words.count(layout.nodes(), "node") + " on "
-                + Words.count(readers().size(), "volume") + split;
+                + Words.count(read.size(), readers().get(0) == 0 ? "clone" : "volume") + split;
     }
 
     String body() {
@@ -143,7 +144,8 @@ public final class Estimate implements Renderable {
     }
 
     private Table figures() {
-        return new Table("Each volume", Size.gibibytes(volume.sizeGb()) + " at " + volume.vpusPerGb() + " VPU/GB")
+        Table figures = new Table(
+                        "Each volume", Size.gibibytes(volume.sizeGb()) + " at " + volume.vpusPerGb() + " VPU/GB")
                 .row(
                         "Each node",
                         String.format(Locale.ROOT, "%,.1f MB/s, %,d IOPS", throughputPerNode(), iopsPerNode()))
@@ -157,7 +159,9 @@ public final class Estimate implements Renderable {
                 .row(
                         "Cost",
                         Prices.dollars(costPerHour()) + " an hour with the dataset, at "
-                                + (prices.equals(Prices.list()) ? "list" : "your") + " prices")
-                .row("Saving", Prices.dollars(savingPerHour()) + " an hour against a copy per node");
+                                + (prices.equals(Prices.list()) ? "list" : "your") + " prices");
+        return savingPerHour().signum() > 0
+                ? figures.row("Saving", Prices.dollars(savingPerHour()) + " an hour against a copy per node")
+                : figures;
     }
 }

@@ -6,6 +6,7 @@ import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.oci.storage.internal.plan.Performance;
 import dev.fanfleet.oci.storage.internal.share.Blueprint;
 import dev.fanfleet.oci.storage.internal.share.Changes;
+import dev.fanfleet.oci.storage.internal.share.Fingerprint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -53,6 +54,15 @@ public final class MultiattachPlan implements Renderable {
         return Map.copyOf(blueprint.leftOut());
     }
 
+    /**
+     * A short text that stands for this plan's changes: which nodes are attached, kept, detached and left out, how many
+     * read each volume, which clones are made and deleted, and with which options. Plans for the same changes have the same
+     * fingerprint in any process that runs this release, so one process can show a plan and another apply it.
+     */
+    public String fingerprint() {
+        return Fingerprint.of(multiattach, blueprint);
+    }
+
     @Override
     public String toHtml() {
         return Html.card(
@@ -67,6 +77,15 @@ public final class MultiattachPlan implements Renderable {
     @Override
     public String toString() {
         return title() + estimate + "\n\n" + String.join("\n", steps());
+    }
+
+    Blueprint blueprint() {
+        return blueprint;
+    }
+
+    /** The volumes and the steps, on one line. */
+    String summary() {
+        return estimate.title() + "; " + String.join("; ", steps());
     }
 
     private String title() {

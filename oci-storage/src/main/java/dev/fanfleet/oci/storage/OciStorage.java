@@ -16,6 +16,8 @@ import dev.fanfleet.oci.storage.internal.share.Apply;
 import dev.fanfleet.oci.storage.internal.share.Blueprint;
 import dev.fanfleet.oci.storage.internal.share.Census;
 import dev.fanfleet.oci.storage.internal.share.Release;
+import dev.fanfleet.oci.storage.internal.share.ShareId;
+import dev.fanfleet.oci.storage.internal.share.ShareLocks;
 import dev.fanfleet.oci.storage.internal.work.Context;
 import java.net.URI;
 import java.nio.file.Path;
@@ -25,18 +27,21 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
  * The front door to datasets on OCI Block Volume: load one, plan how to share it, apply the plan, release the share.
  *
- * <p>Thread-safe, though one share or dataset has one writer at a time. Calls block, and an interrupt ends them with
+ * <p>Thread-safe. Calls that plan, apply or release the same share take turns; a dataset has one writer at a time. Calls block, and an interrupt ends them with
  * {@link OperationInterruptedException}. Any call may throw {@link OciException}. All state lives in the cloud, so
  * closing this object releases nothing.
  */
 public final class OciStorage implements AutoCloseable {
     private final Context context;
     private final Prices prices;
+    private final ShareLocks locks = new ShareLocks();
     private final AtomicBoolean closed = new AtomicBoolean();
 
     private OciStorage(Prices prices, Context context) {
@@ -103,23 +108,47 @@ public final class OciStorage implements AutoCloseable {
      * @throws ObstaclesException with all that is in the way
      */
     public MultiattachPlan plan(Multiattach multiattach) {
-        return new MultiattachPlan(
-                multiattach,
-                Blueprint.draw(context(), multiattach, multiattach.nodes().source()),
-                prices);
+        return withLock(
+                id(multiattach),
+                () -> new MultiattachPlan(
+                        multiattach,
+                        Blueprint.draw(
+                                context(), multiattach, multiattach.nodes().source()),
+                        prices));
     }
 
     /**
-     * Looks again, then clones, attaches and mounts whatever is missing. It is safe to repeat, also after a crash.
+     * Reads the cloud again, then clones, attaches and mounts whatever is missing, and confirms the result. It is safe to
+     * repeat, also after a crash. If it has to do more, or costs more, than the plan showed, it warns the listener.
      *
      * @throws ObstaclesException if an obstacle has come up since the plan; nothing was changed
      * @throws ApplyFailedException if it failed, and undid its work
-     * @throws OutcomeUnknownException if it failed, and could not see its undoing through
+     * @throws OutcomeUnknownException if it failed, and could not finish undoing its work
      */
     public Share apply(MultiattachPlan plan) {
+        return apply(plan, false);
+    }
+
+    /**
+     * As {@link #apply}, but makes exactly the changes that the plan showed. If the need for another clone appears only
+     * half way, it fails and undoes its work.
+     *
+     * @throws PlanChangedException if the plan's fingerprint no longer holds; nothing was changed
+     */
+    public Share applyExactly(MultiattachPlan plan) {
+        return apply(plan, true);
+    }
+
+    private Share apply(MultiattachPlan plan, boolean exact) {
         Multiattach wanted = plan.multiattach();
-        return new Share(
-                this::context, Apply.run(context(), wanted, wanted.nodes().source(), plan.removals()), prices);
+        return withLock(id(wanted), () -> {
+            Context context = context();
+            if (exact) {
+                context.time().sleep(context.settleTime()); // so that listings show all that happened before this call
+            }
+            PlanApproval approval = new PlanApproval(plan, exact, prices, context.events());
+            return new Share(this, Apply.run(context, wanted, wanted.nodes().source(), approval), prices);
+        });
     }
 
     /**
@@ -133,14 +162,14 @@ public final class OciStorage implements AutoCloseable {
 
     /** As {@link #release(Multiattach)}, with a say on nodes that cannot be reached. */
     public void release(Multiattach multiattach, UnreachableNodes unreachable) {
-        Release.of(context(), multiattach, multiattach.nodes().source(), unreachable.detaches());
+        release(
+                id(multiattach),
+                () -> Release.of(context(), multiattach, multiattach.nodes().source(), unreachable.detaches()));
     }
 
     /** The live shares, oldest first. Name the compartments of their nodes and of their clones. */
     public List<Share> shares(Collection<String> compartmentIds) {
-        return Census.take(context(), compartmentIds).stream()
-                .map(state -> new Share(this::context, state, prices))
-                .toList();
+        return shares(compartmentIds, share -> true);
     }
 
     /** Finds the expired shares and asks their nodes whether they are in use. Changes nothing. */
@@ -163,6 +192,28 @@ public final class OciStorage implements AutoCloseable {
         if (closed.compareAndSet(false, true)) {
             Interrupts.deferDuring(context.cloud()::close);
         }
+    }
+
+    List<Share> shares(Collection<String> compartmentIds, Predicate<ShareId> filter) {
+        return Census.take(context(), compartmentIds, filter).stream()
+                .map(state -> new Share(this, state, prices))
+                .toList();
+    }
+
+    /** Runs a release in its turn, also on an interrupted thread. */
+    void release(ShareId share, Runnable release) {
+        Interrupts.deferDuring(() -> withLock(share, () -> {
+            release.run();
+            return true;
+        }));
+    }
+
+    <T> T withLock(ShareId share, Supplier<T> operation) {
+        return locks.withLock(context(), share, operation);
+    }
+
+    private static ShareId id(Multiattach multiattach) {
+        return new ShareId(multiattach.dataset().id(), multiattach.name());
     }
 
     Context context() {

@@ -18,14 +18,12 @@ import dev.fanfleet.oci.storage.internal.plan.TreePicture;
 import dev.fanfleet.oci.storage.internal.share.NodeDisks;
 import dev.fanfleet.oci.storage.internal.share.Release;
 import dev.fanfleet.oci.storage.internal.share.ShareState;
-import dev.fanfleet.oci.storage.internal.work.Context;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -34,17 +32,17 @@ import java.util.stream.Stream;
  * becomes of this process. Thread-safe. Its {@link OciStorage} must be open for any call that reaches out.
  */
 public final class Share implements AutoCloseable, Renderable {
-    private final Supplier<Context> context;
+    private final OciStorage oci;
     private final ShareState state;
     private final Prices prices;
     private final Timekeeper time;
     private volatile boolean released;
 
-    Share(Supplier<Context> context, ShareState state, Prices prices) {
-        this.context = context;
+    Share(OciStorage oci, ShareState state, Prices prices) {
+        this.oci = oci;
         this.state = state;
         this.prices = prices;
-        this.time = context.get().time();
+        this.time = oci.context().time();
     }
 
     /** The share's name. */
@@ -100,7 +98,7 @@ public final class Share implements AutoCloseable, Renderable {
 
     /** A script that logs in and mounts, to be run as root on the node. It holds the CHAP secret, if there is one. */
     public String mountScript(String nodeId) {
-        NodeDisks disks = new NodeDisks(context.get());
+        NodeDisks disks = new NodeDisks(oci.context());
         return Host.mountScript(
                 nodeId,
                 disks.withSecret(attachment(nodeId), state.chap()),
@@ -122,8 +120,8 @@ public final class Share implements AutoCloseable, Renderable {
     public void verify(String nodeId, Duration timeLimit) {
         Require.positive("timeLimit", timeLimit);
         MountPoint point = mountPoint();
-        new NodeDisks(context.get())
-                .on(context.get().cloud().instances().get(attachment(nodeId).instanceId()), host -> {
+        new NodeDisks(oci.context())
+                .on(oci.context().cloud().instances().get(attachment(nodeId).instanceId()), host -> {
                     host.verify(point, timeLimit);
                     return true;
                 });
@@ -132,7 +130,7 @@ public final class Share implements AutoCloseable, Renderable {
     /** As {@link #close()}, with a say on nodes that cannot be reached. */
     public void release(UnreachableNodes unreachable) {
         if (!released) {
-            Release.of(context.get(), state, unreachable.detaches());
+            oci.release(state.id(), () -> Release.of(oci.context(), state, unreachable.detaches()));
             released = true;
         }
     }

@@ -1,18 +1,20 @@
 package dev.fanfleet.oci.storage;
 
+import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.Renderable;
 import dev.fanfleet.core.internal.text.Html;
+import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.share.Census;
 import dev.fanfleet.oci.storage.internal.share.ShareId;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The expired shares of some compartments, and which of them {@link OciStorage#sweep} would remove. Immutable. */
 public final class SweepPlan implements Renderable {
@@ -22,9 +24,8 @@ public final class SweepPlan implements Renderable {
 
     SweepPlan(OciStorage oci, Collection<String> compartmentIds) {
         this.compartmentIds = List.copyOf(compartmentIds);
-        Instant now = oci.context().time().now();
         for (Share share : oci.shares(compartmentIds)) {
-            if (share.expiry().filter(now::isAfter).isPresent()) {
+            if (expired(oci, share)) {
                 Census.use(oci.context(), share.state())
                         .ifPresentOrElse(reason -> kept.put(share, reason), () -> removable.add(share));
             }
@@ -36,29 +37,45 @@ public final class SweepPlan implements Renderable {
         return List.copyOf(removable);
     }
 
-    /** The expired shares that a node uses, or that has a node which cannot be asked, with the reason. */
+    /** The expired shares that are in use or still being applied, or whose nodes cannot be asked, with the reason. */
     public Map<Share, String> kept() {
         return Collections.unmodifiableMap(kept);
     }
 
     List<Share> sweep(OciStorage oci) {
-        Set<ShareId> shown = removable.stream().map(share -> share.state().id()).collect(Collectors.toSet());
-        List<Share> still = new SweepPlan(oci, compartmentIds)
-                .removable.stream()
-                        .filter(share -> shown.contains(share.state().id()))
-                        .toList();
+        List<Share> released = new ArrayList<>();
         Map<String, String> left = new LinkedHashMap<>();
-        for (Share share : still) {
+        for (Share shown : removable) {
+            ShareId id = shown.state().id();
             try {
-                share.close();
+                released.addAll(oci.withLock(id, () -> releaseIfStillRemovable(oci, id)));
+            } catch (OperationInterruptedException e) {
+                throw e;
             } catch (IncompleteReleaseException e) {
                 left.putAll(e.leftovers());
+            } catch (FanfleetException e) {
+                Stream.concat(shown.state().attachments().stream().map(Attachment::id), shown.cloneIds().stream())
+                        .forEach(part -> left.put(part, "Its removal could not be confirmed. " + e.getMessage()));
             }
         }
         if (!left.isEmpty()) {
             throw new IncompleteReleaseException("The sweep is incomplete", left, null);
         }
+        return List.copyOf(released);
+    }
+
+    /** Each share is checked just before its own release, since the releases before it can take minutes. */
+    private List<Share> releaseIfStillRemovable(OciStorage oci, ShareId id) {
+        List<Share> still = oci.shares(compartmentIds, id::equals).stream()
+                .filter(share -> expired(oci, share)
+                        && Census.use(oci.context(), share.state()).isEmpty())
+                .toList();
+        still.forEach(Share::close);
         return still;
+    }
+
+    private static boolean expired(OciStorage oci, Share share) {
+        return share.expiry().filter(oci.context().time().now()::isAfter).isPresent();
     }
 
     @Override

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import dev.fanfleet.core.Event;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.Size;
+import dev.fanfleet.oci.storage.internal.cloud.NewAttachment;
 import dev.fanfleet.testkit.Fault;
 import dev.fanfleet.testkit.InstanceSpec;
 import dev.fanfleet.testkit.OciSimulator;
@@ -314,21 +315,40 @@ class MultiattachTest {
     }
 
     @Test
-    void labelsOfVersionOneAreReadAndNewerOnesRefused() {
-        for (int version = 1; version <= 2; version++) {
-            sim.addVolume(VolumeSpec.builder()
-                    .sourceId(cloud.datasetId)
-                    .size(Size.gibibytes(1000))
-                    .putTag("fanfleet-share-parent", cloud.datasetId)
-                    .putTag("fanfleet-share", "fanfleet:" + version + ":old:mounted:3600:" + cloud.datasetId)
-                    .build());
-            if (version == 1) {
-                assertThat(oci.shares(List.of(sim.compartmentId())))
-                        .singleElement()
-                        .asString()
-                        .contains("old of", "1 clone", "$0.057 an hour", "expiry 2030-01-01T01:00:00Z");
-            }
-        }
-        assertThatThrownBy(() -> oci.shares(List.of(sim.compartmentId()))).hasMessageContaining("newer Fanfleet");
+    void labelsOfVersionOneAreReadAndNewerOnesAreLeftAloneWithAWarning() {
+        labelledClone("fanfleet:1:old:mounted:3600");
+        String newer = labelledClone("fanfleet:2:new:mounted:3600");
+        String node = sim.addInstances(1).get(0);
+        NewAttachment reader =
+                new NewAttachment(node, cloud.datasetId, "fanfleet:2:x", true, null, false, false, false, false);
+        String attachment =
+                oci.context().cloud().attachments().attach(reader, "token").id();
+
+        assertThat(oci.shares(List.of(sim.compartmentId())))
+                .singleElement()
+                .asString()
+                .contains("old of", "1 clone", "$0.057 an hour", "expiry 2030-01-01T01:00:00Z");
+        assertThat(cloud.events)
+                .filteredOn(event -> event.kind() == Event.Kind.WARNING)
+                .singleElement()
+                .asString()
+                .contains(newer, attachment, "newer Fanfleet");
+        assertThat(oci.planSweep(List.of(sim.compartmentId())).removable()).isEmpty();
+
+        apply(share(sim.addInstances(9))).close();
+        assertThat(sim.leftovers()).containsExactly(attachment);
+        assertThatThrownBy(() -> oci.release(share(List.of(node)).name("new").build()))
+                .hasMessageContainingAll(newer, "newer Fanfleet");
+        assertThatThrownBy(() -> apply(share(List.of(node)).dataset(oci.dataset(newer))))
+                .hasMessageContainingAll(newer, "newer Fanfleet");
+    }
+
+    private String labelledClone(String label) {
+        return sim.addVolume(VolumeSpec.builder()
+                .sourceId(cloud.datasetId)
+                .size(Size.gibibytes(1000))
+                .putTag("fanfleet-share-parent", cloud.datasetId)
+                .putTag("fanfleet-share", label + ":" + cloud.datasetId)
+                .build());
     }
 }

@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
 
-/** A simulator and its clients in virtual time, on one thread: the same seed gives the same run. */
+/** A simulator and its clients in virtual time, one thread at a time: the same seed gives the same run. */
 final class VirtualCloud implements Timekeeper {
     final OciSimulator sim;
     final String datasetId;
@@ -31,6 +31,7 @@ final class VirtualCloud implements Timekeeper {
 
     private final Random random;
     private long nanos;
+    private final VirtualThreads threads = new VirtualThreads(time -> nanos = time);
 
     VirtualCloud(long seed) {
         random = new Random(seed);
@@ -90,6 +91,16 @@ final class VirtualCloud implements Timekeeper {
         if (Thread.currentThread().isInterrupted()) {
             throw new OperationInterruptedException("Interrupted while waiting", null);
         }
-        nanos += Math.max(duration.toNanos(), shortestSleep.toNanos());
+        pause(duration.compareTo(shortestSleep) < 0 ? shortestSleep : duration);
+    }
+
+    /** Lets time pass whatever the interrupt flag says, as on a busy CPU. */
+    void pause(Duration duration) {
+        threads.sleepUntil(nanos + duration.toNanos());
+    }
+
+    /** Runs the tasks side by side, until all have ended. */
+    void together(Runnable... tasks) {
+        threads.run(nanos, tasks);
     }
 }

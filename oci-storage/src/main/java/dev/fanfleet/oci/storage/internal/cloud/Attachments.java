@@ -82,9 +82,15 @@ public final class Attachments {
 
     /** Leaves a 404 or 409 to the caller. */
     public void detachOnce(String id) {
+        detachOnce(id, () -> {});
+    }
+
+    /** {@code before} runs just before each attempt leaves, and may call it off by throwing. */
+    public void detachOnce(String id, Runnable before) {
         Ocid.require("the attachment to detach", KIND, id);
         requests.send(
                 changing("detach " + id),
+                before,
                 () -> compute.detachVolume(
                         DetachVolumeRequest.builder().volumeAttachmentId(id).build()));
     }

@@ -83,9 +83,14 @@ final class Requests {
     }
 
     <T> T send(Action action, Supplier<T> request) {
+        return send(action, () -> {}, request);
+    }
+
+    /** {@code before} runs just before each attempt leaves, and may call it off by throwing. */
+    <T> T send(Action action, Runnable before, Supplier<T> request) {
         AtomicBoolean mayHaveActed = new AtomicBoolean();
         try {
-            return repeat(retryLimit, Requests::passes, () -> sendOnce(action, request, mayHaveActed));
+            return repeat(retryLimit, Requests::passes, () -> sendOnce(action, before, request, mayHaveActed));
         } catch (OciException e) {
             // After a 404 or a 409 every caller looks at what exists, so those can stand as they are.
             if (action.changes() && mayHaveActed.get() && e.status() != 404 && e.status() != 409) {
@@ -160,8 +165,9 @@ final class Requests {
         return Retry.of("oci", config).executeSupplier(attempt);
     }
 
-    private <T> T sendOnce(Action action, Supplier<T> request, AtomicBoolean mayHaveActed) {
+    private <T> T sendOnce(Action action, Runnable before, Supplier<T> request, AtomicBoolean mayHaveActed) {
         int ticket = pace.awaitTurn();
+        before.run();
         try {
             T answer = bulkhead.executeSupplier(request);
             pace.served();

@@ -16,11 +16,17 @@ public record Host(Shell shell, String node, Duration waitLimit) {
     /** For all that a script does besides waiting: one iSCSI login alone may take two minutes to fail. */
     private static final Duration WORK_LIMIT = Duration.ofMinutes(5);
 
-    /** Logs in, waits for the device and mounts it read-only. Returns false if all was in place already. */
-    public boolean mount(Disk disk, MountPoint point) {
-        String purpose = "mount " + point.datasetName() + " at " + point.path();
+    /**
+     * Logs in, waits for the device and mounts it read-only. Returns false if all was in place already.
+     *
+     * @param abandonedMark the {@link DetachMark} of a detach that was given up, or an empty string
+     * @throws BeingDetachedException if the attachment carries any other mark
+     */
+    public boolean mount(Disk disk, MountPoint point, String attachmentId, String abandonedMark) {
         return !mounting(node, disk, point, waitLimit)
-                .run(shell, purpose, timeLimit())
+                .set("DETACH_MARK", DetachMark.file(attachmentId))
+                .set("ABANDONED_MARK", abandonedMark)
+                .run(shell, "mount " + point.datasetName() + " at " + point.path(), timeLimit())
                 .startsWith("Already");
     }
 
@@ -31,6 +37,13 @@ public record Host(Shell shell, String node, Duration waitLimit) {
      */
     public void unmount(Disk disk) {
         unmounting(node, disk).run(shell, "release the volume", timeLimit());
+    }
+
+    /** As {@link #unmount(Disk)}, and leaves a {@link DetachMark}. */
+    public void unmountAndMark(Disk disk, String attachmentId) {
+        unmounting(node, disk)
+                .set("DETACH_MARK", DetachMark.file(attachmentId))
+                .run(shell, "release the volume", timeLimit());
     }
 
     /** Unmounts what was written to, and also throws unless the file system is left clean. */

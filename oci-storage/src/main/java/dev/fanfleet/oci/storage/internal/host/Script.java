@@ -27,6 +27,7 @@ import java.util.function.Supplier;
  */
 public final class Script {
     private static final int IN_USE = 75;
+    private static final int BEING_DETACHED = 76;
     private static final String AS_ROOT = Resources.text(Script.class, "as-root.sh");
 
     private final String job;
@@ -92,6 +93,9 @@ public final class Script {
                 .build());
         if (result.succeeded()) {
             return result.stdout();
+        }
+        if (result.exitCode() == BEING_DETACHED && job.equals("mount")) {
+            throw new BeingDetachedException(node, result.stdout().strip());
         }
         String said = result.stderr();
         for (String secret : secrets) {

@@ -40,6 +40,10 @@ public record Layout(List<Part> parts, List<String> spare) {
         return parts.stream().mapToInt(part -> part.joining().size()).sum();
     }
 
+    public List<String> joiningNodes() {
+        return parts.stream().flatMap(part -> part.joining().stream()).toList();
+    }
+
     public int newClones() {
         return (int) parts.stream().filter(part -> !part.exists()).count();
     }

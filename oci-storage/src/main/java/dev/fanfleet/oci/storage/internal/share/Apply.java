@@ -12,10 +12,12 @@ import dev.fanfleet.oci.storage.UnreachableNodes;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.Instance;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
+import dev.fanfleet.oci.storage.internal.host.BeingDetachedException;
 import dev.fanfleet.oci.storage.internal.host.MountPoint;
 import dev.fanfleet.oci.storage.internal.load.DatasetTags;
 import dev.fanfleet.oci.storage.internal.work.Context;
 import dev.fanfleet.oci.storage.internal.work.Workers;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -33,28 +35,34 @@ public final class Apply {
     private final Ledger ledger;
     private final Coordinator coordinator;
     private final Teardown teardown;
+    private final Approval approval;
+    private final Confirmation confirmation;
     private final long settled;
     /** What each attachment that a mount was tried on needs before it is undone. */
     private final Map<String, Teardown.Unmount> mounts = new HashMap<>();
 
     private @Nullable Build build;
 
-    private Apply(Context context, Survey survey, Ledger ledger, Workers workers, long settled) {
+    private Apply(Context context, Survey survey, Ledger ledger, Approval approval, Workers workers, long settled) {
         this.context = context;
         this.survey = survey;
         this.ledger = ledger;
         this.coordinator = new Coordinator(context, survey.view, workers);
         this.teardown = new Teardown(coordinator, survey.fleet, ledger.stuck);
+        this.approval = approval;
+        this.confirmation = new Confirmation(coordinator, ledger);
         this.settled = settled;
     }
 
-    public static ShareState run(Context context, Multiattach wanted, NodeSource nodes, Set<String> approved) {
+    public static ShareState run(Context context, Multiattach wanted, NodeSource nodes, Approval approval) {
         long settled = context.settledFromNow();
         Survey survey = new Survey(context, wanted, nodes);
-        Ledger ledger = new Ledger(approved::contains, survey.unfit);
+        Ledger ledger = new Ledger(approval::showsRemovalOf, survey.unfit);
         survey.requireClear(Changes.between(survey, ledger), false);
+        approval.checkAtStart(() ->
+                Blueprint.of(survey, Changes.between(survey, new Ledger(id -> true, survey.unfit))));
         try (Workers workers = new Workers(context)) {
-            Apply apply = new Apply(context, survey, ledger, workers, settled);
+            Apply apply = new Apply(context, survey, ledger, approval, workers, settled);
             try {
                 return apply.converge();
             } catch (RuntimeException e) {
@@ -66,19 +74,22 @@ public final class Apply {
 
     private ShareState converge() {
         for (int pass = 0; pass < MOST_PASSES; pass++) {
+            checkProgress();
             Changes changes = Changes.between(survey, ledger);
             if (!changes.none()) {
                 perform(changes);
             } else if (!survey.view.lookedSince(settled)) {
                 survey.view.lookAfter(settled);
-            } else if (!refuse(changes.serving()) && !mount(changes.serving())) {
+            } else if (!refuse(changes.serving()) && !mount(changes.serving()) && confirm(changes.serving())) {
                 return finish(changes);
             }
         }
-        throw new FanfleetException("The share kept changing. Is another process applying or releasing it?");
+        throw new FanfleetException("The share kept changing. Is a second writer applying or releasing it?");
     }
 
     private void perform(Changes changes) {
+        approval.checkRound(survey.dataset, changes.layout());
+        changes.detach().forEach(confirmation::forget);
         teardown.remove(changes.detach(), List.of(), this::care);
         for (Attachment dropped : changes.detach()) {
             String reason = ledger.stuck.get(dropped.id());
@@ -86,9 +97,22 @@ public final class Apply {
                 throw new FanfleetException(reason);
             }
         }
-        build = new Build(coordinator, survey, ledger, changes);
-        build.run(this::requireEnoughNodes);
+        build = new Build(coordinator, survey, ledger, confirmation, changes);
+        build.run(this::checkProgress);
         teardown.remove(List.of(), changes.delete(), this::care);
+    }
+
+    private void checkProgress() {
+        confirmation.checkListed();
+        requireEnoughNodes();
+    }
+
+    /** Whether every attachment is still there. One that is not has failed its node, or the call. */
+    private boolean confirm(List<Attachment> serving) {
+        int failed = ledger.failedNodes().size();
+        serving.forEach(confirmation::expect);
+        confirmation.checkNow(serving);
+        return ledger.failedNodes().size() == failed;
     }
 
     /** Fails the nodes whose earlier attachment a lagging listing hid from the survey, if it cannot serve. */
@@ -114,11 +138,14 @@ public final class Apply {
         }
         NodeDisks disks = new NodeDisks(context);
         Progress mounted = new Progress(context.events(), "mount", untried.size(), "node", "Mounting on", "mounted");
+        List<Attachment> failed = new ArrayList<>();
+        List<RuntimeException> beingDetached = new ArrayList<>();
         for (Attachment attachment : untried) {
+            confirmation.expect(attachment);
             Instance node = survey.fleet.find(attachment.instanceId()).orElseThrow();
             coordinator.workers.submit(
                     false,
-                    () -> disks.on(node, host -> host.mount(disks.withSecret(attachment, survey.wanted.chap()), point)),
+                    () -> disks.mount(node, attachment, point, survey.wanted.chap()),
                     changed -> {
                         mounts.put(attachment.id(), Teardown.Unmount.MUST);
                         mounted.add(node.id());
@@ -127,13 +154,24 @@ public final class Apply {
                         // A connection may have dropped after the mount was made.
                         mounts.put(attachment.id(), Teardown.Unmount.TRY);
                         ledger.fail(node.id(), e);
-                        if (tooManyFailed()) {
+                        failed.add(attachment);
+                        if (e instanceof BeingDetachedException) {
+                            beingDetached.add(e);
+                        }
+                        if (tooManyFailed() || !beingDetached.isEmpty()) {
                             coordinator.workers.dropWaiting();
                         }
                     });
         }
         coordinator.workers.awaitAll();
+        if (!beingDetached.isEmpty()) {
+            throw new SecondWriterException(String.valueOf(beingDetached.get(0).getMessage()));
+        }
+        if (!failed.isEmpty()) {
+            confirmation.checkNow(failed);
+        }
         requireEnoughNodes();
+        mounted.finish();
         return true;
     }
 
@@ -147,8 +185,11 @@ public final class Apply {
     }
 
     private Teardown.Unmount care(Attachment attachment) {
+        // Another process that applies the same share may have mounted what this call attached.
+        boolean mountable =
+                survey.wanted.mountAt().isPresent() && context.shells().isPresent();
         return ledger.made(attachment)
-                ? mounts.getOrDefault(attachment.id(), Teardown.Unmount.SKIP)
+                ? mounts.getOrDefault(attachment.id(), mountable ? Teardown.Unmount.TRY : Teardown.Unmount.SKIP)
                 : Teardown.usual(context, attachment, survey.wanted.unreachableNodes() == UnreachableNodes.DETACH);
     }
 

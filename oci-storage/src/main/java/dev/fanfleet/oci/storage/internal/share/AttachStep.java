@@ -53,7 +53,7 @@ final class AttachStep implements Coordinator.Step {
     public boolean advance() {
         try {
             return id != null ? await(id) : !attempts.pending() && attach();
-        } catch (OperationInterruptedException e) {
+        } catch (OperationInterruptedException | SecondWriterException e) {
             throw e;
         } catch (RuntimeException e) {
             build.ledger.fail(node.id(), e);
@@ -63,9 +63,13 @@ final class AttachStep implements Coordinator.Step {
 
     private boolean await(String attachmentId) {
         Attachment attachment = view.attachment(attachmentId)
-                .filter(Attachment::live)
                 .orElseThrow(() -> new FanfleetException("Attachment " + attachmentId + " of " + node
-                        + " was detached before it was ready. Check the instance."));
+                        + " ended before it was ready. Either OCI could not attach it (check the instance), or a second"
+                        + " writer is releasing this share."));
+        if (!attachment.live()) {
+            build.confirmation.lost(attachment);
+            return true;
+        }
         if (attachment.changing()) {
             attempts.requirePatience("attachment " + attachmentId + " of " + node + ", which is still ATTACHING");
             return build.coordinator.watchAttachments();
@@ -79,6 +83,7 @@ final class AttachStep implements Coordinator.Step {
             attempts.requirePatience("the Oracle Cloud Agent of " + node + " to log in to " + attachmentId);
             return build.coordinator.watchAttachments();
         }
+        build.confirmation.expect(attachment);
         build.attached.add(node.id());
         return true;
     }
@@ -88,7 +93,7 @@ final class AttachStep implements Coordinator.Step {
         if (ready.isEmpty()) {
             return volume.abandoned();
         }
-        String volumeId = ready.get();
+        String volumeId = VolumeStep.requireLive(view, ready.get()).id();
         List<Attachment> held = view.attachmentsOf(node.id());
         for (Attachment other : held) {
             if (other.live() && build.survey.share.owns(other, view)) {
@@ -136,6 +141,9 @@ final class AttachStep implements Coordinator.Step {
     private boolean mayRetry(NewAttachment last, List<Attachment> held) {
         RuntimeException error = attempts.error().orElseThrow();
         boolean mayBeTheDevice = last.device() != null && attempts.refused("InvalidParameter");
+        if (attempts.refused(404) && !attempts.caughtUp()) {
+            return build.coordinator.watchAll(); // a listing that has caught up shows whether the volume was deleted
+        }
         if (!attempts.refused(409) && !mayBeTheDevice) {
             throw error;
         }

@@ -32,6 +32,10 @@ public record Blueprint(
         Survey survey = new Survey(context, wanted, nodes);
         Changes changes = Changes.between(survey, new Ledger(id -> true, survey.unfit));
         survey.requireClear(changes, true);
+        return of(survey, changes);
+    }
+
+    static Blueprint of(Survey survey, Changes changes) {
         long iscsi = changes.serving().stream()
                         .filter(attachment -> attachment.iscsi() != null)
                         .count()

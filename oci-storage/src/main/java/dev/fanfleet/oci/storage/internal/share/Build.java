@@ -18,6 +18,7 @@ final class Build {
     final Coordinator coordinator;
     final Survey survey;
     final Ledger ledger;
+    final Confirmation confirmation;
     final Progress cloned;
     final Progress attached;
 
@@ -25,7 +26,8 @@ final class Build {
     private final List<VolumeStep> volumes = new ArrayList<>();
     private final List<AttachStep> attachments = new ArrayList<>();
 
-    Build(Coordinator coordinator, Survey survey, Ledger ledger, Changes changes) {
+    Build(Coordinator coordinator, Survey survey, Ledger ledger, Confirmation confirmation, Changes changes) {
+        this.confirmation = confirmation;
         this.coordinator = coordinator;
         this.survey = survey;
         this.ledger = ledger;
@@ -61,6 +63,8 @@ final class Build {
                         attachments.add(new AttachStep(this, node(begun.instanceId()), volumes.get(0), begun.id())));
         steps.addAll(attachments);
         coordinator.run(steps, check);
+        cloned.finish();
+        attached.finish();
     }
 
     /** The errors of requests that were under way when the run was stopped. */

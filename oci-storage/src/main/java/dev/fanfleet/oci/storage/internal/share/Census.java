@@ -1,5 +1,6 @@
 package dev.fanfleet.oci.storage.internal.share;
 
+import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.Instance;
@@ -12,23 +13,38 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds the shares that live in some compartments, and whether anyone is using them. Changes nothing. */
 public final class Census {
+    private static final int MOST_NAMED = 5;
+
     private Census() {}
 
-    /** Oldest first. */
-    public static List<ShareState> take(Context context, Collection<String> compartments) {
+    /** The shares that the filter takes, oldest first. */
+    public static List<ShareState> take(Context context, Collection<String> compartments, Predicate<ShareId> filter) {
         Require.that(!compartments.isEmpty(), "compartmentIds", compartments, "must name a compartment");
         compartments.forEach(id -> Ocid.require("compartmentIds", "compartment", id));
         View view = new View(context, compartments);
         view.look();
+        Set<String> newer = withNewerLabels(view);
+        if (!newer.isEmpty()) {
+            context.events()
+                    .warning(
+                            "shares",
+                            "Left out " + Words.count(newer.size(), "resource")
+                                    + " that a newer Fanfleet labelled, among them "
+                                    + newer.stream().limit(MOST_NAMED).collect(Collectors.joining(", "))
+                                    + ". Upgrade to see and release their shares.");
+        }
         Map<ShareId, List<Volume>> clones = new LinkedHashMap<>();
         for (Volume volume : view.volumes()) {
             Label.of(volume)
@@ -39,19 +55,22 @@ public final class Census {
         }
         Map<ShareId, List<Attachment>> attachments = new LinkedHashMap<>();
         for (Attachment attachment : view.attachments()) {
-            Label.of(attachment).filter(label -> attachment.live()).ifPresent(label -> {
-                String datasetId = view.volume(attachment.volumeId())
-                        .flatMap(Label::of)
-                        .map(Label.OnClone::datasetId)
-                        .orElse(attachment.volumeId());
-                attachments
-                        .computeIfAbsent(new ShareId(datasetId, label.share()), key -> new ArrayList<>())
-                        .add(attachment);
-            });
+            Label.of(attachment)
+                    .filter(label -> attachment.live() && !newer.contains(attachment.volumeId()))
+                    .ifPresent(label -> {
+                        String datasetId = view.volume(attachment.volumeId())
+                                .flatMap(Label::of)
+                                .map(Label.OnClone::datasetId)
+                                .orElse(attachment.volumeId());
+                        attachments
+                                .computeIfAbsent(new ShareId(datasetId, label.share()), key -> new ArrayList<>())
+                                .add(attachment);
+                    });
         }
         Fleet fleet = new Fleet(context.cloud());
         return Stream.concat(clones.keySet().stream(), attachments.keySet().stream())
                 .distinct()
+                .filter(filter)
                 .map(share -> {
                     List<Attachment> held = attachments.getOrDefault(share, List.of());
                     return new ShareState(
@@ -76,8 +95,33 @@ public final class Census {
                 .toList();
     }
 
-    /** Why the share counts as in use: a node that uses its disk, or one that cannot be asked. */
+    private static Set<String> withNewerLabels(View view) {
+        return Stream.concat(
+                        view.volumes().stream()
+                                .filter(volume -> volume.live()
+                                        && Label.newer(Label.text(volume)).isPresent())
+                                .map(Volume::id),
+                        view.attachments().stream()
+                                .filter(held -> held.live()
+                                        && Label.newer(Label.text(held)).isPresent())
+                                .map(Attachment::id))
+                .collect(Collectors.toCollection(LinkedHashSet::new));
+    }
+
+    /** Why the share counts as in use: it is still being applied, or a node uses its disk or cannot be asked. */
     public static Optional<String> use(Context context, ShareState share) {
+        return Stream.concat(
+                        share.clones().stream()
+                                .filter(Volume::copying)
+                                .map(clone -> "Its clone " + clone.id() + " is still being copied."),
+                        share.attachments().stream()
+                                .filter(Attachment::changing)
+                                .map(held -> "Its node " + held.instanceId() + " is still being attached."))
+                .findFirst()
+                .or(() -> askNodes(context, share));
+    }
+
+    private static Optional<String> askNodes(Context context, ShareState share) {
         Map<String, Instance> nodes = share.nodes().stream().collect(Collectors.toMap(Instance::id, node -> node));
         List<String> reasons = new ArrayList<>();
         try (Workers workers = new Workers(context)) {

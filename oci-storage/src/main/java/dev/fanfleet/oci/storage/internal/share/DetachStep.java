@@ -1,36 +1,40 @@
 package dev.fanfleet.oci.storage.internal.share;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.core.OperationInterruptedException;
+import dev.fanfleet.core.internal.time.Deadline;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.Instance;
+import dev.fanfleet.oci.storage.internal.host.DetachMark;
 import dev.fanfleet.oci.storage.internal.host.DeviceInUseException;
-import dev.fanfleet.oci.storage.internal.host.Disk;
+import dev.fanfleet.oci.storage.internal.work.Context;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Unmounts and detaches one attachment. Throws why it has to stay. */
 final class DetachStep implements Coordinator.Step {
     private final Coordinator coordinator;
+    private final Context context;
     private final Fleet fleet;
     private final Attachment attachment;
     private final Teardown.Unmount care;
     private final Attempts attempts;
-    private boolean unmounting;
-    private boolean unmounted;
-    private @Nullable RuntimeException unmountError;
 
     DetachStep(Coordinator coordinator, Fleet fleet, Attachment attachment, Teardown.Unmount care) {
         this.coordinator = coordinator;
+        this.context = coordinator.context;
         this.fleet = fleet;
         this.attachment = attachment;
         this.care = care;
         this.attempts = new Attempts(coordinator);
-        this.unmounted = care == Teardown.Unmount.SKIP || attachment.changing();
     }
 
     @Override
     public boolean advance() {
-        if (unmounting || attempts.pending()) {
+        if (attempts.pending()) {
             return false;
         }
         Attachment now = coordinator.view.attachment(attachment.id()).orElse(null);
@@ -38,55 +42,48 @@ final class DetachStep implements Coordinator.Step {
             return true;
         }
         String what = "attachment " + now.id() + " of " + fleet.describe(now.instanceId());
-        if (!now.live() || attempts.removalMayYetShow(what)) {
+        // A node has no device to check until the attachment is complete.
+        if (now.changing() || attempts.removalMayYetShow(what)) {
             attempts.requirePatience(what + " to be DETACHED");
             return coordinator.watchAttachments();
-        }
-        if (!unmounted && !unmount(now)) {
-            return false;
         }
         boolean explained = coordinator.view.copiesOf(now.volumeId()) > 0
                 || Stream.of(now.instanceId(), now.volumeId())
                         .flatMap(id -> coordinator.view.attachmentsOf(id).stream())
                         .anyMatch(Attachment::changing);
-        return attempts.dueForRemoval(explained, what + " to be detachable")
-                && attempts.send(
-                        false,
-                        () -> {
-                            coordinator.context.cloud().attachments().detachOnce(now.id());
-                            return true;
-                        },
-                        sent -> {});
+        if (!attempts.dueForRemoval(explained, what + " to be detachable")) {
+            return false;
+        }
+        Optional<Instance> node = care == Teardown.Unmount.SKIP ? Optional.empty() : fleet.find(now.instanceId());
+        return attempts.send(false, () -> unmountAndDetach(now, node), sent -> {});
     }
 
-    private boolean unmount(Attachment now) {
-        Instance node = fleet.find(now.instanceId()).orElse(null);
-        if (node == null) {
-            unmountError = new NodeDisks.Unreached(Fleet.notFound(now.instanceId()), null);
+    /** Runs on a worker. A request that is delayed or repeated is preceded by another unmount. */
+    private boolean unmountAndDetach(Attachment now, Optional<Instance> node) {
+        AtomicReference<Deadline> fresh = new AtomicReference<>(unmount(now, node));
+        context.cloud().attachments().detachOnce(now.id(), () -> {
+            if (requireNonNull(fresh.get()).passed()) {
+                fresh.set(unmount(now, node));
+            }
+        });
+        return true;
+    }
+
+    /** Returns the time by which the detach must be sent. */
+    private Deadline unmount(Attachment now, Optional<Instance> node) {
+        if (care != Teardown.Unmount.SKIP && node.filter(Instance::down).isEmpty()) {
+            try {
+                new NodeDisks(context)
+                        .unmount(
+                                node.orElseThrow(() -> new NodeDisks.Unreached(Fleet.notFound(now.instanceId()), null)),
+                                now);
+            } catch (OperationInterruptedException e) {
+                throw e;
+            } catch (RuntimeException e) {
+                excuse(e);
+            }
         }
-        if (unmountError != null) {
-            excuse(unmountError);
-            unmounted = true;
-        } else if (node == null || node.down()) {
-            unmounted = true;
-        } else {
-            unmounting = true;
-            coordinator.workers.submit(
-                    false,
-                    () -> new NodeDisks(coordinator.context).on(node, host -> {
-                        host.unmount(Disk.of(now));
-                        return true;
-                    }),
-                    done -> {
-                        unmounting = false;
-                        unmounted = true;
-                    },
-                    e -> {
-                        unmounting = false;
-                        unmountError = e;
-                    });
-        }
-        return unmounted;
+        return context.time().deadline(DetachMark.SEND_WITHIN);
     }
 
     /** Throws unless the volume may be detached in spite of the error. */
@@ -98,9 +95,7 @@ final class DetachStep implements Coordinator.Step {
         if (!unreached) {
             throw error;
         }
-        boolean wentDown = coordinator
-                .context
-                .cloud()
+        boolean wentDown = context.cloud()
                 .instances()
                 .find(attachment.instanceId())
                 .filter(Instance::down)

@@ -1,6 +1,5 @@
 package dev.fanfleet.oci.storage.internal.share;
 
-import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
@@ -23,7 +22,7 @@ public record Label(String share, boolean mounted, Optional<Duration> expireAfte
 
     private static final Pattern VERSION_1 =
             Pattern.compile("fanfleet:1:(" + NAME + "):(mounted|attached):(never|[0-9]{1,10})");
-    private static final Pattern NEWER = Pattern.compile("fanfleet:([2-9]|[1-9][0-9]+):.*");
+    private static final Pattern NEWER = Pattern.compile("(?s)fanfleet:(?:[2-9]|[1-9][0-9]+):([^:]*).*");
 
     /** The label of a clone, and the dataset that it is a copy of. */
     record OnClone(Label label, String datasetId) {}
@@ -39,17 +38,35 @@ public record Label(String share, boolean mounted, Optional<Duration> expireAfte
     }
 
     static Optional<Label> of(Attachment attachment) {
-        return attachment.readOnly() ? parse(attachment.id(), attachment.name()) : Optional.empty();
+        return parse(text(attachment));
+    }
+
+    static Optional<OnClone> of(Volume volume) {
+        String value = text(volume);
+        int last = value.lastIndexOf(':');
+        return last < 0
+                ? Optional.empty()
+                : parse(value.substring(0, last)).map(label -> new OnClone(label, value.substring(last + 1)));
+    }
+
+    /** The text that would be the attachment's label. */
+    static String text(Attachment attachment) {
+        return attachment.readOnly() ? attachment.name() : "";
     }
 
     /** Tags may be inherited, so they count only where they name the volume's real source. */
-    static Optional<OnClone> of(Volume volume) {
-        String value = tag(volume, SHARE_TAG);
-        int last = value.lastIndexOf(':');
-        if (last < 0 || !tag(volume, PARENT_TAG).equals(volume.sourceVolumeId())) {
-            return Optional.empty();
-        }
-        return parse(volume.id(), value.substring(0, last)).map(label -> new OnClone(label, value.substring(last + 1)));
+    static String text(Volume volume) {
+        return tag(volume, PARENT_TAG).equals(volume.sourceVolumeId()) ? tag(volume, SHARE_TAG) : "";
+    }
+
+    /** What stands in the place of the share's name, if a newer release wrote this label. */
+    static Optional<String> newer(String text) {
+        return Optional.of(NEWER.matcher(text)).filter(Matcher::matches).map(label -> label.group(1));
+    }
+
+    static String upgradeAdvice(String id, String text) {
+        return id + " is labelled " + Words.quoted(text)
+                + ", which a newer Fanfleet wrote. This one reads version 1: upgrade it.";
     }
 
     static String tag(Volume volume, String key) {
@@ -60,11 +77,7 @@ public record Label(String share, boolean mounted, Optional<Duration> expireAfte
                 .orElse("");
     }
 
-    private static Optional<Label> parse(String id, String text) {
-        if (NEWER.matcher(text).matches()) {
-            throw new FanfleetException(id + " is labelled " + Words.quoted(text)
-                    + ", which a newer Fanfleet wrote. This one reads version 1: upgrade it.");
-        }
+    private static Optional<Label> parse(String text) {
         Matcher fields = VERSION_1.matcher(text);
         if (!fields.matches()) {
             return Optional.empty();

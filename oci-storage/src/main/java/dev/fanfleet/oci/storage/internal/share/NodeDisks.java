@@ -4,17 +4,23 @@ import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.HostUnreachableException;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.Shell;
+import dev.fanfleet.core.internal.time.Deadline;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.Instance;
+import dev.fanfleet.oci.storage.internal.host.BeingDetachedException;
 import dev.fanfleet.oci.storage.internal.host.Disk;
 import dev.fanfleet.oci.storage.internal.host.Host;
+import dev.fanfleet.oci.storage.internal.host.MountPoint;
 import dev.fanfleet.oci.storage.internal.work.Context;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the disk commands of a share on its nodes. Thread-safe. */
 public record NodeDisks(Context context) {
+    private static final Duration MARK_POLL_INTERVAL = Duration.ofSeconds(2);
+
     /** No command reached the node. */
     static final class Unreached extends FanfleetException {
         private static final long serialVersionUID = 1L;
@@ -31,6 +37,35 @@ public record NodeDisks(Context context) {
         } catch (HostUnreachableException e) {
             throw new Unreached(node + " cannot be reached. " + e.getMessage(), e);
         }
+    }
+
+    /** Mounts the disk, unless another process is detaching it. If that process gave up, this waits until that is sure. */
+    boolean mount(Instance node, Attachment attachment, MountPoint point, boolean chap) {
+        Disk disk = withSecret(attachment, chap);
+        try {
+            return on(node, host -> host.mount(disk, point, attachment.id(), ""));
+        } catch (BeingDetachedException marked) {
+            Deadline expiry = context.time().deadline(marked.remaining());
+            for (boolean expired = false; !expired; expiry.pause(MARK_POLL_INTERVAL)) {
+                expired = expiry.passed();
+                if (context.cloud()
+                        .attachments()
+                        .current(attachment)
+                        .filter(Attachment::live)
+                        .isEmpty()) {
+                    throw marked;
+                }
+            }
+            return on(node, host -> host.mount(disk, point, attachment.id(), marked.mark()));
+        }
+    }
+
+    /** Unmounts the disk and marks it, so that no other process mounts it before it is detached. */
+    void unmount(Instance node, Attachment attachment) {
+        on(node, host -> {
+            host.unmountAndMark(Disk.of(attachment), attachment.id());
+            return true;
+        });
     }
 
     /** The disk, with its CHAP secret where a listing has left that out. */

@@ -35,4 +35,11 @@ final class Progress {
             events.finished(step, done);
         }
     }
+
+    /** Ends a step that has run its course with some of its units not done. */
+    void finish() {
+        if (completed < total) {
+            events.finished(step, String.format(Locale.ROOT, "%,d of %s", completed, done));
+        }
+    }
 }

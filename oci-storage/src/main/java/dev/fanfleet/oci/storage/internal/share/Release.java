@@ -1,7 +1,6 @@
 package dev.fanfleet.oci.storage.internal.share;
 
 import dev.fanfleet.core.OperationInterruptedException;
-import dev.fanfleet.core.internal.time.Interrupts;
 import dev.fanfleet.oci.storage.IncompleteReleaseException;
 import dev.fanfleet.oci.storage.Multiattach;
 import dev.fanfleet.oci.storage.OciException;
@@ -21,40 +20,35 @@ public final class Release {
 
     /** Releases the share of a description, whose nodes may be gone by now. */
     public static void of(Context context, Multiattach wanted, NodeSource nodes, boolean detachUnreachable) {
-        Interrupts.deferDuring(() -> {
-            long settled = context.settledFromNow();
-            Set<String> compartments =
-                    new LinkedHashSet<>(List.of(wanted.dataset().compartmentId()));
-            wanted.cloneCompartment().ifPresent(compartments::add);
-            Optional.of(nodes.compartmentId())
-                    .filter(id -> Ocid.is("compartment", id))
-                    .ifPresent(compartments::add);
-            View view = new View(context, compartments);
-            Fleet fleet = new Fleet(context.cloud());
-            try {
-                List<String> ids = nodes.resolve(
-                        fleet, context.cloud(), problem -> context.events().warning("release", problem));
-                fleet.find(ids).forEach(view::cover);
-            } catch (OciException e) {
-                if (e.status() != 404) { // a pool may have been deleted; its compartment is searched all the same
-                    throw e;
-                }
+        long settled = context.settledFromNow();
+        Set<String> compartments = new LinkedHashSet<>(List.of(wanted.dataset().compartmentId()));
+        wanted.cloneCompartment().ifPresent(compartments::add);
+        Optional.of(nodes.compartmentId())
+                .filter(id -> Ocid.is("compartment", id))
+                .ifPresent(compartments::add);
+        View view = new View(context, compartments);
+        Fleet fleet = new Fleet(context.cloud());
+        try {
+            List<String> ids = nodes.resolve(
+                    fleet, context.cloud(), problem -> context.events().warning("release", problem));
+            fleet.find(ids).forEach(view::cover);
+        } catch (OciException e) {
+            if (e.status() != 404) { // a pool may have been deleted; its compartment is searched all the same
+                throw e;
             }
-            clear(context, new ShareId(wanted.dataset().id(), wanted.name()), view, fleet, detachUnreachable, settled);
-        });
+        }
+        clear(context, new ShareId(wanted.dataset().id(), wanted.name()), view, fleet, detachUnreachable, settled);
     }
 
     /** Releases a share that has been seen, with whatever it has gained since. */
     public static void of(Context context, ShareState share, boolean detachUnreachable) {
-        Interrupts.deferDuring(() -> {
-            long now = context.time().nanoTime();
-            View view = new View(context, List.of());
-            share.compartments().forEach(view::coverAttachments);
-            share.volumeCompartments().forEach(view::coverVolumes);
-            share.clones().forEach(view::note);
-            share.attachments().forEach(view::note);
-            clear(context, share.id(), view, new Fleet(context.cloud()), detachUnreachable, now);
-        });
+        long now = context.time().nanoTime();
+        View view = new View(context, List.of());
+        share.compartments().forEach(view::coverAttachments);
+        share.volumeCompartments().forEach(view::coverVolumes);
+        share.clones().forEach(view::note);
+        share.attachments().forEach(view::note);
+        clear(context, share.id(), view, new Fleet(context.cloud()), detachUnreachable, now);
     }
 
     private static void clear(

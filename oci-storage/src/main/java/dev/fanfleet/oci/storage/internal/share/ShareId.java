@@ -1,5 +1,6 @@
 package dev.fanfleet.oci.storage.internal.share;
 
+import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import java.util.Comparator;
@@ -12,6 +13,7 @@ public record ShareId(String datasetId, String name) {
     boolean owns(Volume volume) {
         return !volume.id().equals(datasetId)
                 && Label.tag(volume, Label.SHARE_TAG).contains(datasetId)
+                && readable(volume.id(), Label.text(volume))
                 && Label.of(volume)
                         .filter(clone -> clone.datasetId().equals(datasetId)
                                 && clone.label().share().equals(name))
@@ -22,9 +24,18 @@ public record ShareId(String datasetId, String name) {
         boolean onOurVolume = attachment.volumeId().equals(datasetId)
                 || view.volume(attachment.volumeId()).filter(this::owns).isPresent();
         return onOurVolume
+                && readable(attachment.id(), Label.text(attachment))
                 && Label.of(attachment)
                         .filter(label -> label.share().equals(name))
                         .isPresent();
+    }
+
+    /** A newer label is another share's, unless it carries this name: then no answer about this share would be true. */
+    private boolean readable(String id, String label) {
+        if (Label.newer(label).filter(name::equals).isPresent()) {
+            throw new FanfleetException(Label.upgradeAdvice(id, label));
+        }
+        return true;
     }
 
     List<Volume> clones(View view) {

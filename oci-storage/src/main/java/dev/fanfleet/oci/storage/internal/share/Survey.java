@@ -121,6 +121,8 @@ final class Survey {
         Label.of(dataset)
                 .ifPresent(clone -> obstacles.add(dataset.id() + " is a clone that goes when the share "
                         + clone.label().share() + " is released. Share its dataset, " + clone.datasetId() + "."));
+        Label.newer(Label.text(dataset))
+                .ifPresent(share -> obstacles.add(Label.upgradeAdvice(dataset.id(), Label.text(dataset))));
         view.attachmentsOf(dataset.id()).forEach(held -> blocking(held).ifPresent(obstacles::add));
     }
 

@@ -99,6 +99,8 @@ final class Teardown {
             steps.add(guarded(clone.id(), () -> delete(clone.id(), attempts), () -> deleted.add(clone.id())));
         }
         coordinator.run(steps, () -> {});
+        detached.finish();
+        deleted.finish();
     }
 
     private Coordinator.Step guarded(String id, Coordinator.Step step, Runnable done) {

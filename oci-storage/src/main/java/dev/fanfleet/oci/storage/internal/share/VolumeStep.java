@@ -60,10 +60,7 @@ final class VolumeStep implements Coordinator.Step {
             return false;
         }
         String volumeId = String.valueOf(id);
-        Volume volume = view.volume(volumeId)
-                .filter(Volume::live)
-                .orElseThrow(
-                        () -> new FanfleetException("Volume " + volumeId + " was deleted while it was being shared."));
+        Volume volume = requireLive(view, volumeId);
         if (volume.state() == Volume.State.FAULTY) {
             throw new FanfleetException("Volume " + volumeId + " became FAULTY. Apply again, which makes a new clone.");
         }
@@ -83,6 +80,12 @@ final class VolumeStep implements Coordinator.Step {
         attempts.requirePatience(
                 "volume " + volumeId + (usable && !volume.copying() ? " to be free for cloning" : " to be copied"));
         return build.coordinator.watchVolumes();
+    }
+
+    static Volume requireLive(View view, String volumeId) {
+        return view.volume(volumeId)
+                .filter(Volume::live)
+                .orElseThrow(() -> new SecondWriterException("Volume " + volumeId + " was deleted"));
     }
 
     /** Gives as many clones their turn as the service copies at once. */
@@ -141,7 +144,8 @@ final class VolumeStep implements Coordinator.Step {
         boolean saturated = view.copiesOf(sourceId) >= CloneTree.width(attached);
         // The error for one clone too many is not documented, so a limit error counts as that while the source is full.
         boolean limit = attempts.refused("LimitExceeded");
-        if (limit && !saturated && !attempts.caughtUp()) {
+        // After a 404, a listing that has caught up tells a deleted source from a missing permission.
+        if (((limit && !saturated) || attempts.refused(404)) && !attempts.caughtUp()) {
             return build.coordinator.watchAll();
         }
         if (!attempts.refused(409) && !(limit && saturated)) {

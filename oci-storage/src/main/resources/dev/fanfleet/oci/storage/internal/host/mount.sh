@@ -24,11 +24,28 @@ mount_read_only() {
   fi
 }
 
+# A mark says that another process has unmounted the disk and is about to detach it. It holds the node's uptime then.
+# Succeeds, and prints the mark and its age in seconds, if there is one that still counts.
+being_detached() {
+  local mark now
+  [[ -s ${DETACH_MARK:-} ]] || return 1
+  read -r mark <"$DETACH_MARK"
+  [[ $mark != "${ABANDONED_MARK:-}" ]] || return 1
+  read -r now _ </proc/uptime
+  echo "$mark $((${now%.*} - ${mark%.*} - 1))"
+}
+
 main() {
   local present outcome=Mounted
+  ! being_detached || exit 76
   connect
   find_file_system
   lock_mounts
+  if being_detached; then
+    [[ $ACCESS != iscsi ]] || (log_out) &>/dev/null || true
+    exit 76
+  fi
+  rm -f "${DETACH_MARK:-}"
   present=$(mounted_at "$MOUNT_POINT")
   if [[ -z $present ]]; then
     refuse_occupied_mount_point

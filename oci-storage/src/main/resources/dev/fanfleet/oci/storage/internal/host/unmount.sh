@@ -29,6 +29,16 @@ refuse_remaining_users() {
   refuse_raw_readers
 }
 
+# Keeps other processes from mounting the disk before it is detached. Marks are only needed for minutes.
+mark_for_detach() {
+  local now
+  [[ -n ${DETACH_MARK:-} ]] || return 0
+  mkdir -p "${DETACH_MARK%/*}"
+  find "${DETACH_MARK%/*}" -type f -mtime +0 -delete
+  read -r now _ </proc/uptime
+  echo "$now" >"$DETACH_MARK"
+}
+
 main() {
   local device numbers
   lock_mounts
@@ -37,6 +47,7 @@ main() {
     [[ $WRITER == false ]] || fail "its device is gone, so what was written may be lost. Run the load again."
     # No session holds a disk, so a missing or broken iscsiadm is no reason to stay attached.
     [[ $ACCESS != iscsi ]] || (log_out) &>/dev/null || true
+    mark_for_detach
     return 0
   fi
   numbers=$(numbers_of "$device")
@@ -51,4 +62,5 @@ main() {
     ! has_dirty_log || fail "its log is still dirty after unmounting. Look at dmesg, and run the load again."
   fi
   [[ $ACCESS != iscsi ]] || log_out
+  mark_for_detach
 }

@@ -2,6 +2,7 @@ package dev.fanfleet.oci.storage.internal.host;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.Mount;
@@ -81,8 +82,8 @@ class HostLabTest {
     @Test
     void logsInWithChapMountsOnceAndLogsOut() {
         Disk disk = iscsi("xfs");
-        assertThat(host.mount(disk, POINT)).isTrue();
-        assertThat(host.mount(disk, POINT)).isFalse();
+        assertThat(host.mount(disk, POINT, "attachment", "")).isTrue();
+        assertThat(host.mount(disk, POINT, "attachment", "")).isFalse();
         assertThat(run("findmnt -no OPTIONS \"$0\""))
                 .startsWith("ro,")
                 .contains("nouuid")
@@ -97,9 +98,51 @@ class HostLabTest {
     }
 
     @Test
+    void aDiskThatWasUnmountedForADetachIsMountedOnlyByNamingItsLatestMark() {
+        Disk disk = iscsi("xfs");
+        host.mount(disk, POINT, "marked", "");
+        host.unmountAndMark(disk, "marked");
+        BeingDetachedException first =
+                catchThrowableOfType(BeingDetachedException.class, () -> host.mount(disk, POINT, "marked", ""));
+        assertThat(first.remaining()).isBetween(Duration.ofSeconds(15), Duration.ofSeconds(31));
+
+        host.unmountAndMark(disk, "marked");
+        BeingDetachedException second = catchThrowableOfType(
+                BeingDetachedException.class, () -> host.mount(disk, POINT, "marked", first.mark()));
+        assertThat(isPresent(POINT)).isFalse();
+        assertThat(run("grep -cx -- -l /run/disk-lab/calls")).isEqualTo("1\n");
+
+        assertThat(host.mount(disk, POINT, "marked", second.mark())).isTrue();
+        assertThat(host.mount(disk, POINT, "marked", "")).isFalse();
+    }
+
+    @Test
+    void aMarkThatAppearsDuringTheLoginStopsTheMountAndLeavesNoSession() {
+        run("echo 3 > /run/disk-lab/delay; mkdir -p /run/fanfleet/detaching-1");
+        Disk disk = iscsi("xfs");
+        run("(until grep -qx -- -l /run/disk-lab/calls; do sleep 0.1; done; echo 1.00 > /run/fanfleet/detaching-1/late)"
+                + " </dev/null &>/dev/null &");
+
+        assertThatThrownBy(() -> host.mount(disk, POINT, "late", "")).isInstanceOf(BeingDetachedException.class);
+        assertThat(isPresent(POINT)).isFalse();
+        assertThat(run("grep -v update /run/disk-lab/calls")).isEqualTo("-o new\n-l\n-u\n-o delete\n");
+    }
+
+    @Test
+    void aBusyDiskGetsNoMark() {
+        Disk disk = iscsi("xfs");
+        host.mount(disk, POINT, "busy", "");
+        String job = run("cd \"$0\"; sleep 300 </dev/null &>/dev/null & echo $!");
+        assertThatThrownBy(() -> host.unmountAndMark(disk, "busy")).isInstanceOf(DeviceInUseException.class);
+        run("kill " + job);
+
+        assertThat(host.mount(disk, POINT, "busy", "")).isFalse();
+    }
+
+    @Test
     void waitsForADeviceThatComesLate() {
         run("echo 2 > /run/disk-lab/delay");
-        host.mount(iscsi("ext4"), POINT);
+        host.mount(iscsi("ext4"), POINT, "attachment", "");
         assertThat(run("cat \"$0/file\"")).isEqualTo("data\n");
     }
 
@@ -108,17 +151,18 @@ class HostLabTest {
         paravirtualized("clone");
         run("echo never > /run/disk-lab/delay");
         Disk disk = iscsi("xfs");
-        assertThatThrownBy(() -> new Host(shell, "gpu-7", Duration.ofSeconds(1)).mount(disk, POINT))
+        assertThatThrownBy(() -> new Host(shell, "gpu-7", Duration.ofSeconds(1)).mount(disk, POINT, "attachment", ""))
                 .hasMessageContainingAll(
                         "gpu-7", "/dev/disk/by-path/ip-127.0.0.9:3260-iscsi-iqn.xfs-lun-", "within 1 s");
     }
 
     @Test
     void aCloneMountsBesideItsSourceButNotOverIt() {
-        host.mount(iscsi("xfs"), POINT);
+        host.mount(iscsi("xfs"), POINT, "attachment", "");
         Disk clone = paravirtualized("clone");
-        assertThatThrownBy(() -> host.mount(clone, POINT)).hasMessageContaining("already holds /dev/loop");
-        host.mount(clone, new MountPoint("/mnt/second", "id-1", "train", true));
+        assertThatThrownBy(() -> host.mount(clone, POINT, "attachment", ""))
+                .hasMessageContaining("already holds /dev/loop");
+        host.mount(clone, new MountPoint("/mnt/second", "id-1", "train", true), "attachment", "");
         host.unmount(disks.get("iqn.xfs"));
         assertThat(run("findmnt -no SOURCE /mnt/second; cat /mnt/second/file"))
                 .isEqualTo(loops.get("clone") + "\ndata\n");
@@ -128,7 +172,7 @@ class HostLabTest {
     void refusesADirtyLog() {
         for (String image : List.of("dirty-xfs", "dirty-ext4")) {
             Disk disk = iscsi(image);
-            assertThatThrownBy(() -> host.mount(disk, POINT))
+            assertThatThrownBy(() -> host.mount(disk, POINT, "attachment", ""))
                     .hasMessageContainingAll("gpu-7", "is dirty", "read/write");
             assertThat(isPresent(POINT)).isFalse();
         }
@@ -137,30 +181,34 @@ class HostLabTest {
     @Test
     void refusesAFullMountPointAndAnotherDataset() {
         Disk disk = paravirtualized("xfs");
-        assertThatThrownBy(() -> host.mount(disk, new MountPoint(PATH, "id-2", "other", true)))
+        assertThatThrownBy(() -> host.mount(disk, new MountPoint(PATH, "id-2", "other", true), "attachment", ""))
                 .hasMessageContaining("does not hold this dataset");
         run("touch \"$0/mine\"");
-        assertThatThrownBy(() -> host.mount(disk, POINT)).hasMessageContainingAll("gpu-7", "is not empty");
+        assertThatThrownBy(() -> host.mount(disk, POINT, "attachment", ""))
+                .hasMessageContainingAll("gpu-7", "is not empty");
     }
 
     @Test
     void explainsAMissingOrFailingIscsiadmAndCanStillBeReleased() {
         Disk disk = iscsi("xfs");
         run("touch /run/disk-lab/no-iscsid");
-        assertThatThrownBy(() -> host.mount(disk, POINT)).hasMessageContainingAll("gpu-7", "exit code 20", "iscsid");
+        assertThatThrownBy(() -> host.mount(disk, POINT, "attachment", ""))
+                .hasMessageContainingAll("gpu-7", "exit code 20", "iscsid");
         host.unmount(disk);
 
         run("rm /run/disk-lab/no-iscsid");
         Disk stale = target("iqn.xfs", "wrong-secret", false, false);
-        assertThatThrownBy(() -> host.mount(stale, POINT))
+        assertThatThrownBy(() -> host.mount(stale, POINT, "attachment", ""))
                 .hasMessageContaining("refused the CHAP")
                 .hasMessageNotContaining("wrong-secret");
 
         run("cd /usr/local/sbin; mv iscsiadm kept; echo 'exit 127' > iscsiadm; chmod +x iscsiadm");
         try {
-            assertThatThrownBy(() -> host.mount(disk, POINT)).hasMessageContainingAll("gpu-7", "127", "open-iscsi");
+            assertThatThrownBy(() -> host.mount(disk, POINT, "attachment", ""))
+                    .hasMessageContainingAll("gpu-7", "127", "open-iscsi");
             run("rm /usr/local/sbin/iscsiadm");
-            assertThatThrownBy(() -> host.mount(disk, POINT)).hasMessageContaining("iscsiadm is not installed");
+            assertThatThrownBy(() -> host.mount(disk, POINT, "attachment", ""))
+                    .hasMessageContaining("iscsiadm is not installed");
             host.unmount(disk);
         } finally {
             run("cd /usr/local/sbin; mv kept iscsiadm");
@@ -171,16 +219,17 @@ class HostLabTest {
     void leavesTheLoginToTheAgentAndWaitsForAllPaths() {
         plug("iqn.a", "ext4", target("iqn.a", "", true, false), Map.of("PORTAL", "127.0.0.9:3260"));
         diskLab(Map.of(), "show", "iqn.a");
-        host.mount(disks.get("iqn.a"), new MountPoint("/mnt/agent", "id-1", "train", true));
+        host.mount(disks.get("iqn.a"), new MountPoint("/mnt/agent", "id-1", "train", true), "attachment", "");
 
         Disk multipath = target("iqn.m", "", false, true);
         plug("iqn.m", "xfs", multipath, Map.of("DEVICE", DEVICE, "MULTIPATH", "yes"));
         run("mkdir -p /dev/oracleoci; ln -s " + loops.get("iqn.a") + " " + DEVICE);
-        assertThatThrownBy(() -> new Host(shell, "gpu-7", Duration.ofSeconds(1)).mount(multipath, POINT))
+        assertThatThrownBy(
+                        () -> new Host(shell, "gpu-7", Duration.ofSeconds(1)).mount(multipath, POINT, "attachment", ""))
                 .hasMessageContainingAll("a multipath device", "plugin");
         run("rm " + DEVICE);
         diskLab(Map.of(), "show", "iqn.m");
-        host.mount(multipath, POINT);
+        host.mount(multipath, POINT, "attachment", "");
         assertThat(run("findmnt -no SOURCE \"$0\"")).startsWith("/dev/mapper/mpath");
         host.unmount(multipath);
         assertThat(run("ls /run/disk-lab")).doesNotContain("calls");
@@ -190,10 +239,10 @@ class HostLabTest {
     void aHandMadeVolumeMayHaveOnePartitionAndGetsAMarkerWhileMounted() {
         MountPoint point = new MountPoint(PATH, "id-3", "by-hand", false);
         Disk two = iscsi("two-partitions");
-        assertThatThrownBy(() -> host.mount(two, point)).hasMessageContaining("has 2 partitions");
+        assertThatThrownBy(() -> host.mount(two, point, "attachment", "")).hasMessageContaining("has 2 partitions");
 
         Disk one = iscsi("one-partition");
-        host.mount(one, point);
+        host.mount(one, point, "attachment", "");
         assertThat(run("cat \"$0/file\"")).isEqualTo("data\n");
         assertThat(isPresent(point)).isTrue();
         host.unmount(one);
@@ -213,7 +262,7 @@ class HostLabTest {
                 "hold sleep 300 3<" + loops.get("iqn.xfs"),
                 "is in use by sleep");
         holders.forEach((holder, said) -> {
-            host.mount(disk, POINT);
+            host.mount(disk, POINT, "attachment", "");
             run("hold() { \"$@\" </dev/null &>/dev/null & echo $! > /run/holder;"
                     + " until [[ $(</proc/$!/comm) == sleep ]]; do sleep 0.01; done; }; " + holder);
             try {
@@ -254,11 +303,12 @@ class HostLabTest {
                 .workingDirectory("/")
                 .build());
         Host asNobody = new Host(nobody, "gpu-7", Duration.ofSeconds(20));
-        assertThatThrownBy(() -> asNobody.mount(disk, POINT)).hasMessageContainingAll("gpu-7", "NOPASSWD");
+        assertThatThrownBy(() -> asNobody.mount(disk, POINT, "attachment", ""))
+                .hasMessageContainingAll("gpu-7", "NOPASSWD");
 
         run("mount -t tmpfs -o mode=755 rules /etc/sudoers.d; printf '%s\\n' 'Defaults !fqdn'"
                 + " 'Defaults logfile=/run/sudo.log' 'nobody ALL=NOPASSWD: ALL' > /etc/sudoers.d/lab");
-        assertThat(asNobody.mount(disk, POINT)).isTrue();
+        assertThat(asNobody.mount(disk, POINT, "attachment", "")).isTrue();
         assertThat(run("cat /run/sudo.log; umount /etc/sudoers.d"))
                 .contains("bash")
                 .doesNotContain("s3cr");

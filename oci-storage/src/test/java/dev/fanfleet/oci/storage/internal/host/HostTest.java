@@ -26,7 +26,7 @@ class HostTest {
     @Test
     void theChapSecretIsOnlyInTheMountScript() {
         ScriptedShell shell = ScriptedShell.named("n").on("fanfleet-mount", CommandResult.of(1, "", "bad: hunter2"));
-        assertThatThrownBy(() -> host(shell).mount(DISK, POINT))
+        assertThatThrownBy(() -> host(shell).mount(DISK, POINT, "attachment", ""))
                 .hasMessage("Cannot mount train at /mnt/data on gpu-7: bad: ***");
         assertThat(shell.commands() + " " + DISK + Host.unmountScript("gpu-7", DISK))
                 .doesNotContain("hunter2");
@@ -37,7 +37,7 @@ class HostTest {
     @Test
     void aParavirtualizedDiskWithoutAPathIsNeverGuessed() {
         ScriptedShell shell = ScriptedShell.named("n");
-        assertThatThrownBy(() -> host(shell).mount(Disk.paravirtualized(Optional.empty()), POINT))
+        assertThatThrownBy(() -> host(shell).mount(Disk.paravirtualized(Optional.empty()), POINT, "attachment", ""))
                 .hasMessageContainingAll("gpu-7", "no consistent device path", "iSCSI");
         assertThat(shell.commands()).isEmpty();
     }
@@ -50,7 +50,7 @@ class HostTest {
                         .addArguments(command.arguments())
                         .putEnvironment("PATH", bin.toString())
                         .build());
-        assertThatThrownBy(() -> host(withoutSudo).mount(DISK, POINT))
+        assertThatThrownBy(() -> host(withoutSudo).mount(DISK, POINT, "attachment", ""))
                 .hasMessageContainingAll("gpu-7", "sudo is not installed", "connect as root");
     }
 

@@ -1,0 +1,107 @@
+package dev.fanfleet.oci.storage;
+
+import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.core.internal.event.Events;
+import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.oci.storage.internal.cloud.Volume;
+import dev.fanfleet.oci.storage.internal.plan.Layout;
+import dev.fanfleet.oci.storage.internal.share.Approval;
+import dev.fanfleet.oci.storage.internal.share.Blueprint;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/** Compares the work of one call to apply with its plan. Doing more is an error if it is exact, and else a warning. */
+final class PlanApproval implements Approval {
+    private static final int MOST_NODES_NAMED = 3;
+
+    private final MultiattachPlan plan;
+    private final boolean exact;
+    private final Prices prices;
+    private final Events events;
+    private final Set<String> removals;
+
+    // What the plan showed, or a warning has told of since.
+    private final Set<String> knownNodes;
+    private int knownClones;
+    private BigDecimal knownCost;
+
+    PlanApproval(MultiattachPlan plan, boolean exact, Prices prices, Events events) {
+        Blueprint shown = plan.blueprint();
+        this.plan = plan;
+        this.exact = exact;
+        this.prices = prices;
+        this.events = events;
+        this.removals = plan.removals();
+        this.knownNodes = new HashSet<>(shown.changes().layout().joiningNodes());
+        this.knownClones = shown.changes().layout().newClones();
+        this.knownCost = cost(shown.dataset(), shown.changes().layout());
+    }
+
+    @Override
+    public boolean showsRemovalOf(String id) {
+        return removals.contains(id);
+    }
+
+    @Override
+    public void checkAtStart(Supplier<Blueprint> current) {
+        if (!exact) {
+            return;
+        }
+        MultiattachPlan now = new MultiattachPlan(plan.multiattach(), current.get(), prices);
+        if (!now.fingerprint().equals(plan.fingerprint())) {
+            String more = excess(
+                            now.blueprint().dataset(), now.blueprint().changes().layout())
+                    .map(excess -> " Applying it now " + excess + ".")
+                    .orElse("");
+            throw new PlanChangedException("The plan for the share "
+                    + plan.multiattach().name() + " no longer holds." + more
+                    + " Nothing was changed. Plan again, and approve the new plan.\nApproved: " + plan.summary()
+                    + "\nNow: " + now.summary());
+        }
+    }
+
+    @Override
+    public void checkRound(Volume dataset, Layout layout) {
+        excess(dataset, layout).ifPresent(excess -> {
+            String message = "The cloud changed after the plan was made. The share "
+                    + plan.multiattach().name() + " now " + excess + ".";
+            if (exact) {
+                throw new FanfleetException(message + " Plan again, and approve the new plan.");
+            }
+            events.warning("apply", message + " To refuse that, use applyExactly.");
+            knownNodes.addAll(layout.joiningNodes());
+            knownClones = Math.max(knownClones, layout.newClones());
+            knownCost = knownCost.max(cost(dataset, layout));
+        });
+    }
+
+    private Optional<String> excess(Volume dataset, Layout layout) {
+        List<String> excess = new ArrayList<>();
+        List<String> nodes = layout.joiningNodes().stream()
+                .filter(node -> !knownNodes.contains(node))
+                .toList();
+        if (!nodes.isEmpty()) {
+            String named = nodes.stream().limit(MOST_NODES_NAMED).collect(Collectors.joining(", "));
+            excess.add("attaches " + Words.count(nodes.size(), "node") + " that the plan did not show (" + named
+                    + (nodes.size() > MOST_NODES_NAMED ? ", ...)" : ")"));
+        }
+        if (layout.newClones() > knownClones) {
+            excess.add("makes " + Words.count(layout.newClones(), "clone") + ", not " + knownClones);
+        }
+        BigDecimal cost = cost(dataset, layout);
+        if (cost.compareTo(knownCost) > 0) {
+            excess.add("costs " + Prices.dollars(cost) + " an hour, not " + Prices.dollars(knownCost));
+        }
+        return excess.isEmpty() ? Optional.empty() : Optional.of(String.join("; ", excess));
+    }
+
+    private BigDecimal cost(Volume dataset, Layout layout) {
+        return prices.perHour(dataset.sizeGb() * layout.parts().size(), dataset.vpusPerGb());
+    }
+}

@@ -1,0 +1,99 @@
+package dev.fanfleet.oci.storage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.fanfleet.core.Command;
+import dev.fanfleet.core.CommandResult;
+import dev.fanfleet.core.Shell;
+import dev.fanfleet.testkit.SimulatedAttachment;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Answers the disk scripts as a node would, for paravirtualized disks. HostLabTest tests the real scripts. */
+final class FakeNodes {
+    /** The ids of the attachments that are mounted. */
+    final Set<String> mounted = new HashSet<>();
+
+    final List<String> detachedWhileMounted = new ArrayList<>();
+
+    /** The nodes on which a job has the dataset open. */
+    final Set<String> busy = new HashSet<>();
+
+    /** Runs before and after each script. */
+    Runnable delay = () -> {};
+
+    private final VirtualCloud cloud;
+    private final Map<String, Long> detachMarks = new HashMap<>();
+
+    FakeNodes(VirtualCloud cloud) {
+        this.cloud = cloud;
+        cloud.sim.onDetached(attachment -> {
+            if (mounted.remove(attachment.id())) {
+                detachedWhileMounted.add(attachment.id());
+            }
+        });
+    }
+
+    Shell shell(Node node) {
+        return command -> {
+            delay.run();
+            CommandResult result = answer(node.id(), command.arguments().get(2), settings(command));
+            delay.run();
+            return result;
+        };
+    }
+
+    private CommandResult answer(String node, String script, Map<String, String> settings) {
+        Optional<String> disk = cloud.sim.attachments().stream()
+                .filter(held -> held.instanceId().equals(node) && !held.state().equals("ATTACHING"))
+                .filter(held -> held.device().orElseThrow().equals(settings.get("LINK")))
+                .map(SimulatedAttachment::id)
+                .findAny();
+        String markFile = settings.getOrDefault("DETACH_MARK", "");
+        long uptime = Duration.ofNanos(cloud.nanoTime()).toMillis();
+        if (script.equals("fanfleet-mount")) {
+            Long mark = detachMarks.get(markFile);
+            if (mark != null && !mark.toString().equals(settings.get("ABANDONED_MARK"))) {
+                return CommandResult.of(76, mark + " " + (uptime - mark) / 1000 + "\n", "");
+            }
+            if (disk.isEmpty()) {
+                return CommandResult.of(1, "", settings.get("LINK") + " did not appear");
+            }
+            detachMarks.remove(markFile);
+            mounted.add(disk.get());
+        } else if (busy.contains(node) && disk.filter(mounted::contains).isPresent()) {
+            return CommandResult.of(75, "", "python has files open");
+        } else if (script.equals("fanfleet-unmount")) {
+            disk.ifPresent(mounted::remove);
+            if (!markFile.isEmpty()) {
+                detachMarks.put(markFile, uptime);
+            }
+        }
+        return CommandResult.of(0, "", "");
+    }
+
+    /** The assignments at the top of the script. */
+    private static Map<String, String> settings(Command command) {
+        Map<String, String> settings = new HashMap<>();
+        try (InputStream script = command.input().get()) {
+            new String(script.readAllBytes(), UTF_8)
+                    .lines()
+                    .skip(2)
+                    .takeWhile(line -> line.matches("[A-Z_]+=.*"))
+                    .map(line -> line.replace("'", "").split("=", 2))
+                    .forEach(setting -> settings.put(setting[0], setting[1]));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return settings;
+    }
+}
