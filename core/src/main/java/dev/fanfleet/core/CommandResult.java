@@ -51,7 +51,7 @@ public abstract class CommandResult {
     /** The exit code and the last lines that were printed, on one line fit for an error message. */
     @Override
     public String toString() {
-        String said = (stderr().isBlank() ? stdout() : stderr()).strip();
-        return "exit code " + exitCode() + (said.isEmpty() ? "" : ": " + Words.lastLines(said));
+        String said = stderr().isBlank() ? stdout() : stderr();
+        return "exit code " + exitCode() + (said.isBlank() ? "" : ": " + Words.lastLines(said));
     }
 }

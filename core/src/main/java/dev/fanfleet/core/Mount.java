@@ -1,5 +1,6 @@
 package dev.fanfleet.core;
 
+import dev.fanfleet.core.internal.text.Invisible;
 import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.core.internal.value.ValueStyle;
@@ -84,13 +85,12 @@ public abstract class Mount {
 
         /** Appends hosts known to have the dataset. */
         public Builder addHosts(String... hosts) {
-            values.addHosts(hosts);
-            return this;
+            return addHosts(List.of(hosts));
         }
 
         /** Appends hosts known to have the dataset. */
         public Builder addHosts(Iterable<String> hosts) {
-            values.addAllHosts(hosts);
+            hosts.forEach(host -> values.addHosts(Invisible.strip(host)));
             return this;
         }
 
@@ -103,7 +103,8 @@ public abstract class Mount {
         /**
          * Builds the mount.
          *
-         * @throws InvalidValueException if the name or path is missing, a path is relative, or a text spans lines
+         * @throws InvalidValueException if the name or path is missing, a text spans lines, or a path is relative
+         *     or has an invisible character
          */
         public Mount build() {
             return values.build();

@@ -77,6 +77,7 @@ public abstract class Ssh {
 
     @Value.Check
     void check() {
+        Require.name("host", host());
         Require.that(
                 host().matches("\\w[\\w.:%-]*|:[\\w.:%]+"),
                 "host",
@@ -89,9 +90,11 @@ public abstract class Ssh {
         Require.positive("connectTimeLimit", connectTimeLimit());
         identityFile().ifPresent(file -> requireLiteral("identityFile", file));
         knownHostsFile().ifPresent(file -> requireLiteral("knownHostsFile", file));
+        configFile().ifPresent(file -> Require.name("configFile", file.toString()));
     }
 
     private static void requireLiteral(String field, Path file) {
+        Require.name(field, file.toString());
         String path = file.toAbsolutePath().toString();
         Require.that(!path.contains("${"), field, path, "must not hold \"${\", which ssh reads as a variable");
     }

@@ -7,6 +7,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ValuesTest {
     @Test
@@ -36,6 +38,38 @@ class ValuesTest {
                 () -> Mount.builder().dataset("d").path("mnt").build(),
                 "path must be an absolute path, but is \"mnt\"");
         refused(() -> Mount.builder().dataset("a\nb").path("/mnt").build(), "but is \"a\\nb\"");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"00a0", "00ad", "200b", "200d", "200e", "202a", "2028", "202f", "2060", "3164", "feff"})
+    void anInvisibleCharacterIsRefusedAndShown(String code) {
+        String stray = Character.toString(Integer.parseInt(code, 16));
+        String shown = "\\u" + code;
+
+        refused(() -> mountAt("/mnt/data" + stray), "/mnt/data" + shown);
+        refused(() -> mountAt("/mnt/" + stray + "data"), "/mnt/" + shown + "data");
+        refused(() -> mountAt(stray + "/mnt/data"), shown + "/mnt/data");
+        refused(() -> Ssh.builder().host("node1" + stray).build(), "node1" + shown);
+        refused(() -> Ssh.builder().host("a").user(stray + "opc").build(), shown + "opc");
+        refused(() -> Command.builder("x").putEnvironment("A" + stray, "").build(), "A" + shown);
+        assertThat(mountAt("/mnt").toBuilder().addHosts("node1" + stray).build().hosts())
+                .containsExactly("node1");
+    }
+
+    @Test
+    void spaceAtTheEndOfAPathIsRefused() {
+        refused(() -> mountAt("/mnt/data "), "but is \"/mnt/data \"");
+        refused(() -> Ssh.builder().host("a").identityFile(Path.of("key ")).build(), "but is \"key \"");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/mnt/image net", "/mnt/\u5b66\u7fd2\u3000\u7528", "/mnt/\u062f\u0647\u200c\u0647\u0627"})
+    void spacesAndJoinersThatBelongToAWordStay(String path) {
+        assertThat(mountAt(path).path()).isEqualTo(path);
+    }
+
+    private static Mount mountAt(String path) {
+        return Mount.builder().dataset("d").path(path).build();
     }
 
     @Test

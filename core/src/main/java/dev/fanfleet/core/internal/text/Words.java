@@ -4,11 +4,13 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
 
 /** Counts, durations and quotations as messages show them. */
 public final class Words {
     private static final int LAST_LINES = 5;
     private static final int LONGEST_QUOTATION = 600;
+    private static final int SEARCHED_END = 1 << 16;
 
     private Words() {}
 
@@ -30,24 +32,36 @@ public final class Words {
         return (hours + minutes + seconds).strip();
     }
 
-    /** The text in double quotes, with control characters made visible. */
+    /** The text in double quotes, as {@link #visible} shows it. */
     public static String quoted(String text) {
-        StringBuilder quoted = new StringBuilder("\"");
-        text.codePoints().limit(LONGEST_QUOTATION).forEach(c -> {
-            switch (c) {
-                case '\n' -> quoted.append("\\n");
-                case '\r' -> quoted.append("\\r");
-                case '\t' -> quoted.append("\\t");
-                default ->
-                    quoted.append(Character.isISOControl(c) ? String.format("\\x%02x", c) : Character.toString(c));
-            }
-        });
-        return quoted + (text.codePoints().count() > LONGEST_QUOTATION ? "...\"" : "\"");
+        return "\"" + visible(text) + "\"";
+    }
+
+    /** The text with control and invisible characters written as escapes, and cut if it is long. */
+    public static String visible(String text) {
+        String start = text.codePoints()
+                .limit(LONGEST_QUOTATION)
+                .mapToObj(Words::visible)
+                .collect(Collectors.joining());
+        return text.codePointCount(0, text.length()) > LONGEST_QUOTATION ? start + "..." : start;
+    }
+
+    private static String visible(int c) {
+        return switch (c) {
+            case '\n' -> "\\n";
+            case '\r' -> "\\r";
+            case '\t' -> "\\t";
+            default ->
+                Character.isISOControl(c)
+                        ? String.format("\\x%02x", c)
+                        : Invisible.is(c) ? String.format("\\u%04x", c) : Character.toString(c);
+        };
     }
 
     /** The end of a program's output, where the cause usually is, on one line. */
     public static String lastLines(String output) {
-        List<String> lines = output.lines()
+        List<String> lines = output.substring(Math.max(0, output.length() - SEARCHED_END))
+                .lines()
                 .map(String::strip)
                 .filter(line -> !line.isEmpty())
                 .toList();

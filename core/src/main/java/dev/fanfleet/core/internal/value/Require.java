@@ -1,14 +1,20 @@
 package dev.fanfleet.core.internal.value;
 
 import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.internal.text.Invisible;
 import dev.fanfleet.core.internal.text.Words;
-import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.regex.Pattern;
 
 /** Refusals in one form: the field, the rule and the value. */
 public final class Require {
+    private static final int LONGEST_TEXT = 1 << 22;
+
+    /** The longest path that Linux takes. */
+    private static final int LONGEST_NAME = 4096;
+
     private static final Pattern VARIABLE_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
     private static final String PASSABLE_RULE = "must not hold a NUL character or half a surrogate pair";
 
@@ -22,10 +28,10 @@ public final class Require {
     }
 
     public static InvalidValueException refusal(String field, Object value, String rule) {
-        String shown = value instanceof String text
-                ? Words.quoted(text)
-                : value instanceof Duration duration ? Words.duration(duration) : value.toString();
-        return new InvalidValueException(field + " " + rule + ", but is " + shown);
+        String shown = value instanceof String || value instanceof Path
+                ? Words.quoted(value.toString())
+                : value instanceof Duration duration ? Words.duration(duration) : Words.visible(value.toString());
+        return new InvalidValueException(Words.visible(field) + " " + rule + ", but is " + shown);
     }
 
     public static void between(String field, long value, long least, long most) {
@@ -40,8 +46,15 @@ public final class Require {
         that(!value.isNegative() && !value.isZero(), field, value, "must be positive");
     }
 
+    public static void atMost(String field, String value, int characters) {
+        if (value.length() > characters) {
+            throw refusal(field, value, "must be at most " + Words.count(characters, "character"));
+        }
+    }
+
     /** Text that can reach a process unchanged. */
     public static void passable(String field, String value) {
+        atMost(field, value, LONGEST_TEXT);
         that(isPassable(value), field, value, PASSABLE_RULE);
     }
 
@@ -61,8 +74,19 @@ public final class Require {
                 "must not hold a line break or control character");
     }
 
-    public static void absolutePath(String field, String value) {
+    /** A line that names something, and so must be what it looks like. */
+    public static void name(String field, String value) {
+        atMost(field, value, LONGEST_NAME);
         line(field, value);
+        that(
+                Invisible.strip(value).equals(value),
+                field,
+                value,
+                "must have no invisible character, and no space at either end");
+    }
+
+    public static void absolutePath(String field, String value) {
+        name(field, value);
         that(value.startsWith("/"), field, value, "must be an absolute path");
     }
 
@@ -86,6 +110,6 @@ public final class Require {
     }
 
     private static boolean isPassable(String value) {
-        return value.indexOf('\0') < 0 && StandardCharsets.UTF_8.newEncoder().canEncode(value);
+        return value.codePoints().noneMatch(c -> c == 0 || Character.getType(c) == Character.SURROGATE);
     }
 }

@@ -1,0 +1,43 @@
+package dev.fanfleet.core.internal.text;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What a launcher adds to a program's output to tell which task or host printed it. */
+public final class LauncherLabels {
+    private static final String TIME =
+            "[A-Z][a-z]{2} [A-Z][a-z]{2} [ \\d]?\\d \\d\\d:\\d\\d:\\d\\d \\d{4}|\\d{4}-\\d\\d-\\d\\d [\\d:.]{8,18}";
+
+    /** Open MPI's --timestamp-output and --tag-output. Group 1 names the task. */
+    private static final Pattern OPEN_MPI =
+            Pattern.compile("(?:" + TIME + "|\\[(?:" + TIME + ")])?((?:\\[[^\\[\\]]{1,80}]){0,2})<std(?:out|err)>:");
+
+    /** MPICH's and Intel MPI's -prepend-rank. */
+    private static final String RANK = "\\[\\d{1,9}](?: |$)";
+
+    private static final String TORCHRUN = "\\[[a-z_]{1,40}\\d{1,9}]:";
+    private static final String SRUN_OR_PDSH = " {0,9}\\w[\\w.-]{0,254}+:(?: |$)";
+    private static final Pattern LEADING =
+            Pattern.compile("(?:" + String.join("|", OPEN_MPI.pattern(), RANK, TORCHRUN, SRUN_OR_PDSH) + "){1,3}");
+    private static final Pattern RANK_ANYWHERE = Pattern.compile(RANK);
+
+    private LauncherLabels() {}
+
+    /** The line with a label that is the same on all lines of one task, whatever the time and the stream. */
+    public static String withoutTime(String line) {
+        return line.contains("<std") ? OPEN_MPI.matcher(line).replaceAll("$1<stdout>:") : line;
+    }
+
+    /** The label that starts the line, or nothing. A word and a colon, as in "Warning: ", look like one too. */
+    public static String leading(String line) {
+        Matcher label = LEADING.matcher(line);
+        return label.lookingAt() ? label.group() : "";
+    }
+
+    /** The line without labels. MPI repeats its own wherever the program flushed, even inside a word. */
+    public static String remove(String line) {
+        String rest = line.substring(leading(line).length());
+        rest = rest.contains("<std") ? OPEN_MPI.matcher(rest).replaceAll("") : rest;
+        return RANK_ANYWHERE.matcher(rest).replaceAll("");
+    }
+}
