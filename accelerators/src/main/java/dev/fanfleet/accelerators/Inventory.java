@@ -1,6 +1,7 @@
 package dev.fanfleet.accelerators;
 
 import dev.fanfleet.accelerators.internal.device.Labels;
+import dev.fanfleet.accelerators.internal.parse.Listing;
 import dev.fanfleet.accelerators.internal.platform.Discovery;
 import dev.fanfleet.accelerators.internal.platform.Platform;
 import dev.fanfleet.accelerators.internal.view.DeviceView;
@@ -54,11 +55,14 @@ public abstract class Inventory implements Renderable {
      * Reads what a vendor's tool printed on one host: any mix of CSV queries with their headers, {@code nvidia-smi -L},
      * {@code nvidia-smi topo -m}, {@code hl-smi topo -c -N} and error messages. Other lines are passed over. For a query
      * that was printed with {@code noheader}, pass its fields first: {@code parse(vendor, "index,uuid", output)}.
+     * The label that {@code srun}, {@code mpirun}, {@code torchrun} or {@code pdsh} puts before each line is removed.
      *
-     * @throws DiscoveryException if the text reports a failure, is cut off or holds nothing that can be read
+     * @throws DiscoveryException if the text reports a failure, is cut off, holds nothing that can be read, has the
+     *     labels of several hosts or tasks, or is past a limit: 4,194,304 characters, 50,000 lines, 65,536 characters in
+     *     a line, 512 cards and slices, or 1,024 fields
      */
     public static Inventory parse(Vendor vendor, String... outputs) {
-        return Platform.of(vendor).parse(String.join("\n", outputs));
+        return Platform.of(vendor).parse(Listing.join(outputs));
     }
 
     /** Starts an empty inventory, for tests and what-if work. */

@@ -15,6 +15,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ParsingTest {
@@ -70,6 +71,61 @@ class ParsingTest {
         }
         assertThat(Inventory.parse(Vendor.NVIDIA, reverseColumns(Synthetic.QUERY), Synthetic.LIST, Synthetic.TOPOLOGY))
                 .isEqualTo(Synthetic.migHost());
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            0,2-17 | 1,18-33 | 0 1
+            0,2-9  | 1,10-17 | 0 1
+            0      | 1       | 0 1
+            0-1    | 0-1     | -1 -1
+            N/A    | N/A     | -1 -1
+            """)
+    void aGpusNumaNodeIsTheCpusOneThatLeadsItsList(String first, String second, String nodes) {
+        Inventory host = Inventory.parse(Vendor.NVIDIA, """
+                \tGPU0\tGPU1\tCPU Affinity\tNUMA Affinity\tGPU NUMA ID
+                GPU0\t X \tNV18\t0-71\t%s\t\tN/A
+                GPU1\tNV18\t X \t72-143\t%s\t\tN/A
+                """.formatted(first, second));
+
+        assertThat(host.cards())
+                .extracting(card -> "" + card.numaNode().orElse(-1))
+                .containsExactly(nodes.split(" ", -1));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                " 0: ",
+                "[0] ",
+                "[1,0]<stdout>:",
+                "Fri Jan  2 03:04:05 2026[1,0]<stdout>:",
+                "[default0]:",
+                "gpu-1.example.org: ",
+                "10.0.0.4: ",
+                "\u200b"
+            })
+    void aLaunchersLabelChangesNothing(String label) {
+        UnaryOperator<String> labelled = text -> text.replaceAll("(?m)^", label);
+
+        assertThat(Inventory.parse(
+                        Vendor.NVIDIA,
+                        "srun: job 41 has been allocated resources\n" + labelled.apply(Synthetic.QUERY),
+                        Synthetic.LIST,
+                        labelled.apply(Synthetic.TOPOLOGY)))
+                .isEqualTo(Synthetic.migHost());
+        assertThat(Inventory.parse(Vendor.NVIDIA, labelled.apply(Synthetic.LIST)))
+                .isEqualTo(Inventory.parse(Vendor.NVIDIA, Synthetic.LIST));
+        assertThat(Inventory.parse(Vendor.GAUDI, labelled.apply(Synthetic.GAUDI_QUERY + Synthetic.GAUDI_TOPOLOGY)))
+                .isEqualTo(Inventory.parse(Vendor.GAUDI, Synthetic.GAUDI_QUERY, Synthetic.GAUDI_TOPOLOGY));
+    }
+
+    @Test
+    void theOutputOfSeveralHostsIsNotTakenForOne() {
+        assertThatThrownBy(() -> Inventory.parse(
+                        Vendor.NVIDIA, "a: GPU 0: A100 (UUID: GPU-aaaa)\nb: GPU 0: A100 (UUID: GPU-bbbb)"))
+                .isInstanceOf(DiscoveryException.class)
+                .hasMessageContainingAll("several hosts or tasks", "\"a:\"", "\"b:\"");
     }
 
     static String reverseColumns(String csv) {

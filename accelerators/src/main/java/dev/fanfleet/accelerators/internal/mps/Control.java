@@ -25,7 +25,7 @@ record Control(Shell shell, String pipeDirectory, Duration timeLimit, Timekeeper
 
     private static final String PROGRAM = "nvidia-cuda-mps-control";
     private static final String PROBE = "get_default_active_thread_percentage";
-    private static final Pattern PERCENTAGE = Pattern.compile("(?m)^\\s*\\d+(\\.\\d+)?\\s*$");
+    private static final Pattern PERCENTAGE = Pattern.compile("(?m)^\\h*\\d+(\\.\\d+)?\\h*$");
     private static final Pattern COMPLAINT = Pattern.compile("(?i)invalid|error|unknown|cannot|fail");
     private static final Duration PAUSE = Duration.ofMillis(100);
 

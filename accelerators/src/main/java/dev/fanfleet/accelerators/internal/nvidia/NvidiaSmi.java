@@ -37,7 +37,7 @@ final class NvidiaSmi {
             "gpu_recovery_action");
 
     private static final Pattern LISTED = Pattern.compile("(GPU \\d+:|MIG \\d\\S*\\s+Device\\b).*");
-    private static final Pattern GPU = Pattern.compile("GPU (\\d{1,9}):(.*)\\(UUID:\\s*([^)]*)\\)");
+    private static final Pattern GPU = Pattern.compile("GPU (\\d{1,9}):(.*)\\(UUID:([^()]*+)\\)");
     private static final Pattern SLICE =
             Pattern.compile("MIG (\\S+)\\s+Device\\s+(\\d{1,9}):\\s*\\(UUID:\\s*([^)\\s]+)\\)");
     private static final Pattern FAULT =

@@ -75,10 +75,18 @@ final class TopologyMatrix {
         List<String> affinity = words.subList(columns.size() + 1, words.size());
         if (affinity.size() > 1 || (affinity.size() == 1 && affinity.get(0).matches(".*[,-].*"))) {
             Cells.match(CPUS, affinity.get(0)).ifPresent(cpus -> card.put("cpu_affinity", cpus.group()));
-            affinity.stream().skip(1).findFirst().ifPresent(node -> card.put("numa_affinity", node));
+            affinity.stream().skip(1).findFirst().ifPresent(nodes -> card.put("numa_affinity", cpuNode(nodes)));
         }
         listing.merge(card)
                 .nearestNics(nics.isEmpty() ? List.of() : nics.lastEntry().getValue());
+    }
+
+    /**
+     * Where GPU memory has NUMA nodes of its own, as on a GB200, they follow the CPU's: {@code 1,18-33}. A leading range
+     * names no one node, and stays unknown.
+     */
+    private static String cpuNode(String nodes) {
+        return nodes.split(",", 2)[0];
     }
 
     private static Optional<Link> link(String cell) {

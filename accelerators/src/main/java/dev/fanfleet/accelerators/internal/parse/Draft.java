@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** What the outputs read so far say about one card. */
 public final class Draft {
@@ -22,12 +21,14 @@ public final class Draft {
             "bus_id", "pci.bus_id",
             "utilization.aip", "utilization.gpu",
             "kmd_version", "driver_version");
+    private static final List<String> STEADIEST_FIRST = List.of("uuid", "module_id", "pci.bus_id", "index");
     private static final Pattern VERSION = Pattern.compile("\\d.*");
 
     private final Map<String, String> cells = new HashMap<>();
     private final Map<String, String> properties = new LinkedHashMap<>();
     private final Map<String, Slice> slices = new LinkedHashMap<>();
     private List<String> nics = List.of();
+    private Optional<String> address = Optional.empty();
 
     /** The one name for a field that the tools spell in several ways. */
     static String canonical(String field) {
@@ -40,9 +41,15 @@ public final class Draft {
         // From driver 610 on, a version's old field may hold prose that points to the new one.
         if (Cells.known(cell)
                 && (!name.equals("driver_version") || VERSION.matcher(cell).matches())) {
-            cells.putIfAbsent(name, cell);
+            keep(name, cell);
         }
         return this;
+    }
+
+    private void keep(String name, String cell) {
+        if (cells.putIfAbsent(name, cell) == null && name.equals("pci.bus_id")) {
+            address = PciAddresses.find(cell);
+        }
     }
 
     void putProperty(String field, String cell) {
@@ -54,12 +61,16 @@ public final class Draft {
         slices.putIfAbsent(uuid, new Slice(number, profile, uuid));
     }
 
+    int sliceCount() {
+        return slices.size();
+    }
+
     public void nearestNics(List<String> names) {
         nics = names;
     }
 
     void absorb(Draft other) {
-        other.cells.forEach(cells::putIfAbsent);
+        other.cells.forEach(this::keep);
         other.properties.forEach(properties::putIfAbsent);
     }
 
@@ -72,7 +83,7 @@ public final class Draft {
     }
 
     Optional<String> address() {
-        return cell("pci.bus_id").flatMap(PciAddresses::find);
+        return address;
     }
 
     Optional<Integer> number(String field) {
@@ -85,11 +96,12 @@ public final class Draft {
         if (address().isPresent() && other.address().isPresent() && !address().equals(other.address())) {
             return false;
         }
-        return Stream.of("uuid", "module_id", "pci.bus_id", "index")
-                .filter(field -> cells.containsKey(field) && other.cells.containsKey(field))
-                .findFirst()
-                .map(field -> cell(field).equals(other.cell(field)))
-                .orElse(false);
+        for (String field : STEADIEST_FIRST) {
+            if (cells.containsKey(field) && other.cells.containsKey(field)) {
+                return cell(field).equals(other.cell(field));
+            }
+        }
+        return false;
     }
 
     Accelerator card(Vendor vendor) {

@@ -7,6 +7,7 @@ import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.Link;
 import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.internal.text.TextLimit;
 import dev.fanfleet.core.internal.text.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -21,7 +22,10 @@ import java.util.regex.Pattern;
 public final class Listing {
     private record Edge(int from, int to, Link link) {}
 
-    private static final Pattern DECORATION = Pattern.compile("\\e?\\[[0-9;]{1,12}m|\\e\\[m|\\uFEFF");
+    private static final TextLimit LIMIT = new TextLimit(1 << 22, 50_000, 1 << 16);
+    private static final int MOST_DEVICES = 512;
+    private static final int MOST_FIELDS = 1024;
+
     private static final Pattern NO_DEVICES = Pattern.compile("(?im)^\\s*no (devices|AIPs?) (were )?(found|available)");
 
     private static final Pattern NUMBER_CELL = Pattern.compile("(?m)(^|[,\\t] ?)\\d");
@@ -36,31 +40,47 @@ public final class Listing {
     public Listing(Vendor vendor, String tool, String output) {
         this.vendor = vendor;
         this.tool = tool;
-        this.lines = DECORATION
-                .matcher(output)
-                .replaceAll("")
-                .replace('\u00a0', ' ')
-                .lines()
-                .map(String::strip)
-                .filter(line -> !line.isEmpty())
-                .toList();
+        this.lines = ToolOutput.lines(tool, output);
     }
 
-    /** Stripped, without blank lines or terminal escapes. */
+    /** The outputs as one text, if together they are within the limits. */
+    public static String join(String... outputs) {
+        LIMIT.excess(outputs).ifPresent(excess -> {
+            throw pastLimit(excess);
+        });
+        return String.join("\n", outputs);
+    }
+
+    private static DiscoveryException pastLimit(String excess) {
+        return new DiscoveryException(
+                "The tool's output has " + excess + ", which is the limit. Give one reading of one host.", null);
+    }
+
+    /** Stripped, without blank lines, terminal escapes or a launcher's labels. */
     public List<String> lines() {
         return lines;
     }
 
     /** The card that the draft describes, now with the draft's cells; a new card if none is known. */
     public Draft merge(Draft draft) {
-        for (Draft card : cards) {
-            if (card.isSameCard(draft)) {
-                card.absorb(draft);
-                return card;
-            }
+        Draft card = cards.stream().filter(draft::isSameCard).findFirst().orElseGet(() -> add(draft));
+        card.absorb(draft);
+        if (card.properties().size() > MOST_FIELDS) {
+            throw pastLimit("more than " + Words.count(MOST_FIELDS, "field") + " for one card");
         }
-        cards.add(draft);
-        return draft;
+        return card;
+    }
+
+    private Draft add(Draft card) {
+        cards.add(card);
+        requireFew(cards.size());
+        return card;
+    }
+
+    private static void requireFew(int devices) {
+        if (devices > MOST_DEVICES) {
+            throw pastLimit("more than " + Words.count(MOST_DEVICES, "device"));
+        }
     }
 
     public boolean knows(Draft draft) {
@@ -107,6 +127,7 @@ public final class Listing {
     }
 
     private Inventory build() {
+        requireFew(cards.size() + cards.stream().mapToInt(Draft::sliceCount).sum());
         Inventory.Builder inventory = Inventory.builder();
         Map<Integer, Accelerator> byIndex = new HashMap<>();
         cards.sort(Comparator.comparing((Draft draft) -> draft.number("index").orElse(Integer.MAX_VALUE))

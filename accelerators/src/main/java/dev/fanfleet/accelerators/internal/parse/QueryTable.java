@@ -15,6 +15,7 @@ import java.util.regex.Pattern;
 /** The CSV that both tools print. Columns are found by name, and lines that belong to no table are passed over. */
 public final class QueryTable {
     private static final Pattern HEADING = Pattern.compile("([\\w.]+)(?: ?\\[[^\\]]*])?");
+    private static final Pattern QUOTED = Pattern.compile("^\"(.*)\"$");
     private static final Set<String> NUMBERS = Set.of(
             "index", "module_id", "memory.total", "memory.free", "memory.used", "compute_cap", "utilization.gpu");
     private static final Set<String> WORDS = Set.of(
@@ -26,8 +27,7 @@ public final class QueryTable {
     public static void read(Listing listing, Predicate<String> foreign) {
         List<String> fields = List.of();
         for (String line : listing.lines()) {
-            List<String> cells =
-                    Arrays.stream(line.split(",", -1)).map(QueryTable::unquote).toList();
+            List<String> cells = cells(line);
             Optional<List<String>> header = header(cells);
             if (header.isPresent()) {
                 fields = header.get();
@@ -44,8 +44,16 @@ public final class QueryTable {
         }
     }
 
+    static boolean isHeader(String line) {
+        return header(cells(line)).isPresent();
+    }
+
+    private static List<String> cells(String line) {
+        return Arrays.stream(line.split(",", -1)).map(QueryTable::unquote).toList();
+    }
+
     private static String unquote(String cell) {
-        return cell.strip().replaceFirst("^\"(.*)\"$", "$1").strip();
+        return QUOTED.matcher(cell.strip()).replaceFirst("$1").strip();
     }
 
     private static Optional<List<String>> header(List<String> cells) {

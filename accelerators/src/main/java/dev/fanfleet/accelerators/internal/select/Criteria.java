@@ -28,8 +28,9 @@ public final class Criteria {
             Require.that(!words(model).isBlank(), "model", model, "must hold a letter or digit");
         });
         selector.migProfile().ifPresent(profile -> {
+            Require.name("migProfile", profile);
             Require.that(
-                    profile.matches("(\\d+c\\.)?\\d+g\\.\\d+gb([+-][a-z.]+)*"),
+                    profile.matches("(\\d+c\\.)?\\d+g\\.\\d+gb([+-][a-z.]+)*+"),
                     "migProfile",
                     profile,
                     "must be of the form 1g.10gb");

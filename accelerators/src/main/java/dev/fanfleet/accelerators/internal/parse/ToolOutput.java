@@ -1,0 +1,51 @@
+package dev.fanfleet.accelerators.internal.parse;
+
+import dev.fanfleet.accelerators.DiscoveryException;
+import dev.fanfleet.core.internal.text.Invisible;
+import dev.fanfleet.core.internal.text.LauncherLabels;
+import dev.fanfleet.core.internal.text.Words;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Gives a tool's lines back without what terminals, launchers and pasting added. */
+final class ToolOutput {
+    private static final Pattern COLOUR = Pattern.compile("\\e?\\[[0-9;]{1,12}m|\\e\\[m");
+    private static final Pattern LIST_OR_TOPOLOGY = Pattern.compile("GPU \\d+:.*UUID|GPU0\\s|modID\\s");
+
+    private ToolOutput() {}
+
+    static List<String> lines(String tool, String output) {
+        List<String> lines = output.lines()
+                .map(line -> Invisible.strip(COLOUR.matcher(line).replaceAll("")))
+                .map(LauncherLabels::withoutTime)
+                .toList();
+        String label = label(tool, lines);
+        return lines.stream()
+                .map(line ->
+                        line.startsWith(label) ? line.substring(label.length()).strip() : line)
+                .filter(line -> !line.isEmpty())
+                .toList();
+    }
+
+    /** "WARNING: " looks like a host's label, so only what precedes the start of a listing counts as one. */
+    private static String label(String tool, List<String> lines) {
+        List<String> labels = lines.stream()
+                .filter(line -> !LauncherLabels.leading(line).isEmpty())
+                .filter(line -> startsListing(LauncherLabels.remove(line).strip()))
+                .map(line -> LauncherLabels.leading(line).strip())
+                .distinct()
+                .toList();
+        if (labels.size() > 1) {
+            throw new DiscoveryException(
+                    "The output of " + tool + " comes from several hosts or tasks, such as "
+                            + Words.quoted(labels.get(0)) + " and " + Words.quoted(labels.get(1))
+                            + ". Parse the lines of each on their own.",
+                    null);
+        }
+        return labels.isEmpty() ? "" : labels.get(0);
+    }
+
+    private static boolean startsListing(String line) {
+        return LIST_OR_TOPOLOGY.matcher(line).lookingAt() || (line.contains(",") && QueryTable.isHeader(line));
+    }
+}
