@@ -75,7 +75,7 @@ public abstract class NcclCheck {
      * Judges the job's output as {@link NcclResult#judge} does, and also fails a run that did not check its values or
      * did not join all the GPUs: nodes that each ran alone would look fast without having used the fabric.
      *
-     * @throws InvalidValueException if the output holds no table with a whole row, or more than one table
+     * @throws InvalidValueException if {@link NcclResult#parse} refuses the output
      */
     public NcclVerdict judge(String output) {
         NcclResult result = NcclResult.parse(output);
@@ -105,7 +105,7 @@ public abstract class NcclCheck {
         Require.that(
                 nodes() > 1 || gpusPerNode() > 1, "gpusPerNode", gpusPerNode(), "must be 2 or more on a single node");
         NcclVerdict.checkThreshold(minPeakBusBandwidth());
-        Require.line("program", program());
+        Require.name("program", program());
         Require.that(largestMessage().toBytes() >= 8, "largestMessage", largestMessage(), "must be 8 B or more");
     }
 

@@ -27,9 +27,12 @@ public final class NcclResult implements Renderable {
     }
 
     /**
-     * Reads the table of any collective, in the layout from before August 2022 or since. Other lines are ignored.
+     * Reads the table of any collective, in the layout from before August 2022 or since. Other programs' lines,
+     * NCCL's log and the labels of {@code srun}, {@code mpirun}, {@code torchrun} and {@code pdsh} are left out. A row
+     * that cannot be read makes {@link #judge} fail.
      *
-     * @throws InvalidValueException if the output holds no table with a whole row, or more than one table
+     * @throws InvalidValueException if the output holds no table with a whole row or more than one table, or is past a
+     *     limit: 90,000,000 characters, 2,000,000 lines, 1,048,576 characters in a line, or 200,000 rows
      */
     public static NcclResult parse(String output) {
         return new NcclResult(NcclLog.parse(output));
@@ -91,7 +94,7 @@ public final class NcclResult implements Renderable {
                 Html.element("p", "", toString()) + BandwidthChart.svg(busBandwidths(), OptionalDouble.empty()));
     }
 
-    /** The peak, the average, the wrong values and the ranks, on one line. */
+    /** The peak, the average, the wrong values, the ranks and any unreadable rows, on one line. */
     @Override
     public String toString() {
         Size atPeak = Collections.max(busBandwidths().entrySet(), Map.Entry.comparingByValue())
@@ -101,7 +104,8 @@ public final class NcclResult implements Renderable {
                 + (wrongValues().isPresent()
                         ? Words.count(wrongValues().getAsLong(), "wrong value")
                         : "values not checked")
-                + (ranks().isPresent() ? "; " + Words.count(ranks().getAsInt(), "rank") : "");
+                + (ranks().isPresent() ? "; " + Words.count(ranks().getAsInt(), "rank") : "")
+                + (unreadableRows() > 0 ? "; " + Words.count(unreadableRows(), "unreadable row") : "");
     }
 
     static String rate(double gigabytesPerSecond) {

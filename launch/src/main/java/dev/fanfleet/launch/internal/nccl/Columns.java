@@ -9,21 +9,28 @@ import java.util.regex.Pattern;
 /**
  * The measured columns of a table, from the first time on. Rows are read from the right, because the cells to the
  * left of these come and go with the collective and can be blank.
+ *
+ * @param mostLeadingCells how many cells may precede the time; a row with more has run into another
  */
-record Columns(List<String> names) {
+record Columns(int mostLeadingCells, List<String> names) {
     private static final Pattern BLANKS = Pattern.compile("\\s+");
     private static final Pattern NUMBER = Pattern.compile(NcclLog.NUMBER);
     private static final Pattern VERDICT = Pattern.compile("N/A?|\\d{1,18}|\\d(\\.\\d{1,18})?e[+-]\\d\\d");
     private static final Pattern TIMESTAMP = Pattern.compile("\\s\\d{4}-\\d\\d-\\d\\d[ T].*");
 
     static Optional<Columns> ofHeader(String line) {
-        List<String> names = BLANKS.splitAsStream(line)
-                .dropWhile(name -> !name.equals("time") && !name.equals("cputime"))
+        if (!line.startsWith("#") || !line.contains("busbw")) {
+            return Optional.empty();
+        }
+        List<String> words = BLANKS.splitAsStream(line).toList();
+        int leading = (int) words.stream()
+                .takeWhile(name -> !name.equals("time") && !name.equals("cputime"))
+                .count();
+        List<String> names = words.stream()
+                .skip(leading)
                 .takeWhile(name -> !name.equals("timestamp"))
                 .toList();
-        return line.startsWith("#") && Collections.frequency(names, "busbw") == 2
-                ? Optional.of(new Columns(names))
-                : Optional.empty();
+        return Collections.frequency(names, "busbw") == 2 ? Optional.of(new Columns(leading, names)) : Optional.empty();
     }
 
     /** Empty if the row is cut short or garbled. */
@@ -32,7 +39,7 @@ record Columns(List<String> names) {
                 BLANKS.splitAsStream(TIMESTAMP.matcher(line).replaceFirst("")).toList();
         int first = all.size() - names.size();
         // What precedes the time is a type, an operation or a root; a measurement there means the row is too long.
-        if (first < 2 || all.get(first - 1).contains(".")) {
+        if (first < 2 || first > mostLeadingCells || all.get(first - 1).contains(".")) {
             return Optional.empty();
         }
         List<Double> bandwidths = new ArrayList<>();

@@ -1,0 +1,158 @@
+package dev.fanfleet.launch.internal.nccl;
+
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.internal.text.Invisible;
+import dev.fanfleet.core.internal.text.LauncherLabels;
+import dev.fanfleet.core.internal.text.Words;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the output of nccl-tests line by line, and keeps only what it measured. */
+final class NcclLogReader {
+    private static final int MOST_ROWS = 200_000;
+    private static final int LONGEST_ROW = 512;
+
+    private static final Pattern COLOUR = Pattern.compile("\\e\\[[\\d;]*m");
+    private static final Pattern ROW_START = Pattern.compile("\\d{1,18}\\s+\\d+\\s+[a-z]");
+    private static final Pattern BANDWIDTHS = Pattern.compile("\\d\\.\\d\\d?\\s++\\d++\\.\\d\\d?(?!\\S)");
+    private static final Pattern NUMBERS_ONLY = Pattern.compile("\\d[\\d\\s.]*");
+    private static final Pattern RANK = Pattern.compile("#\\s+Rank\\s+(\\d{1,9})\\s(?:.*? on\\s++(\\S+))?");
+    private static final Pattern OUT_OF_BOUNDS = Pattern.compile("#?\\s*Out of bounds values\\s*:\\s*(\\d{1,18})");
+    private static final Pattern AVERAGE = Pattern.compile("#?\\s*Avg bus bandwidth\\s*:\\s*(" + NcclLog.NUMBER + ")");
+
+    private final LogEntries entries = new LogEntries();
+    private final List<NcclLog.Row> rows = new ArrayList<>();
+    private @Nullable Columns columns;
+    private int tables;
+    private int unreadableRows;
+    private OptionalInt ranks = OptionalInt.empty();
+    private OptionalLong outOfBounds = OptionalLong.empty();
+    private OptionalDouble average = OptionalDouble.empty();
+
+    /** The program's last line, held back because its rest may follow an entry of NCCL's log. */
+    private String held = "";
+
+    /** Whether an entry came since the held text. */
+    private boolean entrySince;
+
+    /** Whether no line break of the program's own came since the held text. */
+    private boolean unterminated;
+
+    private NcclLogReader() {}
+
+    static NcclLog read(String output) {
+        NcclLogReader reader = new NcclLogReader();
+        output.lines().forEach(reader::readPrinted);
+        reader.readLine(reader.held);
+        if (reader.tables > 1) {
+            throw new InvalidValueException(
+                    "The output holds " + reader.tables + " nccl-tests tables, not one. If they "
+                            + "come from one job, its tasks ran apart: build nccl-tests with MPI=1 and launch it with PMIx.");
+        }
+        if (reader.rows.isEmpty()) {
+            throw new InvalidValueException("The output holds no nccl-tests table with a whole row. It ends: "
+                    + Words.quoted(Words.lastLines(output)));
+        }
+        return new NcclLog(
+                List.copyOf(reader.rows), reader.unreadableRows, reader.ranks, reader.outOfBounds, reader.average);
+    }
+
+    /** NCCL logs while a row is half printed; taking the entry out with its line breaks joins the row again. */
+    private void readPrinted(String printed) {
+        String line = Invisible.remove(printed);
+        Optional<Integer> entry = LogEntries.endOfHost(line);
+        if (entry.isEmpty()) {
+            hold(undecorated(line).strip());
+            unterminated = false;
+            return;
+        }
+        String before =
+                entries.withoutHost(undecorated(line.substring(0, entry.get()))).strip();
+        hold(before);
+        unterminated |= !before.isEmpty();
+        entrySince = true;
+        if (inTable() && BANDWIDTHS.matcher(line).find(entry.get())) {
+            unreadableRows++;
+        }
+    }
+
+    private static String undecorated(String text) {
+        return LauncherLabels.remove(COLOUR.matcher(text).replaceAll(""));
+    }
+
+    private void hold(String text) {
+        if (text.isEmpty()) {
+            return;
+        }
+        if (entrySince && !text.startsWith("#") && !startsRow(text) && heldIsUnfinished()) {
+            held += " " + text;
+        } else {
+            readLine(held);
+            held = text;
+        }
+        entrySince = false;
+    }
+
+    /** A warning brings a line break of its own before it, so only a row's cells tell whether it has ended. */
+    private boolean heldIsUnfinished() {
+        return held.length() < LONGEST_ROW && (startsRow(held) ? row(held).isEmpty() : unterminated);
+    }
+
+    private void readLine(String line) {
+        Columns.ofHeader(line).ifPresent(header -> {
+            columns = header;
+            tables++;
+        });
+        if (inTable() && holdsCells(line)) {
+            row(line).ifPresentOrElse(this::add, () -> unreadableRows++);
+        }
+        starting(RANK, line).ifPresent(rank -> {
+            ranks = OptionalInt.of(Math.max(ranks.orElse(0), Integer.parseInt(rank.group(1)) + 1));
+            Optional.ofNullable(rank.group(2)).ifPresent(entries::addHost);
+        });
+        starting(OUT_OF_BOUNDS, line)
+                .map(count -> Long.parseLong(count.group(1)))
+                .ifPresent(count -> outOfBounds = OptionalLong.of(Math.max(outOfBounds.orElse(0), count)));
+        starting(AVERAGE, line)
+                .filter(found -> average.isEmpty())
+                .ifPresent(found -> average = OptionalDouble.of(Double.parseDouble(found.group(1))));
+    }
+
+    private boolean inTable() {
+        return columns != null && outOfBounds.isEmpty();
+    }
+
+    /** Whether the line is a row or has part of one, whatever precedes that. */
+    private static boolean holdsCells(String line) {
+        return startsRow(line)
+                || BANDWIDTHS.matcher(line).find()
+                || NUMBERS_ONLY.matcher(line).matches();
+    }
+
+    private static boolean startsRow(String line) {
+        return ROW_START.matcher(line).lookingAt();
+    }
+
+    private Optional<NcclLog.Row> row(String line) {
+        return columns != null && startsRow(line) ? columns.read(line) : Optional.empty();
+    }
+
+    private void add(NcclLog.Row row) {
+        if (rows.size() == MOST_ROWS) {
+            throw new InvalidValueException("The nccl-tests table has more than " + Words.count(MOST_ROWS, "row")
+                    + ", which is the limit. Measure fewer sizes.");
+        }
+        rows.add(row);
+    }
+
+    private static Optional<Matcher> starting(Pattern pattern, String line) {
+        return Optional.of(pattern.matcher(line)).filter(Matcher::lookingAt);
+    }
+}
