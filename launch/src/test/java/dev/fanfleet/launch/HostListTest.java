@@ -54,6 +54,25 @@ class HostListTest {
         assertThat(HostList.compress(List.of(names.split(" ", -1)))).isEqualTo(hostList);
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "\ufeffn[1-2],b",
+                "n[1-2]\u200b,b\u200e",
+                "n[1-2]\u00a0b\r\n",
+                "n[1-\u200b2], b\u2060",
+                "n1\u2028n2\tb"
+            })
+    void aPastedListGivesTheNamesThatItShows(String hostList) {
+        assertThat(HostList.expand(hostList)).containsExactly("n1", "n2", "b");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"n1 # spare", "n1;n2", "\"n[1-2]\"", "'n1'"})
+    void commentsAndQuotesAreNotTakenForNames(String hostList) {
+        assertThatThrownBy(() -> HostList.expand(hostList)).hasMessageContaining("comment");
+    }
+
     @Property(seed = "6", tries = 300)
     void expandingUndoesCompressing(@ForAll("hosts") Set<String> hosts) {
         assertThat(HostList.expand(HostList.compress(hosts))).containsExactlyInAnyOrderElementsOf(hosts);

@@ -1,0 +1,133 @@
+package dev.fanfleet.launch;
+
+import dev.fanfleet.core.internal.text.Invisible;
+import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.value.Require;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Writes out a host list. Each entry is measured against the limits before any of its names is made. */
+final class HostListExpansion {
+    private static final String FIELD = "a host list";
+    private static final int LONGEST_LIST = 1 << 22;
+    private static final int MOST_HOSTS = 1 << 20;
+    private static final int LONGEST_NAME = 255;
+    private static final int MOST_CHARACTERS = 1 << 25;
+    private static final Pattern RANGE = Pattern.compile("(\\d{1,18})(?:-(\\d{1,18}))?");
+
+    private record Range(long low, long high, int width) {}
+
+    /** Text, and the ranges in the brackets after it. The last part of an entry has none. */
+    private record Part(String text, List<Range> ranges) {}
+
+    private final String given;
+    private final String list;
+    private final List<String> hosts = new ArrayList<>();
+    private long characters;
+    private int at;
+
+    private HostListExpansion(String given) {
+        this.given = given;
+        this.list = Invisible.remove(given) + ",";
+    }
+
+    static List<String> of(String hostList) {
+        Require.atMost(FIELD, hostList, LONGEST_LIST);
+        HostListExpansion expansion = new HostListExpansion(hostList);
+        expansion.require(
+                hostList.chars().noneMatch(c -> "#;\"'".indexOf(c) >= 0), "must hold no comment, quote or semicolon");
+        while (expansion.at < expansion.list.length()) {
+            expansion.addNames("", expansion.readEntry());
+        }
+        return List.copyOf(expansion.hosts);
+    }
+
+    static String padded(long number, int width) {
+        String digits = Long.toString(number);
+        return "0".repeat(Math.max(0, width - digits.length())) + digits;
+    }
+
+    private List<Part> readEntry() {
+        List<Part> parts = new ArrayList<>();
+        long names = 1;
+        int longest = 0;
+        Part part;
+        do {
+            part = readPart();
+            parts.add(part);
+            names *= Math.max(
+                    1,
+                    part.ranges().stream()
+                            .mapToLong(range -> range.high() - range.low() + 1)
+                            .sum());
+            longest += part.text().length()
+                    + part.ranges().stream()
+                            .mapToInt(
+                                    range -> padded(range.high(), range.width()).length())
+                            .max()
+                            .orElse(0);
+            require(longest <= LONGEST_NAME, "must have names of at most " + LONGEST_NAME + " characters");
+            requireFew(hosts.size() + (longest == 0 ? 0 : names));
+        } while (!part.ranges().isEmpty());
+        characters += names * longest;
+        if (characters > MOST_CHARACTERS) {
+            throw Require.refusal(FIELD, given, "must expand to at most " + Words.count(MOST_CHARACTERS, "character"));
+        }
+        return parts;
+    }
+
+    private Part readPart() {
+        int start = at;
+        while ("[], \t\r\n".indexOf(list.charAt(at)) < 0) {
+            at++;
+        }
+        String text = list.substring(start, at);
+        List<Range> ranges = List.of();
+        if (list.charAt(at) == '[' || list.charAt(at) == ']') {
+            int close = list.indexOf(']', at);
+            require(close > at, "must pair its brackets");
+            ranges = ranges(list.substring(at + 1, close));
+            at = close;
+        }
+        at++;
+        return new Part(text, ranges);
+    }
+
+    private List<Range> ranges(String text) {
+        requireFew(text.chars().filter(c -> c == ',').count() + 1);
+        List<Range> ranges = new ArrayList<>();
+        for (String range : text.split(",", -1)) {
+            Matcher bounds = RANGE.matcher(range);
+            require(bounds.matches(), "must have numbers or ranges in its brackets");
+            long low = Long.parseLong(bounds.group(1));
+            long high = bounds.group(2) == null ? low : Long.parseLong(bounds.group(2));
+            require(low <= high, "must have ranges that count upwards");
+            requireFew(high - low + 1);
+            ranges.add(new Range(low, high, bounds.group(1).length()));
+        }
+        return ranges;
+    }
+
+    private void addNames(String start, List<Part> parts) {
+        Part part = parts.get(0);
+        String stem = start + part.text();
+        if (part.ranges().isEmpty() && !stem.isEmpty()) {
+            hosts.add(stem);
+        }
+        for (Range range : part.ranges()) {
+            for (long number = range.low(); number <= range.high(); number++) {
+                addNames(stem + padded(number, range.width()), parts.subList(1, parts.size()));
+            }
+        }
+    }
+
+    private void requireFew(long names) {
+        require(names <= MOST_HOSTS, "must name at most " + MOST_HOSTS + " hosts");
+    }
+
+    private void require(boolean holds, String rule) {
+        Require.that(holds, FIELD, given, rule);
+    }
+}
