@@ -142,7 +142,7 @@ public final class Checks {
         List<String> targets =
                 StreamSupport.stream(hosts.spliterator(), false).distinct().toList();
         Require.that(!targets.isEmpty(), "hosts", targets, "must name a host");
-        targets.forEach(host -> Require.line("hosts", host));
+        targets.forEach(host -> Require.name("hosts", host));
         return new Ports(targets, distinct(ports));
     }
 
@@ -210,8 +210,8 @@ public final class Checks {
     }
 
     /**
-     * No device is lost or faulty, and wherever there are cards their vendor's tool is present and works. Outside a job,
-     * a card on the PCI bus that the tool leaves out gives a warning.
+     * No device is lost, faulty or in need of a reset, and wherever there are cards their vendor's tool is present and
+     * works. Outside a job, a card on the PCI bus that the tool leaves out gives a warning.
      */
     public static Check deviceHealth() {
         return DeviceChecks.health();
@@ -252,7 +252,7 @@ public final class Checks {
         return new MpsReadiness(mps);
     }
 
-    /** Where there are NVSwitches, the GPUs report their fabric as up or, if they cannot tell, its manager runs. */
+    /** The fabric manager runs on each host with NVSwitches, and no GPU reports its fabric as down or unhealthy. */
     public static Check fabricManager() {
         return DaemonChecks.fabricManager();
     }

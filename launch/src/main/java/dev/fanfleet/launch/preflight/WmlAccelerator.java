@@ -61,7 +61,7 @@ public abstract class WmlAccelerator {
     @Value.Check
     void check() {
         Require.that(Users.isName(administrator()), "administrator", administrator(), "must be an account name");
-        managementHosts().forEach(host -> Require.line("managementHosts", host));
+        managementHosts().forEach(host -> Require.name("managementHosts", host));
         Require.absolutePath("sharedDirectory", sharedDirectory());
         Require.absolutePath("resultDirectory", resultDirectory());
         Require.absolutePath("dataDirectory", dataDirectory());

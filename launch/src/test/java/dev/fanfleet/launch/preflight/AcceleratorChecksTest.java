@@ -2,6 +2,7 @@ package dev.fanfleet.launch.preflight;
 
 import static dev.fanfleet.launch.preflight.StubHost.results;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.fanfleet.accelerators.Mps;
 import dev.fanfleet.accelerators.Vendor;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class AcceleratorChecksTest {
     @TempDir
@@ -124,6 +126,50 @@ class AcceleratorChecksTest {
                         "fail: the NVIDIA tool ended with exit code 14");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"Reset", "Reboot", "Drain P2P", "Drain and Reset"})
+    void aGpuThatNeedsRecoveryFails(String action) {
+        Finding finding = answering("a", action, "no_such_field").finding(Checks.deviceHealth());
+
+        assertThat(StubHost.result(finding)).startsWith("fail").contains("0000:11:00.0", action);
+        assertThat(finding.found()).doesNotContain("0000:10:00.0");
+        assertThat(finding.advice().orElseThrow()).contains("nvidia-smi --gpu-reset");
+    }
+
+    @Test
+    void aDriverThatKnowsFewerFieldsIsStillAskedForTheRest() {
+        String control = "echo 100.0";
+        StubHost noRecovery = answering("b", "", "gpu_recovery_action").with("nvidia-cuda-mps-control", control);
+
+        assertThat(results(
+                        Checks.deviceHealth(),
+                        answering("a", "None", "no_such_field"),
+                        noRecovery,
+                        answering("c", "", "gpu_recovery_action compute_cap"),
+                        answering("d", "", "gpu_recovery_action compute_cap mig.mode.current"),
+                        answering("e", "[N/A]", "no_such_field")))
+                .containsOnly("pass: no fault");
+        assertThat(noRecovery.result(
+                        Checks.mps(Mps.builder().threadPercentage(25).build())))
+                .isEqualTo("fail: compute capability 6.0, where these settings need 7.0");
+    }
+
+    /** Two GPUs, and a tool that prints only the fields asked for and refuses the whole query for an unknown one. */
+    private StubHost answering(String name, String secondGpusAction, String unknownFields) {
+        return host(name).with("nvidia-smi", """
+                [ "$1" = -L ] && exit
+                fields=${1#*=}
+                for unknown in %s; do
+                  case $fields in *$unknown*) echo "Field \\"$unknown\\" is not a valid field to query."; exit 2;; esac
+                done
+                row() {
+                  echo "$fields" | sed "s/index/$1/; s/uuid/GPU-$1/; s/pci.bus_id/00000000:1$1:00.0/; s/compute_cap/6.0/
+                    s|gpu_recovery_action|$2|; s/memory.total/1024/; s/mig.mode.current/Disabled/"
+                }
+                echo "$fields"; row 0 None; row 1 '%s'
+                """.formatted(unknownFields, secondGpusAction));
+    }
+
     @Test
     void aHungToolLeavesTheOtherChecksTheirResults() {
         Report report = Preflight.builder()
@@ -190,6 +236,8 @@ class AcceleratorChecksTest {
             N/A, N/A           | 0x068000 | 3 | fail: not running
             [N/A], [N/A]       | 0x068000 | 0 | pass: running
             Completed, Success | 0x030200 | 3 | pass: the fabric is up
+            Completed, Success | 0x068000 | 0 | pass: the fabric is up
+            Completed, Success | 0x068000 | 3 | fail: not running
             In Progress, N/A   | 0x068000 | 0 | fail: the fabric is In Progress, N/A
             """)
     void theFabricManagerMattersOnlyWithSwitches(String state, String pciClass, int systemctl, String result) {
@@ -197,6 +245,37 @@ class AcceleratorChecksTest {
                 .printing("nvidia-smi", state + "\n" + state)
                 .with("systemctl", "exit " + systemctl);
         assertThat(host.result(Checks.fabricManager())).isEqualTo(result);
+    }
+
+    @Test
+    void aFabricThatOnceCameUpProvesNeitherItsManagerNorItsHealth() {
+        String up = "case $1 in *summary) echo Completed, Success, %s;; *) echo Completed, Success;; esac";
+        StubHost stopped = withPci(host("a"), "0x068000")
+                .with("nvidia-smi", up.formatted("Healthy"))
+                .with("systemctl", "exit 3");
+
+        assertThat(stopped.finding(Checks.fabricManager()).remedy())
+                .containsExactly("systemctl enable --now nvidia-fabricmanager");
+        assertThat(results(
+                        Checks.fabricManager(),
+                        withPci(host("b"), "0x068000").with("nvidia-smi", up.formatted("Healthy")),
+                        withPci(host("c"), "0x068000")
+                                .with("nvidia-smi", up.formatted("Healthy"))
+                                .printing("systemctl", "disabled"),
+                        host("d").with("nvidia-smi", up.formatted("Unhealthy")),
+                        host("e").with("nvidia-smi", up.formatted("ignored; exit 2"))))
+                .containsExactly(
+                        "could not check: neither systemctl nor pgrep is on the PATH",
+                        "warn: running, but not enabled at boot",
+                        "fail: the fabric is Completed, Success, Unhealthy",
+                        "pass: the fabric is up");
+    }
+
+    @Test
+    void aPastedPathOrNameIsRefusedBeforeAnyHostIsAsked() {
+        assertThatThrownBy(() -> Checks.ports(List.of("node1\u200b"), 29500)).hasMessageContaining("node1\\u200b");
+        assertThatThrownBy(() -> Checks.programs("rsync ")).hasMessageContaining("\"rsync \"");
+        assertThatThrownBy(() -> Checks.sharedDirectory("/scratch\u00a0")).hasMessageContaining("/scratch\\u00a0");
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.fanfleet.launch.preflight.internal.accelerator;
 
 import dev.fanfleet.launch.preflight.Check;
+import dev.fanfleet.launch.preflight.Status;
 import dev.fanfleet.launch.preflight.Verdict;
 import dev.fanfleet.launch.preflight.internal.probe.Facts;
 import dev.fanfleet.launch.preflight.internal.probe.Script;
@@ -25,26 +26,37 @@ public final class DaemonChecks {
 
     public static Check fabricManager() {
         return Script.check(
-                "fabric manager", "running where there are NVSwitches", Devices.SCRIPT.call("fabric"), facts -> {
-                    // The GPUs' own word comes first: a GB200 rack runs the manager on its switches, not on the hosts.
-                    List<String> states = facts.all("fabric").stream()
-                            .filter(state -> !state.isBlank() && !state.matches("\\[?(N/A|Not Supported).*"))
-                            .distinct()
-                            .toList();
-                    if (states.equals(List.of("Completed, Success"))) {
-                        return Verdict.pass("the fabric is up");
-                    }
-                    if (!states.isEmpty()) {
-                        Verdict verdict = Verdict.fail("the fabric is " + String.join("; ", states));
-                        return facts.has("nvswitch") && !facts.has("running")
-                                ? verdict.withRemedy("systemctl enable --now nvidia-fabricmanager")
-                                : verdict.withAdvice(
-                                        "Read the fabric manager's log, and see that its version is the driver's.");
-                    }
-                    return facts.has("nvswitch")
-                            ? daemon(facts, "nvidia-fabricmanager", Verdict::fail)
-                            : Verdict.notApplicable("no NVSwitch");
-                });
+                "fabric manager",
+                "running where there are NVSwitches",
+                Devices.SCRIPT.call("fabric"),
+                DaemonChecks::fabric);
+    }
+
+    /** A GB200 rack runs the manager on its switches, so on a host without NVSwitches only the GPUs' word counts. */
+    private static Verdict fabric(Facts facts) {
+        List<String> states = facts.all("fabric").stream()
+                .filter(state -> !state.isBlank() && !state.matches("\\[?(N/A|Not Supported).*"))
+                .distinct()
+                .toList();
+        List<String> bad = states.stream()
+                .filter(state -> !state.matches("Completed, Success(, (?!Unhealthy).*)?"))
+                .toList();
+        if (!bad.isEmpty()) {
+            Verdict verdict = Verdict.fail("the fabric is " + String.join("; ", bad));
+            return facts.has("nvswitch") && !facts.has("running")
+                    ? verdict.withRemedy("systemctl enable --now nvidia-fabricmanager")
+                    : verdict.withAdvice("Read the fabric manager's log, and see that its version is the driver's.");
+        }
+        Verdict up = Verdict.pass("the fabric is up");
+        if (!facts.has("nvswitch")) {
+            return states.isEmpty() ? Verdict.notApplicable("no NVSwitch") : up;
+        }
+        if (states.isEmpty()) {
+            return daemon(facts, "nvidia-fabricmanager", Verdict::fail);
+        }
+        // The GPUs go on reporting a fabric that came up, after its manager has stopped.
+        Verdict manager = daemon(facts, "nvidia-fabricmanager", facts.has("running") ? Verdict::warn : Verdict::fail);
+        return manager.status() == Status.PASS ? up : manager;
     }
 
     private static Verdict daemon(Facts facts, String unit, Function<String, Verdict> complaint) {

@@ -26,6 +26,8 @@ import java.util.function.Function;
 /** Which devices a host has, and their state. */
 public final class DeviceChecks {
     private static final String LOST = "Look for Xid errors in dmesg. A lost device needs a power cycle or replacing.";
+    private static final String RECOVERY =
+            "End the jobs on the host. Then do what the driver asks: nvidia-smi --gpu-reset, or a reboot.";
 
     private DeviceChecks() {}
 
@@ -35,7 +37,10 @@ public final class DeviceChecks {
             List<String> faults = devices.faults();
             if (!faults.isEmpty()) {
                 return Verdict.fail(String.join("; ", faults))
-                        .withAdvice("See that the driver is installed and loaded. " + LOST);
+                        .withAdvice(
+                                faults.stream().allMatch(fault -> fault.contains("asks for recovery"))
+                                        ? RECOVERY
+                                        : "See that the driver is installed and loaded. " + LOST);
             }
             List<String> unlisted = devices.unlisted();
             if (!unlisted.isEmpty()) {

@@ -21,7 +21,8 @@ public final class Host {
     /** What a check is told of a host that was lost; the reason is in the host's own finding. */
     public static final String SILENT = "the host did not answer";
 
-    private static final Pattern ADDRESS = Pattern.compile("\\w[\\w.-]*|[\\p{XDigit}.]*(:[\\p{XDigit}.]*){2,}(%\\w+)?");
+    private static final Pattern ADDRESS =
+            Pattern.compile("\\w[\\w.-]*|[\\p{XDigit}.]*(:[\\p{XDigit}.]*){2,}+(%\\w+)?");
 
     private final String name;
     private final String address;

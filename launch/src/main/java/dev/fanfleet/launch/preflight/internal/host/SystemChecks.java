@@ -22,8 +22,8 @@ public final class SystemChecks {
     private SystemChecks() {}
 
     public static Check operatingSystem(String id, List<String> releases) {
-        Require.line("id", id);
-        releases.forEach(release -> Require.line("versions", release));
+        Require.name("id", id);
+        releases.forEach(release -> Require.name("versions", release));
         String wanted = (id + " " + String.join(" or ", releases)).strip();
         return Script.check("operating system", wanted, SCRIPT.call("operating_system"), facts -> {
             String version = facts.find("VERSION_ID").orElse("");
@@ -93,7 +93,8 @@ public final class SystemChecks {
     }
 
     public static Check sysctl(String key, long minimum) {
-        Require.that(key.matches("[\\w-]+(\\.[\\w-]+)+"), "key", key, "must be a name such as vm.max_map_count");
+        Require.name("key", key);
+        Require.that(key.matches("[\\w-]+(\\.[\\w-]+)++"), "key", key, "must be a name such as vm.max_map_count");
         String path = key.replace('.', '/');
         // The file must be read after 99-sysctl.conf, and a remedy that asked for more must not be undone.
         String file = "/etc/sysctl.d/zzz-fanfleet-" + key + ".conf";
@@ -115,6 +116,6 @@ public final class SystemChecks {
 
     private static void requireSome(String field, List<String> names) {
         Require.that(!names.isEmpty(), field, names, "must not be empty");
-        names.forEach(name -> Require.line(field, name));
+        names.forEach(name -> Require.name(field, name));
     }
 }

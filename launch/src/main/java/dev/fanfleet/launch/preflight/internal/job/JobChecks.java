@@ -33,7 +33,7 @@ public record JobChecks(String directory, String path, List<String> modules) {
 
     public JobChecks {
         for (String module : modules) {
-            Require.line("modules", module);
+            Require.name("modules", module);
             Require.that(!module.startsWith("-"), "modules", module, "must not start with '-'");
         }
     }

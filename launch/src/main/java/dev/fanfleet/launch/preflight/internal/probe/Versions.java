@@ -8,7 +8,8 @@ public final class Versions {
     private Versions() {}
 
     public static String require(String field, String version) {
-        Require.that(version.matches("\\d{1,9}(\\.\\d{1,9})*"), field, version, "must be numbers joined by dots");
+        Require.name(field, version);
+        Require.that(version.matches("\\d{1,9}(\\.\\d{1,9})*+"), field, version, "must be numbers joined by dots");
         return version;
     }
 

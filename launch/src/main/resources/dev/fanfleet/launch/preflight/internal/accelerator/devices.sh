@@ -24,16 +24,25 @@ tell_pci_devices() {
   done
 }
 
+# An old tool rejects the whole query for one field that it does not know, so the newest is dropped until it answers.
+query_gpus() {
+  local oldest=index,uuid,name,pci.bus_id,driver_version,memory.total,compute_mode,persistence_mode
+  local fields=$oldest,mig.mode.current,compute_cap,gpu_recovery_action
+  local query code
+  while true; do
+    query=$(quote_under NVIDIA nvidia-smi --query-gpu="$fields" --format=csv)
+    code=$?
+    [[ $fields != "$oldest" && ($code == 2 || $query == *"not a valid field"*) ]] || break
+    fields=${fields%,*}
+  done
+  echo "$query"
+  ((code == 0)) || fact NVIDIA-exit-code $code
+}
+
 inventory() {
-  local fields=index,uuid,name,pci.bus_id,driver_version,memory.total,compute_mode,persistence_mode,mig.mode.current
-  local query variable
+  local variable
   if have nvidia-smi; then
-    # An old tool rejects the whole query for one field that it does not know.
-    query=$(quote_under NVIDIA nvidia-smi --query-gpu=$fields,compute_cap --format=csv) ||
-      query=$(quote_under NVIDIA nvidia-smi --query-gpu=$fields --format=csv) ||
-      query=$(quote_under NVIDIA nvidia-smi --query-gpu=${fields%,*} --format=csv) ||
-      fact NVIDIA-exit-code $?
-    echo "$query"
+    query_gpus
     quote_under NVIDIA nvidia-smi -L # still lists the healthy GPUs when the query gives up at a lost one
   fi
   if have hl-smi; then
@@ -64,11 +73,15 @@ persistence() {
 }
 
 fabric() {
-  local states
+  local fields states
   tell_pci_devices
-  if have nvidia-smi && states=$(quote_under fabric nvidia-smi --query-gpu=fabric.state,fabric.status --format=csv,noheader); then
-    echo "$states"
-  fi
+  # Only new drivers know the summary.
+  for fields in fabric.state,fabric.status,fabric.health.summary fabric.state,fabric.status; do
+    if have nvidia-smi && states=$(quote_under fabric nvidia-smi --query-gpu=$fields --format=csv,noheader); then
+      echo "$states"
+      break
+    fi
+  done
   if [[ $nvswitch ]]; then tell_daemon nvidia-fabricmanager nv-fabricmanager; fi
 }
 
