@@ -1,6 +1,5 @@
 package dev.fanfleet.oci.storage;
 
-import com.oracle.bmc.ConfigFileReader;
 import com.oracle.bmc.auth.AbstractAuthenticationDetailsProvider;
 import com.oracle.bmc.auth.ConfigFileAuthenticationDetailsProvider;
 import com.oracle.bmc.common.ClientBuilderBase;
@@ -9,8 +8,10 @@ import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Listener;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.internal.event.Events;
+import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.oci.storage.internal.cloud.Cloud;
+import dev.fanfleet.oci.storage.internal.cloud.ConfigProfile;
 import dev.fanfleet.oci.storage.internal.work.Context;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -61,13 +62,14 @@ final class Settings {
         if (credentials != null && (configFile != null || profile != null)) {
             throw new InvalidValueException("credentials cannot be combined with configFile or profile");
         }
-        Cloud cloud = cloud(credentials != null ? credentials : readConfigFile());
+        Events events = new Events(listener);
+        Cloud cloud = cloud(credentials != null ? credentials : readConfigFile(events));
         int size = parallelism;
         IntFunction<ExecutorService> threads = pool;
         return new Context(
                 cloud,
                 time,
-                new Events(listener),
+                events,
                 waitLimit,
                 Optional.ofNullable(nodeShells)
                         .map(shells -> instance ->
@@ -83,20 +85,26 @@ final class Settings {
             return new Cloud(
                     new Cloud.Settings(provider, transport, requestsPerSecond, parallelism, retryLimit, time, random));
         } catch (RuntimeException e) {
-            throw new FanfleetException("Cannot use the OCI credentials: " + e.getMessage(), e);
+            throw new FanfleetException("Cannot use the OCI credentials: " + reason(e), e);
         }
     }
 
-    private AbstractAuthenticationDetailsProvider readConfigFile() {
+    private AbstractAuthenticationDetailsProvider readConfigFile(Events events) {
         Path file = configFile != null ? configFile : Path.of(System.getProperty("user.home"), ".oci", "config");
-        String section = profile != null ? profile : "DEFAULT";
+        String section = profile != null ? profile : ConfigProfile.DEFAULT;
         try {
-            return new ConfigFileAuthenticationDetailsProvider(ConfigFileReader.parse(file.toString(), section));
+            return new ConfigFileAuthenticationDetailsProvider(
+                    ConfigProfile.read(file, section, warning -> events.warning("credentials", warning)));
         } catch (IOException | RuntimeException e) {
             throw new FanfleetException(
-                    "Cannot read profile " + section + " of the OCI configuration file " + file + ": " + e.getMessage()
+                    "Cannot read profile " + Words.quoted(section) + " of the OCI configuration file "
+                            + Words.quoted(file.toString()) + ": " + reason(e)
                             + ". Run `oci setup config`, or name another file or profile.",
                     e);
         }
+    }
+
+    private static String reason(Exception e) {
+        return Words.visible(String.valueOf(e.getMessage()));
     }
 }
