@@ -68,13 +68,10 @@ public abstract class DatasetVolume {
 
     @Value.Check
     void check() {
-        Require.line("name", name());
-        Require.that(
-                name().length() <= 100 && name().equals(name().strip()),
-                "name",
-                name(),
-                "must be at most 100 characters, with no space at either end");
+        Require.atMost("name", name(), 100);
+        Require.name("name", name());
         Ocid.require("compartment", "compartment", compartment());
+        Require.name("availabilityDomain", availabilityDomain());
         Require.that(
                 availabilityDomain().matches("[^:\\s]+:\\S+"),
                 "availabilityDomain",

@@ -1,6 +1,7 @@
 package dev.fanfleet.oci.storage;
 
 import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.internal.text.Invisible;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.core.internal.value.ValueStyle;
 import dev.fanfleet.oci.storage.internal.cloud.Ocid;
@@ -181,10 +182,12 @@ public abstract class Multiattach {
 
         /**
          * Sets the absolute path to mount at. By default volumes are only attached, and the share cannot be mounted
-         * later; to put the mounting off, set this with {@link #mountByHand}.
+         * later; to put the mounting off, set this with {@link #mountByHand}. Invisible characters and white space at
+         * either end are left out.
          */
         public Builder mountAt(String mountAt) {
-            values.mountAt(mountAt);
+            // Cleaned and not refused, so that a description that once made a share can always release it.
+            values.mountAt(Invisible.strip(mountAt));
             return this;
         }
 

@@ -2,6 +2,7 @@ package dev.fanfleet.oci.storage;
 
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Size;
+import dev.fanfleet.core.internal.text.Invisible;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.core.internal.value.ValueStyle;
 import dev.fanfleet.oci.storage.internal.cloud.Ocid;
@@ -68,12 +69,12 @@ public abstract class TemporaryLoader extends Loader {
     void check() {
         Ocid.require("image", "image", image());
         Ocid.require("subnet", "subnet", subnet());
-        if (!sshPublicKey().matches("(ssh|ecdsa|sk)-\\S+ \\S+.*")) {
+        if (!sshPublicKey().matches("(ssh|ecdsa|sk)-\\S+ \\S.*")) {
             // Not shown: a common mistake is to pass the private key.
             throw new InvalidValueException(
                     "sshPublicKey must be the one line of a .pub file, as \"ssh-ed25519 AAAA...\"");
         }
-        Require.line("shape", shape());
+        Require.name("shape", shape());
         Require.that(
                 flexible() || (ocpus().isEmpty() && memory().isEmpty()),
                 "shape",
@@ -103,7 +104,7 @@ public abstract class TemporaryLoader extends Loader {
 
         /** Sets the public key that may log in: the text of a {@code .pub} file. Required. */
         public Builder sshPublicKey(String key) {
-            values.sshPublicKey(key.strip());
+            values.sshPublicKey(Invisible.strip(key));
             return this;
         }
 
