@@ -19,7 +19,7 @@ public final class SlurmLab implements AutoCloseable {
         return start(nodes, Map.of());
     }
 
-    /** Starts a cluster with the script's settings, {@code SLURM_LAB_SHARE} and {@code SLURM_LAB_CONF}. */
+    /** Starts a cluster with the script's settings, such as {@code SLURM_LAB_CONF} and {@code SLURM_LAB_ACCOUNTING}. */
     public static SlurmLab start(int nodes, Map<String, String> settings) {
         SlurmLab lab = new SlurmLab();
         Lab.run(
@@ -65,6 +65,11 @@ public final class SlurmLab implements AutoCloseable {
         return Long.parseLong(
                 Lab.run("cat", directory.resolve("state/" + host + "/pid").toString())
                         .strip());
+    }
+
+    /** Restarts the controller without its state, so that job ids start again. Accounting keeps its records. */
+    public void forgetJobs() {
+        Lab.run(Lab.script("slurm-lab").toString(), "forget", directory.toString());
     }
 
     @Override
