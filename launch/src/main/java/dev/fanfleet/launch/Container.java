@@ -153,7 +153,8 @@ public abstract class Container {
         }
 
         /**
-         * Binds a path of the host for reading only, in addition to the site's binds.
+         * Binds a path of the host for reading only, in addition to the site's binds. A task fails if the path does
+         * not exist.
          *
          * @throws InvalidValueException if a path is relative, or holds a character that runtimes cannot take
          */

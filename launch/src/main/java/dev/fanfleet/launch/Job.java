@@ -31,7 +31,10 @@ public interface Job extends Renderable {
     /** Asks for the job to be stopped, and returns at once; {@link #await()} waits for it. Harmless after the end. */
     void cancel();
 
-    /** What the tasks have printed so far. The built-in launchers give the last 16 MiB of each log. */
+    /**
+     * What the tasks have printed so far. The built-in launchers give the last 16 MiB of each log, and 32 MiB of an
+     * array's logs together. A log that was cut starts with a line that says so.
+     */
     String output();
 
     /** What the tasks have written to their {@linkplain Launch#errorFile() error file}; empty if they have none. */

@@ -6,11 +6,11 @@ public enum JobState {
     PENDING,
     /** It has started and has not yet ended. */
     RUNNING,
-    /** Every task ran and exited with 0. */
+    /** Every task ran and exited with 0, and none was told to stop. */
     SUCCEEDED,
     /** A task, the set-up or a node failed. */
     FAILED,
-    /** A person or the scheduler stopped it. */
+    /** A person or the scheduler stopped it, as by pre-emption. Its tasks may still have exited with 0. */
     CANCELLED,
     /** It reached its time limit. */
     TIMED_OUT,

@@ -3,7 +3,8 @@ package dev.fanfleet.launch;
 import dev.fanfleet.core.internal.text.Html;
 import dev.fanfleet.core.internal.text.Table;
 import dev.fanfleet.core.internal.text.Words;
-import java.util.List;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
@@ -66,11 +67,14 @@ final class JobViews {
     }
 
     private static String tail(String output) {
-        List<String> lines = output.lines().toList();
-        String last = lines.stream()
-                .skip(Math.max(0, lines.size() - OUTPUT_LINES))
-                .map(line -> line.length() > LONGEST_LINE ? line.substring(0, LONGEST_LINE) + "..." : line)
-                .collect(Collectors.joining("\n"));
+        Deque<String> lines = new ArrayDeque<>();
+        output.lines().forEach(line -> {
+            lines.add(line.length() > LONGEST_LINE ? line.substring(0, LONGEST_LINE) + "..." : line);
+            if (lines.size() > OUTPUT_LINES) {
+                lines.remove();
+            }
+        });
+        String last = String.join("\n", lines);
         return last.isEmpty() ? "" : Html.element("p", "ff-muted", "End of the output") + Html.element("pre", "", last);
     }
 

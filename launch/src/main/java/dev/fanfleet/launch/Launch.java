@@ -246,13 +246,13 @@ public abstract class Launch {
             return this;
         }
 
-        /** Appends datasets. A task fails at once, naming its node, if one of them is not there. */
+        /** Appends datasets. A task keeps them open while it runs, and fails at once if its node lacks one. */
         public Builder addMounts(Mount... mounts) {
             values.addMounts(mounts);
             return this;
         }
 
-        /** Appends datasets. A task fails at once, naming its node, if one of them is not there. */
+        /** Appends datasets. A task keeps them open while it runs, and fails at once if its node lacks one. */
         public Builder addMounts(Iterable<Mount> mounts) {
             values.addAllMounts(mounts);
             return this;
@@ -282,7 +282,8 @@ public abstract class Launch {
         /**
          * Sets the file for the tasks' output, absolute or relative to the working directory. In the file's own name,
          * {@code %x} is the job's name and {@code %j} its id, with the index in an array; {@code %%} is a percent sign
-         * anywhere. The default is {@code %x-%j.out} on Slurm, and a temporary file locally.
+         * anywhere. The default is {@code %x-%j.out} on Slurm, and a temporary file locally. A job that Slurm
+         * requeues appends to its logs if each has {@code %j} in its name.
          */
         public Builder outputFile(String pattern) {
             values.outputFile(pattern);
@@ -330,7 +331,8 @@ public abstract class Launch {
         /**
          * Builds the launch.
          *
-         * @throws InvalidValueException if there is no command, a value is malformed, or two contradict each other
+         * @throws InvalidValueException if there is no command, a value is malformed or too long for Linux to pass to a
+         *     program, or two contradict each other
          */
         public Launch build() {
             return values.environment(environment).build();

@@ -8,6 +8,7 @@ import dev.fanfleet.core.Mount;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.internal.job.LogPattern;
+import dev.fanfleet.launch.internal.script.ExecLimits;
 import dev.fanfleet.launch.internal.script.Invocation;
 import dev.fanfleet.launch.internal.script.Layout;
 import dev.fanfleet.launch.internal.script.Torchrun;
@@ -26,6 +27,7 @@ final class LaunchRules {
     private LaunchRules() {}
 
     static void check(Launch launch) {
+        ExecLimits.check(launch);
         checkShape(launch);
         checkCommand(launch);
         checkDevices(launch);

@@ -7,17 +7,22 @@ import dev.fanfleet.accelerators.Leases;
 import dev.fanfleet.accelerators.SelectionException;
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.WaitTimeoutException;
 import dev.fanfleet.core.internal.time.Interrupts;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.internal.local.LocalJob;
 import dev.fanfleet.launch.internal.local.LocalRules;
+import dev.fanfleet.launch.internal.script.ExecLimits;
 import dev.fanfleet.launch.internal.script.Layout;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Runs launches on this machine, with the same variables, checks and containers as on a cluster. Devices are leased
@@ -26,6 +31,8 @@ import java.util.Optional;
  * <p>Needs bash and {@code ps}, and Open MPI's {@code mpirun} for {@link Mpi#PMIX}. Thread-safe.
  */
 public final class LocalLauncher implements Launcher, AutoCloseable {
+    private static final Logger log = LoggerFactory.getLogger(LocalLauncher.class);
+
     private final Leases leases;
     private final Optional<Duration> deviceWaitLimit;
     private final Duration stopLimit;
@@ -61,6 +68,7 @@ public final class LocalLauncher implements Launcher, AutoCloseable {
     @Override
     public Job submit(Launch launch) {
         LocalRules.check(launch, emulateNodes);
+        ExecLimits.checkOnHost(launch, Shell.local());
         List<Lease> held = new ArrayList<>();
         try {
             Layout.devicesPerNode(launch).ifPresent(selector -> {
@@ -111,25 +119,42 @@ public final class LocalLauncher implements Launcher, AutoCloseable {
     /** Builds a {@link LocalLauncher}. Not thread-safe. */
     public static final class Builder {
         private Leases leases = Leases.onThisHost();
+        private @Nullable String leasesSetBy;
         private Optional<Duration> deviceWaitLimit = Optional.empty();
         private Duration stopLimit = Duration.ofSeconds(10);
         private boolean emulateNodes;
 
         private Builder() {}
 
-        /** Sets where devices are leased from, in place of any {@link #inventory}. By default, this host's leases. */
+        /**
+         * Sets where devices are leased from; by default, this host's leases. It replaces any {@link #inventory}, with a
+         * warning: to have both, give the inventory to {@link Leases.Builder#inventory}.
+         */
         public Builder leases(Leases leases) {
-            this.leases = Objects.requireNonNull(leases, "leases");
-            return this;
+            return leaseFrom("leases", Objects.requireNonNull(leases, "leases"));
         }
 
         /**
-         * Leases from these devices, which may be made up, in the host's usual lease directory. For another directory,
-         * give the inventory to {@link #leases} instead.
+         * Leases from these devices, which may be made up, in the host's usual lease directory. It replaces any
+         * {@link #leases}, with a warning.
          */
         public Builder inventory(Inventory inventory) {
             Objects.requireNonNull(inventory, "inventory");
-            return leases(Leases.builder().inventory(() -> inventory).build());
+            return leaseFrom(
+                    "inventory", Leases.builder().inventory(() -> inventory).build());
+        }
+
+        private Builder leaseFrom(String method, Leases leases) {
+            if (leasesSetBy != null && !leasesSetBy.equals(method)) {
+                log.warn(
+                        "{}(..) replaces the earlier {}(..) of this local launcher. To have both, call only"
+                                + " leases(Leases.builder().directory(..).inventory(..).build()).",
+                        method,
+                        leasesSetBy);
+            }
+            this.leasesSetBy = method;
+            this.leases = leases;
+            return this;
         }
 
         /** Lets {@code submit} wait so long for a node's devices to become free. By default it does not wait. */

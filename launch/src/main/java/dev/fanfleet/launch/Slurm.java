@@ -93,7 +93,8 @@ public final class Slurm implements Launcher {
     }
 
     /**
-     * The statuses of many jobs, in their order, for the price of one: a single squeue for each cluster.
+     * The statuses of many jobs, in their order, for the price of one: a single squeue for each cluster. A job
+     * that another {@code Slurm} gave is asked about through that one's shell.
      *
      * @throws InvalidValueException if one is not a Slurm job
      * @throws FanfleetException if Slurm cannot be asked

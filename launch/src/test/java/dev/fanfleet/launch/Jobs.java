@@ -3,8 +3,12 @@ package dev.fanfleet.launch;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fanfleet.accelerators.DeviceSelector;
+import dev.fanfleet.core.Mount;
 import dev.fanfleet.core.internal.time.Deadline;
 import dev.fanfleet.core.internal.time.Timekeeper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -43,5 +47,19 @@ final class Jobs {
             assertThat(deadline.passed()).as("gave up waiting for %s", what).isFalse();
             deadline.pause(Duration.ofMillis(200));
         }
+    }
+
+    static Mount dataset(Path parent) throws IOException {
+        Path data = Files.createDirectory(parent.toRealPath().resolve("data set"));
+        Files.writeString(data.resolve("shard"), "");
+        return Mount.builder().dataset("data").path(data.toString()).build();
+    }
+
+    /** Closes the files that it inherited, and then looks for the dataset's users as a sweep does. */
+    static Launch.Builder lookingForUsersOf(Mount mount) {
+        String script = """
+                for fd in {3..255}; do exec {fd}<&-; done
+                [[ $(find /proc/[0-9]*/fd -maxdepth 1 -lname "$0" 2>/dev/null) ]] && echo in use || echo unused""";
+        return Launch.builder().command("bash", "-c", script, mount.path()).addMounts(mount);
     }
 }

@@ -356,4 +356,84 @@ class LocalLauncherTest {
                         LocalLauncher.onThisHost().submit(sh("true").nodes(2).build()))
                 .hasMessageContaining("emulateNodes");
     }
+
+    @Test
+    void aTaskThatExitsWithZeroOnACancelOrAtTheTimeLimitHasNotSucceeded() {
+        Launch.Builder launch = sh("trap 'exit 0' TERM; echo ready; sleep 300 & wait");
+        Job cancelled = submit(launch);
+        Job late = submit(launch.timeLimit(Duration.ofSeconds(1)));
+        awaitOutput(cancelled, "ready", 1);
+
+        cancelled.cancel();
+
+        assertThat(cancelled.await(LIMIT).toString()).contains("cancelled on localhost: Job.cancel()");
+        assertThat(late.await(LIMIT).toString()).contains("timed out on localhost: reached its time limit of 1 s");
+    }
+
+    @Test
+    void aTaskThatExitsWithZeroOnAnothersSigtermHasNotSucceeded() {
+        JobResult result = submit(sh("""
+                        shell=$(($(ps -o ppid= -p $PPID)))
+                        trap 'exit 0' TERM
+                        until ((0x$(awk '/SigCgt/ { print $2 }' /proc/$shell/status) & 0x4000)); do sleep 0.05; done
+                        kill -TERM $shell $$""")).await(LIMIT);
+
+        assertThat(result.state()).isEqualTo(JobState.CANCELLED);
+        assertThat(result.reason().orElseThrow()).matches("task 0 on .* got SIGTERM");
+    }
+
+    @Test
+    void aDatasetIsOpenWhileTheCommandRuns() throws IOException {
+        Launch.Builder launch = Jobs.lookingForUsersOf(Jobs.dataset(directory));
+        assertThat(lines(submit(launch), "")).containsExactly("in use");
+
+        Stubs stubs = new Stubs(directory);
+        stubs.add("docker", "#!/bin/bash\nwhile [[ $1 != image ]]; do shift; done; exec \"${@:2}\"\n");
+        stubs.into(launch).container(Container.docker("image").build());
+        assertThat(lines(submit(launch), "")).containsExactly("in use");
+    }
+
+    @Test
+    void dockerIsNotLeftToCreateTheSourceOfAReadOnlyBind() {
+        Stubs stubs = new Stubs(directory, "docker");
+        Launch.Builder launch = stubs.into(Launch.builder()).command("train");
+        String missing = directory + "/mis typed";
+
+        JobResult result = submit(launch.container(Container.docker("image")
+                        .addReadOnlyBind(missing, "/data")
+                        .build()))
+                .await(LIMIT);
+
+        assertThat(result.state()).isEqualTo(JobState.FAILED);
+        assertThat(result.reason().orElseThrow()).contains(missing, "does not exist");
+        assertThat(stubs.note("docker.run.args")).isEmpty();
+
+        launch.container(Container.docker("image")
+                .addBind(missing, "/out")
+                .addReadOnlyBind(directory.toString(), "/data")
+                .build());
+        lines(submit(launch), "");
+        assertThat(stubs.arguments("docker.run")).containsSequence("--volume", missing + ":/out");
+    }
+
+    @Test
+    void theEarlierOfInventoryAndLeasesIsNotReplacedInSilence() {
+        assertThat(Jvm.run(BothSources.class).stderr().lines())
+                .satisfiesExactly(
+                        line -> assertThat(line).contains("WARN", "leases(..) replaces the earlier inventory(..)"),
+                        line -> assertThat(line).contains("WARN", "inventory(..) replaces the earlier leases(..)"));
+    }
+
+    static final class BothSources {
+        private BothSources() {}
+
+        public static void main(String[] arguments) {
+            Inventory inventory = Inventory.builder().build();
+            Leases leases = Leases.onThisHost();
+            LocalLauncher.builder().inventory(inventory).inventory(inventory);
+            LocalLauncher.builder().leases(leases).leases(leases);
+            LocalLauncher.builder().inventory(inventory).leases(leases);
+            LocalLauncher.builder().leases(leases).inventory(inventory);
+        }
+    }
 }

@@ -10,6 +10,7 @@ import dev.fanfleet.accelerators.Mps;
 import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.Mount;
 import dev.fanfleet.core.Size;
+import dev.fanfleet.core.internal.text.Resources;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,15 +42,14 @@ class SlurmScriptTest {
     }
 
     @Test
-    void aPlainJobFitsOnAScreen() {
-        assertThat(script(Launch.builder()
-                                .nodes(2)
-                                .tasksPerNode(4)
-                                .command("python", "train.py")
-                                .build())
-                        .lines())
-                .hasSizeLessThanOrEqualTo(45)
-                .allMatch(line -> line.length() <= 120);
+    void aPlainJobHasTheScriptThatWasReviewed() {
+        Launch launch = Launch.builder()
+                .nodes(2)
+                .tasksPerNode(4)
+                .command("python", "train.py")
+                .build();
+
+        assertThat(script(launch)).isEqualTo(Resources.text(SlurmScriptTest.class, "plain-job.sbatch"));
     }
 
     @Test
@@ -183,8 +183,9 @@ class SlurmScriptTest {
 
     /** With control groups Slurm signals no further than that, unlike the lab's. */
     @ParameterizedTest
-    @CsvSource({"TERM, 0", "USR1, 0", "USR2, 9"})
-    void aSignalToTheTasksShellReachesTheCommandWhoseExitCodeCounts(String signal, int exitCode) {
+    @CsvSource({"TERM, 0, 143", "TERM, 9, 9", "USR1, 0, 0", "USR2, 9, 9"})
+    void aSignalToTheTasksShellReachesTheCommandAndOnlySigtermRulesOutSuccess(
+            String signal, int exitCode, int jobsCode) {
         Launch launch = sh("""
                 shell=$(($(ps -o ppid= -p $PPID)))
                 trap 'echo heard; exit $CODE' $SIGNAL
@@ -198,7 +199,7 @@ class SlurmScriptTest {
         CommandResult result = stubs.run(launch, Map.of());
 
         assertThat(result.stdout()).isEqualTo("heard\n");
-        assertThat(result.exitCode()).isEqualTo(exitCode);
+        assertThat(result.exitCode()).isEqualTo(jobsCode);
     }
 
     @Test
@@ -359,5 +360,85 @@ class SlurmScriptTest {
                 .anyMatch(option -> option.startsWith("--container-mounts=") && option.endsWith(mount.path() + ":ro"));
         launch.addMounts(Mount.builder().dataset("lost").path("/none").build());
         assertThat(stubs.run(launch.build(), Map.of()).stderr()).contains("lacks the dataset lost");
+    }
+
+    @Test
+    void aJobThatSlurmPreEmptedFailsThoughNoTaskGotSigterm() {
+        stubs.add("squeue", "#!/bin/sh\necho '2026-01-02T03:04:05|RUNNING|None'\n");
+
+        assertThat(stubs.run(sh("true").build(), Map.of()).exitCode()).isEqualTo(143);
+        assertThat(directory.resolve(".fanfleet/1001.result")).content().contains("pre-empted", "2026-01-02T03:04:05");
+    }
+
+    @Test
+    void logsAreAppendedToUnlessAnEarlierJobMayHaveWrittenThem() {
+        String append = "#SBATCH --open-mode=append\n";
+
+        assertThat(script(sh("true").errorFile("%j.err").build())).contains(append);
+        assertThat(script(sh("true").outputFile("100%%j.out").build())).doesNotContain(append);
+        assertThat(script(sh("true").errorFile("%x.err").build())).doesNotContain(append);
+    }
+
+    @Test
+    void onlyTheScriptsOwnRequeuesCountAgainstTheLimit() {
+        stubs.add("scontrol", "#!/bin/sh\necho node1; [ $1 != requeue ] || echo $2 >>\"$STUBS/requeued\"\n");
+        Launch launch = sh("true")
+                .addSetupLines("kill -USR1 $$")
+                .timeLimit(Duration.ofHours(1))
+                .slurm(SlurmOptions.builder()
+                        .warningTime(Duration.ofMinutes(1))
+                        .requeueLimit(2)
+                        .build())
+                .build();
+
+        for (String restarts : List.of("5", "6", "9")) {
+            stubs.run(launch, Map.of("SLURM_RESTART_COUNT", restarts));
+        }
+        assertThat(stubs.note("requeued")).hasLineCount(2);
+
+        stubs.run(launch, Map.of());
+        assertThat(stubs.note("requeued")).as("a new job with the same id").hasLineCount(3);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "60, 570.86.15, 9.0, 48",
+        "49, 470.57, [N/A], 48",
+        "17, 570.86.15, 6.0, 16",
+        "48, 570.86.15, 9.0,",
+        "60, 590.44, 10.0,"
+    })
+    void theNodeRefusesMoreMpsClientsThanItsGpuServes(int tasks, String driver, String capability, Integer limit) {
+        stubs.add(
+                "nvidia-smi",
+                "#!/bin/sh\ncase $* in *driver*) echo " + driver + ";; *) echo " + capability + "; esac\n");
+        stubs.add("nvidia-cuda-mps-control", "#!/bin/sh\necho 100.0\n");
+        Launch launch = sh("echo ran; exit 9")
+                .tasksPerNode(tasks)
+                .devices(gpus(1))
+                .mps(Mps.bright().build())
+                .build();
+
+        CommandResult result = stubs.run(launch, Map.of("CUDA_VISIBLE_DEVICES", "0", "SLURM_STEP_GPUS", "0"));
+
+        assertThat(result.stdout()).isEqualTo(limit == null ? "ran\n" : "");
+        assertThat(result.stderr())
+                .contains(limit == null ? "code 9" : tasks + " MPS clients on a GPU that serves " + limit);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"none", "apptainer", "pyxis"})
+    void aDatasetIsOpenWhileTheCommandRunsAndNoLonger(String runtime) throws IOException {
+        Mount mount = Jobs.dataset(directory);
+        Launch.Builder launch = Jobs.lookingForUsersOf(mount);
+        switch (runtime) {
+            case "apptainer" -> launch.container(Container.apptainer("a.sif").build());
+            case "pyxis" -> launch.container(Container.pyxis("image").build());
+            default -> {}
+        }
+
+        assertThat(output(launch, Map.of())).isEqualTo("in use\n");
+        assertThat(output(Launch.builder().command(launch.build().command()), Map.of()))
+                .isEqualTo("unused\n");
     }
 }

@@ -386,4 +386,124 @@ class SlurmTest {
 
         assertThat(lines).containsExactly("a" + longLine, "again", "end");
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UNLIMITED", "unlimited", "INFINITE", "Partition_Limit", "NOT_SET", "N/A", "-1", "0:00"})
+    void aTimeThatStandsForNoLimitSaysToLeaveTheLimitOut(String text) {
+        assertThatThrownBy(() -> Slurm.parseTime(text + "\n")).hasMessageContainingAll(text, "leave timeLimit out");
+    }
+
+    @Test
+    void aTimeMayHaveTheBlanksThatSlurmPrintsAroundIt() {
+        assertThat(Slurm.parseTime("   10:00\n")).isEqualTo(Duration.ofMinutes(10));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "squeue, FAILED|NonZeroExitCode|1792, 'Job 3 failed, exit code 7: NonZeroExitCode'",
+        "squeue, FAILED|NonZeroExitCode|7:0, 'Job 3 failed, exit code 7: NonZeroExitCode'",
+        "squeue, FAILED|None|0:9, 'Job 3 failed, exit code 137'",
+        "squeue, FAILED|JobLaunchFailure|0:53, Job 3 failed: JobLaunchFailure",
+        "squeue, OUT_OF_MEMORY|OutOfMemory|253, Job 3 failed: OutOfMemory",
+        "squeue, OUT_OF_MEMORY|OutOfMemory|0:125, Job 3 failed: OutOfMemory",
+        "sacct, OUT_OF_MEMORY|0:125, Job 3 failed: OutOfMemory",
+        "sacct, NODE_FAIL|0:0, Job 3 failed: NodeDown",
+        "sacct, TIMEOUT|0:0, Job 3 timed out: TimeLimit",
+        "sacct, PREEMPTED|0:0, Job 3 cancelled: pre-empted"
+    })
+    void anEndHasItsReasonAndNoInventedExitCode(String program, String row, String expected) {
+        say(program, success("3|" + row + "\n"));
+
+        assertThat(job("3").await()).hasToString(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "squeue, 3|COMPLETED|None|0|n1|/home/other/job.sh|other",
+        "squeue, 3|COMPLETED|None|0|n1|(null)|wrap",
+        "squeue, 3|RUNNING|None|0|n1|/home/other/job.sh|other",
+        "sacct, 3|COMPLETED|0:0|n1|sbatch --job-name=train --wrap true|train",
+        "sacct, 3|COMPLETED|0:0|n1||allocation",
+        "sacct, 3|COMPLETED|0:0|n1|sbatch /r/.fanfleet/ffffffffffffffffffffffffffffffff/job.sbatch"
+    })
+    void aJobThatReusedTheIdOfALostOneIsNeitherReportedNorCancelled(String program, String row) {
+        say(program, success(row + "\n"));
+
+        job("3").cancel();
+
+        assertThat(job("3").status().state()).isEqualTo(JobState.UNKNOWN);
+        assertThat(calls("scancel")).isEmpty();
+    }
+
+    @Test
+    void aJobWhoseScriptTheSiteMovedIsKnownByItsName() {
+        say("squeue", success("3|COMPLETED|None|0|n1|/tmp/filtered.sh|train\n"));
+
+        assertThat(job("3").await().succeeded()).isTrue();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"train, SUCCEEDED", "other, UNKNOWN"})
+    void anOlderSacctIsAskedForTheJobsName(String name, JobState state) {
+        answers.put(
+                "sacct",
+                command -> command.arguments().stream().anyMatch(word -> word.contains("SubmitLine"))
+                        ? failure("sacct: error: Invalid field requested: \"SubmitLine\"")
+                        : success("3|COMPLETED|0:0|n1|" + name + "\n"));
+
+        assertThat(job("3").await().state()).isEqualTo(state);
+    }
+
+    @Test
+    void anotherClustersJobIsAskedAboutOnItsOwnCluster() {
+        say("squeue", success("3|RUNNING|None\n"));
+        Job job = job("3");
+        Slurm other = Slurm.on(command -> success("3|COMPLETED|None|0\n"));
+
+        assertThat(other.statuses(List.of(job)).get(0).state()).isEqualTo(JobState.RUNNING);
+        assertThat(job.status().state()).isEqualTo(JobState.RUNNING);
+    }
+
+    @Test
+    void aJobWhoseShellIsGoneIsFoundThroughANewOneOnlyOnItsOwnCluster() {
+        Job job = Slurm.on(command -> {
+                    throw new FanfleetException("The shell is closed");
+                })
+                .job(job("3").handle());
+
+        say("squeue", success("3|COMPLETED|None|0|n1|/home/other/job.sh|other\n"));
+        assertThatThrownBy(() -> slurm.statuses(List.of(job))).hasMessageContaining("closed");
+
+        say("squeue", success("3|COMPLETED|None|0|n1|/" + TAG + "/job.sbatch|train\n"));
+        assertThat(slurm.awaitAll(List.of(job), Duration.ofMinutes(1))).allMatch(JobResult::succeeded);
+    }
+
+    /** A link to itself stops root too, which a lack of permission would not. */
+    private Path makeUnreadable(String name) throws IOException {
+        return Files.createSymbolicLink(directory.resolve(name), directory.resolve(name));
+    }
+
+    @Test
+    void recordsThatCannotBeReadAreTriedAgainAndThenAnError() throws IOException {
+        makeUnreadable(TAG);
+
+        assertThatThrownBy(() -> job("3").await()).hasMessageContainingAll("Cannot read", TAG, "symbolic links");
+        assertThat(calls("squeue")).hasSizeGreaterThan(1);
+    }
+
+    @Test
+    void recordsThatCannotBeReadDoNotHideWhatSlurmKnows() throws IOException {
+        makeUnreadable(TAG);
+        say("squeue", success("3|COMPLETED|None|0\n"));
+
+        assertThat(job("3").await().succeeded()).isTrue();
+    }
+
+    @Test
+    void aLogThatCannotBeReadIsNotTakenForAnEmptyOne() throws IOException {
+        makeUnreadable("3.out");
+
+        assertThatThrownBy(() -> job("3").output()).hasMessageContainingAll("Cannot read", "3.out");
+        assertThat(job("4").output()).isEmpty();
+    }
 }

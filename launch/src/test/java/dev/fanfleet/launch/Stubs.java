@@ -19,7 +19,7 @@ final class Stubs {
     Stubs(Path parent, String... programs) {
         directory = parent.resolve("stubs");
         for (String program : programs) {
-            add(program, Resources.text(Stubs.class, "stubs/" + program + ".sh"));
+            add(Path.of(program).getFileName().toString(), Resources.text(Stubs.class, "stubs/" + program + ".sh"));
         }
     }
 

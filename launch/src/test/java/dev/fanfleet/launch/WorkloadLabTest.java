@@ -19,10 +19,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Real MPI, Apptainer, environment modules and PyTorch on a real Slurm of two nodes. */
 @Tag("lab")
@@ -253,5 +256,94 @@ class WorkloadLabTest {
                             .map(line -> line.replaceFirst(" on \\S+", ""))
                             .toList());
         }
+    }
+
+    /** Pyxis is stood in for by an srun that gives the task mounts of its own, as Enroot does. */
+    @ParameterizedTest
+    @ValueSource(strings = {"plain", "mpi", "torchrun", "apptainer", "pyxis"})
+    void aDatasetCannotBeUnmountedUntilTheJobHasEnded(String kind) {
+        String data = site + "/mounted-" + kind;
+        String gate = site + "/unmount-tried-" + kind;
+        List<Shell> nodes = List.of(lab.shell("node1"), lab.shell("node2"));
+        nodes.forEach(node -> Lab.run(node, "sh", "-c", "mkdir -p $0 && mount -t tmpfs data $0 && touch $0/a", data));
+        String script =
+                "for fd in {3..255}; do exec {fd}<&-; done; echo ready; until [[ -e $0 ]]; do sleep 0.2 2>/dev/null || :; done";
+        Launch.Builder launch = twoByTwo(Launch.builder())
+                .tasksPerNode(1)
+                .devices(gpus(4))
+                .addMounts(Mount.builder().dataset("data").path(data).build())
+                .command("bash", "-c", script, gate);
+        switch (kind) {
+            case "mpi" -> launch.mpi(Mpi.PMIX);
+            case "torchrun" ->
+                launch.addSetupLines("PATH=$PATH:" + Lab.conda("pytorch") + "/bin")
+                        .torchrun(Stream.concat(Stream.of("--no-python"), launch.build().command().stream())
+                                .toList());
+            case "apptainer" ->
+                launch.addModules(isambard().build().modules())
+                        .container(Container.apptainer("mini.sif").build());
+            case "pyxis" ->
+                new Stubs(site.resolve("pyxis"), "pyxis/srun")
+                        .into(launch)
+                        .container(Container.pyxis("image").build());
+            default -> {}
+        }
+        Job job = submit(launch);
+        awaitOutput(job, "ready", 2);
+
+        List<String> refusals = nodes.stream()
+                .map(node -> node.run(Command.of("umount", data)).stderr())
+                .toList();
+        Lab.run("touch", gate);
+
+        assertThat(lines(job, ""))
+                .filteredOn(line -> line.contains("srun") || line.contains("slurmstepd"))
+                .isEmpty();
+        assertThat(refusals).allMatch(said -> said.contains("busy"));
+        nodes.forEach(node -> Lab.run(node, "umount", data));
+    }
+
+    @Test
+    void underPyxisTheNodeWithoutTheDatasetIsNamed() {
+        Lab.run(lab.shell("node1"), "sh", "-c", "mkdir /run/data && touch /run/data/shard");
+
+        JobResult result = submit(new Stubs(site.resolve("pyxis"), "pyxis/srun")
+                        .into(twoByTwo(Jobs.sh("true")))
+                        .container(Container.pyxis("image").build())
+                        .addMounts(
+                                Mount.builder().dataset("d").path("/run/data").build()))
+                .await(LIMIT);
+
+        assertThat(result.reason()).hasValue("task on node2 lacks the dataset d: /run/data is missing or empty");
+    }
+
+    @Test
+    void aLocalMpiJobKeepsItsDatasetOpen() throws IOException {
+        try (LocalLauncher local = LocalLauncher.onThisHost()) {
+            Job job = local.submit(Jobs.lookingForUsersOf(Jobs.dataset(Files.createDirectory(site.resolve("local"))))
+                    .mpi(Mpi.PMIX)
+                    .putEnvironment("OMPI_ALLOW_RUN_AS_ROOT", "1")
+                    .putEnvironment("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")
+                    .build());
+
+            assertThat(lines(job, "")).contains("in use");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void sigtermRulesOutSuccessUnderTorchrunAndInAContainer(boolean torchrun) {
+        String task = "trap 'exit 0' TERM; echo ready; while :; do sleep 0.2 2>/dev/null; done";
+        Launch.Builder launch = torchrun
+                ? pytorch().torchrun("--no-python", "bash", "-c", task)
+                : isambard().command("bash", "-c", task);
+        Job job = submit(launch.nodes(1));
+        awaitOutput(job, "ready", 2);
+
+        Lab.run(lab.shell(), "scancel", "--signal=TERM", job.id() + ".0");
+
+        JobResult result = job.await(LIMIT);
+        assertThat(result.succeeded()).isFalse();
+        assertThat(result.reason().orElseThrow()).containsAnyOf("got SIGTERM", "ran torchrun, which exited");
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.fanfleet.accelerators.DeviceSelector;
 import dev.fanfleet.core.Command;
+import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.WaitTimeoutException;
 import dev.fanfleet.core.internal.time.Deadline;
@@ -26,6 +27,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The launch profile on real Slurm, Apptainer and environment modules. Only {@code nvidia-smi} is stood in for. */
 @Tag("lab")
@@ -168,5 +171,23 @@ class AllocationLabTest {
                 .hasMessageContaining("PENDING (Partition");
 
         assertThat(Lab.run(lab.shell(), "squeue", "-h", "-t", "PENDING")).isBlank();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Submitted batch job %s", "Queued."})
+    void aJobIsFoundWhateverTheSitesSbatchPrints(String reply) {
+        Shell login = command -> {
+            CommandResult result = lab.shell().run(command);
+            return command.arguments().contains("sbatch")
+                    ? CommandResult.of(0, reply.formatted(result.stdout().strip()) + "\n", "")
+                    : result;
+        };
+        Preflight preflight =
+                Preflight.builder().addChecks(Checks.openFiles(10)).build();
+
+        Report report = preflight.runInAllocation(
+                login, Launch.builder().command("true").build(), Duration.ofMinutes(1));
+
+        assertThat(report.findings()).extracting(Finding::status).containsOnly(Status.PASS);
     }
 }

@@ -38,6 +38,10 @@ public record LogPattern(String text) {
         return replace(text, found -> found.equals("%j") ? jobId : "%");
     }
 
+    public boolean hasJobId() {
+        return text.replace("%%", "_").contains("%j");
+    }
+
     public String directory() {
         String path = path("");
         return path.contains("/") ? path.substring(0, Math.max(1, path.lastIndexOf('/'))) : ".";

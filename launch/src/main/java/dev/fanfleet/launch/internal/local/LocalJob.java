@@ -92,11 +92,19 @@ public final class LocalJob implements Job {
     private JobStatus conclude(int exitCode) {
         boolean started = scratch.text("job.started").isPresent();
         if (started && exitCode == 0) {
-            return status(JobState.SUCCEEDED).exitCode(0).build();
+            return scratch.text("job.stopped")
+                    .map(note -> status(JobState.CANCELLED).reason(note.strip()))
+                    .orElseGet(() -> status(JobState.SUCCEEDED).exitCode(0))
+                    .build();
         }
         JobState stopped = stop.get();
         if (stopped != null) {
-            return status(stopped).build();
+            return status(stopped)
+                    .reason(launch.timeLimit()
+                            .filter(limit -> stopped == JobState.TIMED_OUT)
+                            .map(limit -> "reached its time limit of " + Words.duration(limit))
+                            .orElse("Job.cancel() was called, or its launcher was closed"))
+                    .build();
         }
         String[] failure = scratch.text("job.failure")
                 .filter(text -> text.matches("(?s)\\d{1,3} .+"))

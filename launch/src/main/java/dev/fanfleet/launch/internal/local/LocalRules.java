@@ -50,7 +50,7 @@ public final class LocalRules {
         node.warnings().forEach(warning -> log.warn("{}: {}", launch.name(), warning));
         Layout.requireFit(launch, node.devices().size());
         launch.mps().ifPresent(mps -> {
-            int clients = (launch.tasksPerNode() - 1) / node.devices().size() + 1;
+            int clients = Layout.clientsPerGpu(launch, node.devices().size());
             node.devices().forEach(gpu -> checkMps(mps, gpu, clients));
         });
     }

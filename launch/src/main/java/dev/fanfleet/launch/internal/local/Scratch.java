@@ -2,6 +2,7 @@ package dev.fanfleet.launch.internal.local;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.launch.internal.job.Log;
+import dev.fanfleet.launch.internal.job.LogTail;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.charset.StandardCharsets;
@@ -57,7 +58,8 @@ final class Scratch implements Log {
 
     @Override
     public String tail() {
-        return new String(bytes(-TAIL.toBytes(), TAIL.toBytes()), StandardCharsets.UTF_8);
+        LogTail tail = LogTail.of("the output", size(), TAIL.toBytes());
+        return tail.notice() + new String(bytes(tail.offset(), tail.length()), StandardCharsets.UTF_8);
     }
 
     @Override
@@ -65,17 +67,28 @@ final class Scratch implements Log {
         return bytes(offset, CHUNK_BYTES);
     }
 
-    /** A negative offset counts from the end. */
+    private synchronized long size() {
+        try {
+            return output.length();
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
+    }
+
     private synchronized byte[] bytes(long offset, long most) {
         try {
-            long size = output.length();
-            long start = offset < 0 ? Math.max(0, size + offset) : Math.min(offset, size);
+            long size = size();
+            long start = Math.min(offset, size);
             byte[] bytes = new byte[Math.toIntExact(Math.min(most, size - start))];
             output.seek(start);
             output.readFully(bytes);
             return bytes;
         } catch (IOException e) {
-            throw new FanfleetException("Cannot read a local job's output: " + e.getMessage(), e);
+            throw unreadable(e);
         }
+    }
+
+    private static FanfleetException unreadable(IOException cause) {
+        return new FanfleetException("Cannot read a local job's output: " + cause.getMessage(), cause);
     }
 }

@@ -105,6 +105,9 @@ public final class Invocation {
 
     private void docker(Container container, Placement placement) {
         task.use("docker.sh");
+        container.binds().stream()
+                .filter(bind -> bind.endsWith(":ro"))
+                .forEach(bind -> task.add("ff_require_source " + Bash.quote(bind.substring(0, bind.indexOf(':')))));
         task.add("ff_forward " + forwarded(true));
         add("docker run --rm --init --name \"$ff_job-$RANK\" --network host --ipc host --user \"$UID:$(id -g)\"");
         add(NEXT_LINE, "\"${ff_variables[@]}\" --workdir \"$PWD\"");

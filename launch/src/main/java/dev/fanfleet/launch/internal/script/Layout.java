@@ -47,6 +47,11 @@ public final class Layout {
         Require.that(devices % tasks == 0 || !pins(launch), "tasksPerNode", tasks, "must divide " + node + " evenly");
     }
 
+    /** The tasks on the busiest of a node's GPUs, when they share them. */
+    public static int clientsPerGpu(Launch launch, int gpus) {
+        return (launch.tasksPerNode() - 1) / gpus + 1;
+    }
+
     static boolean pins(Launch launch) {
         return launch.pinDevices() && !launch.usesTorchrun();
     }

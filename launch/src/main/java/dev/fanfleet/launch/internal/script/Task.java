@@ -1,10 +1,8 @@
 package dev.fanfleet.launch.internal.script;
 
 import dev.fanfleet.core.Mount;
-import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.Container;
 import dev.fanfleet.launch.Launch;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -13,9 +11,6 @@ import java.util.stream.Collectors;
 
 /** The bash function {@code ff_task}, which every task of a launch runs, with the functions that it calls. */
 public final class Task {
-    /** The functions travel as one argument, which Linux limits to 128 KiB. */
-    private static final int LONGEST = 100_000;
-
     private final Launch launch;
     private final Set<String> fragments = new LinkedHashSet<>(List.of("task.sh"));
     private final List<String> lines = new ArrayList<>();
@@ -46,12 +41,11 @@ public final class Task {
         task.add(launch.usesTorchrun() ? "ff_wait_for_agent" : "ff_wait");
         task.lines.addAll(task.afterSuccess);
         String text = task.function("ff_task");
-        int bytes = text.getBytes(StandardCharsets.UTF_8).length;
-        Require.that(bytes <= LONGEST, "command", bytes + " bytes", "must leave the task under " + LONGEST + " bytes");
+        ExecLimits.checkTask(text);
         return text;
     }
 
-    /** Pyxis starts the task inside the container, from where the host's marker files cannot be seen. */
+    /** Pyxis starts the task inside the container, from where the host's mounts cannot be checked or held. */
     public static boolean checksDatasetsApart(Launch launch) {
         return !launch.mounts().isEmpty()
                 && launch.container()
@@ -109,7 +103,7 @@ public final class Task {
 
     /** With control groups, Slurm signals only the process that it started, which is this shell. */
     private void passSignals(Placement placement) {
-        onTerm.add(0, placement.signalsReachCommand() ? ":" : "kill -TERM $ff_pid");
+        onTerm.add(0, placement.signalsReachCommand() ? "ff_note_stop" : "kill -TERM $ff_pid; ff_note_stop");
         String term = "trap '" + String.join("; ", onTerm) + "' TERM";
         if (placement.signalsReachCommand()) {
             add(term);

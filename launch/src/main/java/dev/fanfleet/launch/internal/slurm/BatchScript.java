@@ -30,6 +30,8 @@ public final class BatchScript {
     private static final String KILL_WAIT =
             "$(scontrol show config | awk '$1 == \"KillWait\" { s = $3 } END { print s ? s : 30 }' || true)";
 
+    private static final int MPS_CLIENTS_OF_ANY_GPU = 16;
+
     private BatchScript() {}
 
     public static String render(Launch launch) {
@@ -80,15 +82,19 @@ public final class BatchScript {
         int count = devices.map(selector -> selector.count().orElseThrow()).orElse(0);
         boolean gaudi = devices.filter(selector -> selector.vendor().equals(Vendor.GAUDI))
                 .isPresent();
-        String granted = gaudi ? "ff_find_modules " + count : "ff_granted=$CUDA_VISIBLE_DEVICES";
-        Placement placement = new Placement(RANKS, count, List.of(granted), "\"$SLURM_STEP_GPUS\"", false);
-        return (gaudi ? fragment("gaudi.sh") : "") + Task.render(launch, placement);
+        List<String> granted = new ArrayList<>();
+        granted.add(gaudi ? "ff_find_modules " + count : "ff_granted=$CUDA_VISIBLE_DEVICES");
+        String fragments = gaudi ? fragment("gaudi.sh") : "";
+        if (launch.mps().isPresent() && Layout.clientsPerGpu(launch, count) > MPS_CLIENTS_OF_ANY_GPU) {
+            fragments += fragment("mps-clients.sh");
+            granted.add("ff_require_mps_room " + Layout.clientsPerGpu(launch, count));
+        }
+        return fragments + Task.render(launch, new Placement(RANKS, count, granted, "\"$SLURM_STEP_GPUS\"", false));
     }
 
     private static String datasetStep(Launch launch, String functions) {
-        String check = Task.renderDatasetCheck(launch);
-        return check + "srun --export=ALL --ntasks=\"$SLURM_JOB_NUM_NODES\" --ntasks-per-node=1 \\\n  bash -c "
-                + Bash.carry(functions + check, "ff_check") + "\n";
+        String step = Task.renderDatasetCheck(launch) + fragment("hold.sh");
+        return step + "ff_hold_datasets " + Bash.carry(functions + step, "ff_hold") + "\n";
     }
 
     private static String srun(Launch launch) {

@@ -57,7 +57,7 @@ public record Client(Shell shell, Timekeeper time, Duration timeLimit, Duration 
     }
 
     /** What the queue still knows of these jobs, whose numbers are separated by commas. */
-    Map<String, Row> queue(Optional<String> cluster, String numbers) {
+    Map<String, List<Row>> queue(Optional<String> cluster, String numbers) {
         CommandResult result = slurm(
                 "squeue", cluster, "-h", "--all", "--states=all", "--jobs=" + numbers, "--Format=" + Row.QUEUE_FORMAT);
         if (!result.succeeded() && !result.stderr().contains("Invalid job id")) {

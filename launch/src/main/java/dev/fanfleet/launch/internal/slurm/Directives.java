@@ -25,6 +25,7 @@ final class Directives {
         directives.files(launch);
         directives.site(launch.slurm());
         directives.schedule(launch.slurm());
+        directives.keepEarlierAttempts(launch);
         for (String option : launch.slurm().sbatchOptions()) {
             String[] parts = option.substring(2).split("=", 2);
             if (parts.length == 1) {
@@ -139,6 +140,14 @@ final class Directives {
         slurm.warningTime().ifPresent(time -> add("signal", "B:USR1@" + time.toSeconds()));
         if (slurm.requeueLimit() > 0) {
             flag("requeue");
+        }
+    }
+
+    /** Slurm may requeue any job. But a log without the id in its name may be an earlier job's, which must go. */
+    private void keepEarlierAttempts(Launch launch) {
+        boolean ownLogs = output(launch).hasJobId()
+                && error(launch).map(LogPattern::hasJobId).orElse(true);
+        if (ownLogs || launch.slurm().requeueLimit() > 0) {
             add("open-mode", "append");
         }
     }

@@ -1,6 +1,8 @@
 package dev.fanfleet.launch.internal.slurm;
 
 import dev.fanfleet.core.Command;
+import dev.fanfleet.core.CommandResult;
+import dev.fanfleet.launch.internal.job.MissingFiles;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -11,10 +13,12 @@ import java.util.regex.Pattern;
 
 /** The files that outlive Slurm's memory of a job: its results, and a note of each cancel. */
 final class Records {
+    private static final int NO_LINES = 1;
     private static final Pattern LINE =
             Pattern.compile("(?s).*?/(\\p{XDigit}{32}/[\\d_]+\\.(?:result|cancelled)):(.*)");
 
     private final Map<String, List<String>> files = new HashMap<>();
+    private Optional<String> readError = Optional.empty();
 
     private Records() {}
 
@@ -25,10 +29,15 @@ final class Records {
             return records;
         }
         Command.Builder grep = client.command(
-                        "grep", List.of("-rsaH", "--include=*.result", "--include=*.cancelled", "-e", "", "--"))
-                .addArguments(handles.stream().map(Handle::records).distinct().toList());
-        client.ask(grep.build())
-                .stdout()
+                        "grep", List.of("-raH", "--include=*.result", "--include=*.cancelled", "-e", "", "--"))
+                .addArguments(handles.stream().map(Handle::records).distinct().toList())
+                .putEnvironment("LC_ALL", "C");
+        CommandResult result = client.ask(grep.build());
+        if (result.exitCode() > NO_LINES && !MissingFiles.explain("grep", result)) {
+            records.readError = Optional.of(
+                    "Cannot read the jobs' records on " + client.shell().name() + ": " + result);
+        }
+        result.stdout()
                 .lines()
                 .map(LINE::matcher)
                 .filter(Matcher::matches)
@@ -44,6 +53,13 @@ final class Records {
         client.ask(client.command("tee", List.of(file))
                 .input("fanfleet-cancel 1\n")
                 .build());
+    }
+
+    /** To be called before a job is said to have left nothing. */
+    void requireRead() {
+        if (readError.isPresent()) {
+            throw new Client.UnansweredException(readError.get(), null);
+        }
     }
 
     Optional<ResultFile> result(Handle handle, String unitId) {

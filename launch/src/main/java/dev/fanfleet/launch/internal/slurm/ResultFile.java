@@ -14,6 +14,8 @@ import java.util.Optional;
  * @param slurm Slurm's state and reason at that moment, if it answered
  */
 record ResultFile(int exitCode, String reason, boolean signalled, String slurm) {
+    private static final String CUT_SHORT = "cut short: ";
+
     /** Empty for a file that was cut short, which is no evidence. */
     static Optional<ResultFile> parse(String path, List<String> lines) {
         Map<String, String> fields = new HashMap<>();
@@ -59,9 +61,18 @@ record ResultFile(int exitCode, String reason, boolean signalled, String slurm) 
             case SUCCEEDED -> status.exitCode(0);
             case FAILED -> explain(status);
             case TIMED_OUT -> status.reason("TimeLimit");
-            default -> status.reason("Slurm stopped it");
+            default -> status.reason(whyStopped());
         }
         return status.build();
+    }
+
+    /** Whether the script itself turned its end into an error, which Slurm then takes for a failure. */
+    boolean cutShort() {
+        return reason.startsWith(CUT_SHORT);
+    }
+
+    String whyStopped() {
+        return cutShort() ? reason.substring(CUT_SHORT.length()) : "Slurm stopped it";
     }
 
     void explain(JobStatus.Builder status) {

@@ -1,6 +1,12 @@
 package dev.fanfleet.launch.internal.slurm;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+
 import dev.fanfleet.core.CommandResult;
+import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.Job;
@@ -13,6 +19,7 @@ import dev.fanfleet.launch.internal.job.LogPattern;
 import dev.fanfleet.launch.internal.job.ShellLog;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -34,14 +41,32 @@ public final class SlurmJob implements Job {
         this.handle = handle;
     }
 
-    public static List<JobStatus> statuses(Client client, List<SlurmJob> jobs) {
-        Map<Handle, JobStatus> fresh = StatusQuery.run(
-                client,
-                jobs.stream()
-                        .filter(job -> job.end == null)
-                        .map(job -> job.handle)
-                        .toList());
-        return jobs.stream().map(job -> job.settle(fresh)).toList();
+    /** Each job is asked about through its own client, since the caller's may be that of another cluster. */
+    public static List<JobStatus> statuses(Client caller, List<SlurmJob> jobs) {
+        Map<Client, Map<Handle, JobStatus>> fresh = new HashMap<>();
+        jobs.stream()
+                .filter(job -> job.end == null)
+                .collect(groupingBy(job -> job.client, mapping(job -> job.handle, toList())))
+                .forEach((own, handles) -> fresh.put(own, ask(own, caller, handles)));
+        return jobs.stream()
+                .map(job -> job.settle(fresh.getOrDefault(job.client, Map.of())))
+                .toList();
+    }
+
+    /** The caller may have closed the jobs' shell and opened a new one, which will do if it finds these very jobs. */
+    private static Map<Handle, JobStatus> ask(Client own, Client caller, List<Handle> handles) {
+        try {
+            return StatusQuery.run(own, handles);
+        } catch (FanfleetException e) {
+            if (own.equals(caller) || e instanceof OperationInterruptedException) {
+                throw e;
+            }
+            Map<Handle, JobStatus> statuses = StatusQuery.run(caller, handles);
+            if (statuses.values().stream().anyMatch(status -> status.state() == JobState.UNKNOWN)) {
+                throw e;
+            }
+            return statuses;
+        }
     }
 
     private JobStatus settle(Map<Handle, JobStatus> fresh) {

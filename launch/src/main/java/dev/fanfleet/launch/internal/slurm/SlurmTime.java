@@ -4,12 +4,21 @@ import dev.fanfleet.core.internal.value.Require;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Locale;
+import java.util.regex.Pattern;
 
 /** Slurm's notation for time limits, in which the meaning of a number depends on how many there are. */
 public final class SlurmTime {
+    /** What sbatch takes, and what squeue, sinfo and sacct print, where a job has no limit of its own. */
+    private static final Pattern NO_LIMIT =
+            Pattern.compile("(?i)UNLIMITED|INFINITE|Partition_Limit|NOT_SET|N/A|NONE|-1");
+
+    private static final String LEAVE_OUT = "must be a limit (for none, or the partition's own, leave timeLimit out)";
+
     private SlurmTime() {}
 
-    public static Duration parse(String text) {
+    public static Duration parse(String padded) {
+        String text = padded.strip();
+        Require.that(!NO_LIMIT.matcher(text).matches(), "a Slurm time", text, LEAVE_OUT);
         Require.that(
                 text.matches("(\\d{1,6}-)?\\d{1,9}(:\\d{1,9}){0,2}"),
                 "a Slurm time",
@@ -24,7 +33,7 @@ public final class SlurmTime {
                 .plusHours(parts[1])
                 .plusMinutes(parts[2])
                 .plusSeconds(parts[3]);
-        Require.that(!time.isZero(), "a Slurm time", text, "must not be zero, which means no limit");
+        Require.that(!time.isZero(), "a Slurm time", text, LEAVE_OUT);
         return time;
     }
 

@@ -25,9 +25,9 @@ final class StatusQuery {
 
     private final Client client;
     private final Optional<String> cluster;
-    private final Map<String, Row> queue;
+    private final Map<String, List<Row>> queue;
     private final Records records;
-    private Map<String, Row> accounting = Map.of();
+    private Map<String, List<Row>> accounting = Map.of();
     private String accountingAnswer = "accounting has no record of its end";
 
     private StatusQuery(Client client, Optional<String> cluster, List<Handle> handles) {
@@ -51,8 +51,10 @@ final class StatusQuery {
         if (handles.isEmpty()) {
             return;
         }
-        CommandResult result = client.slurm(
-                "sacct", cluster, "-n", "-P", "--jobs=" + numbers(handles), "--format=" + Row.ACCOUNTING_FORMAT);
+        CommandResult result = sacct(handles, Row.ACCOUNTING_FORMAT);
+        if (result.stderr().contains("Invalid field")) {
+            result = sacct(handles, Row.OLDER_ACCOUNTING_FORMAT);
+        }
         if (result.succeeded()) {
             accounting = Row.parseAccounting(result.stdout());
         } else {
@@ -60,9 +62,21 @@ final class StatusQuery {
         }
     }
 
+    /** Without {@code --duplicates}, a later job with the same id would hide ours. */
+    private CommandResult sacct(List<Handle> handles, String format) {
+        return client.slurm(
+                "sacct",
+                cluster,
+                "-nP",
+                "--allocations",
+                "--duplicates",
+                "--jobs=" + numbers(handles),
+                "--format=" + format);
+    }
+
     private boolean mayHaveEnded(Handle handle, String unitId) {
-        return listed(handle, unitId)
-                .filter(row -> !row.state().ended() && row.command().contains(handle.tag()))
+        return rowInQueue(handle, unitId)
+                .filter(row -> !row.state().ended() && row.origin().contains(handle.tag()))
                 .isEmpty();
     }
 
@@ -72,8 +86,16 @@ final class StatusQuery {
     }
 
     /** Elements that were cancelled together before they started may be listed under the bare number. */
+    private Optional<Row> rowInQueue(Handle handle, String unitId) {
+        return queue.getOrDefault(unitId, queue.getOrDefault(handle.number(), List.of())).stream()
+                .reduce((first, second) -> second);
+    }
+
     private Optional<Row> listed(Handle handle, String unitId) {
-        return Optional.ofNullable(queue.getOrDefault(unitId, queue.get(handle.number())));
+        boolean ended = records.result(handle, unitId).isPresent();
+        return rowInQueue(handle, unitId)
+                .filter(row -> queue.containsKey(unitId) || !ended)
+                .filter(row -> isTagged(row, handle) || (!ended && isMovedScript(row, handle)));
     }
 
     private JobStatus status(Handle handle) {
@@ -101,31 +123,47 @@ final class StatusQuery {
 
     private JobStatus status(Handle handle, String unitId) {
         Optional<ResultFile> result = records.result(handle, unitId);
-        boolean cancelled = records.cancelled(handle, unitId);
         return listed(handle, unitId)
-                .filter(row -> queue.containsKey(unitId) || result.isEmpty())
-                .filter(row -> !isAnotherJob(row, handle, result.isPresent()))
-                .or(() -> result.filter(ResultFile::conclusive).isPresent() ? Optional.empty() : accounted(unitId))
+                .or(() -> needsAccounting(handle, unitId) ? accounted(handle, unitId) : Optional.empty())
                 .map(row -> row.status(unitId, result))
                 .or(() -> result.map(file -> file.status(unitId)))
-                .orElseGet(() -> cancelled
-                        ? JobStatus.builder(unitId, JobState.CANCELLED).build()
-                        : JobStatus.builder(unitId, JobState.UNKNOWN)
-                                .reason("Slurm no longer lists it, it left no result in " + handle.records() + ", and "
-                                        + accountingAnswer)
-                                .build());
+                .orElseGet(() -> withoutResult(handle, unitId));
     }
 
-    /** Ids come round again. A missing tag alone proves nothing, since a site's sbatch may move the script. */
-    private static boolean isAnotherJob(Row row, Handle handle, boolean ended) {
-        String command = row.command();
-        return !command.isEmpty() && !command.contains(handle.tag()) && (ended || command.contains("/.fanfleet/"));
+    private JobStatus withoutResult(Handle handle, String unitId) {
+        if (records.cancelled(handle, unitId)) {
+            return JobStatus.builder(unitId, JobState.CANCELLED).build();
+        }
+        records.requireRead();
+        return JobStatus.builder(unitId, JobState.UNKNOWN)
+                .reason("Slurm no longer lists it, it left no result in " + handle.records() + ", and "
+                        + accountingAnswer)
+                .build();
     }
 
-    /** Accounting can show a job as running for ever, if it missed the end. */
-    private Optional<Row> accounted(String unitId) {
-        return Optional.ofNullable(accounting.get(unitId))
+    /** Accounting can show a job as running for ever, if it missed the end. A requeued job has a row per attempt. */
+    private Optional<Row> accounted(Handle handle, String unitId) {
+        return accounting.getOrDefault(unitId, List.of()).stream()
+                .filter(row -> isTagged(row, handle) || hasOnlyItsName(row, handle))
+                .reduce((first, second) -> second)
                 .filter(row -> row.state().ended());
+    }
+
+    /** Ids come round again, but a submission's tag does not. A row without an origin goes by its id. */
+    private static boolean isTagged(Row row, Handle handle) {
+        return row.origin().isEmpty() || row.origin().contains(handle.tag());
+    }
+
+    /** Accounting lacks the sbatch command before Slurm 21.08, and for a few seconds after a job's first record. */
+    private static boolean hasOnlyItsName(Row row, Handle handle) {
+        return List.of(handle.name().strip(), "|" + handle.name().stripTrailing())
+                .contains(row.origin());
+    }
+
+    /** A site's sbatch may move the script, which leaves only the job's name to go by. */
+    private static boolean isMovedScript(Row row, Handle handle) {
+        return !row.origin().contains("/.fanfleet/")
+                && row.origin().endsWith("|" + handle.name().stripTrailing());
     }
 
     private static List<Handle> having(List<Handle> handles, BiPredicate<Handle, String> unit) {

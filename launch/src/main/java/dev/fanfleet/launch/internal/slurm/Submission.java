@@ -12,22 +12,19 @@ import dev.fanfleet.core.internal.time.Interrupts;
 import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.SlurmOptions;
 import dev.fanfleet.launch.internal.job.LogPattern;
+import dev.fanfleet.launch.internal.script.ExecLimits;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /** One attempt to hand a launch to sbatch. It is never repeated: after a lost reply, the job is looked for. */
 public final class Submission {
     private static final String SUBMIT = Resources.text(Submission.class, "submit.sh");
     private static final int NOT_SENT = 97;
-    private static final Pattern SENTENCE =
-            Pattern.compile("(?m)^Submitted batch job (\\d+)(?: on cluster (\\S+))?\\s*$");
-    private static final Pattern PARSABLE = Pattern.compile("(?m)^(\\d+)(?:;(\\S+))?\\s*$");
     private static final Pattern DOUBT = Pattern.compile("(?i)timed? ?out|socket|zero bytes|connection|communicat"
             + "|(send|receive) failure|unexpected message|header lengths|insane message");
 
@@ -41,6 +38,7 @@ public final class Submission {
         this.client = client;
         this.launch = launch;
         this.script = BatchScript.render(launch);
+        ExecLimits.checkOnHost(launch, client.shell());
         this.directory = launch.workingDirectory().orElseGet(() -> presentDirectory(client));
         this.records = directory.replaceFirst("/+$", "") + "/.fanfleet/"
                 + UUID.randomUUID().toString().replace("-", "");
@@ -73,10 +71,9 @@ public final class Submission {
         } catch (OutcomeUnknownException e) {
             return search(String.valueOf(e.getMessage()));
         }
-        Optional<MatchResult> reply = last(SENTENCE, result.stdout())
-                .or(() -> result.succeeded() ? last(PARSABLE, result.stdout()) : Optional.empty());
+        Optional<SbatchReply> reply = SbatchReply.parse(result);
         if (reply.isPresent()) {
-            return handle(reply.get().group(1), Optional.ofNullable(reply.get().group(2)));
+            return handle(reply.get().id(), reply.get().cluster());
         }
         if (result.exitCode() == NOT_SENT) {
             throw new FanfleetException("Cannot prepare " + directory + " on "
@@ -187,10 +184,6 @@ public final class Submission {
                 .filter(option -> option.matches("--clusters?=.*"))
                 .map(option -> option.substring(option.indexOf('=') + 1))
                 .reduce((first, second) -> second);
-    }
-
-    private static Optional<MatchResult> last(Pattern pattern, String text) {
-        return pattern.matcher(text).results().reduce((first, second) -> second);
     }
 
     private static String presentDirectory(Client client) {

@@ -7,3 +7,7 @@ ff_forward() {
     ff_variables+=(--env "$ff_name")
   done
 }
+ff_require_source() { # PATH: Docker would create it, empty. One that only the engine can see is fine.
+  [[ $(LC_ALL=C stat -L -- "$1" 2>&1) != *'No such file or directory' ]] ||
+    ff_fail 1 "cannot bind $1 read-only: it does not exist"
+}

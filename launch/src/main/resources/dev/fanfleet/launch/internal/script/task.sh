@@ -8,6 +8,9 @@ ff_fail() { # The first task to fail leaves its exit code and the reason.
   (set -o noclobber && echo "$1 $2" >"$ff_record.failure") 2>/dev/null
   echo "fanfleet: $2" >&2; exit "$1"
 }
+ff_note_stop() { # The task does not fail, since that would end the others while they save their work.
+  (set -o noclobber && echo "task $RANK on ${SLURMD_NODENAME:-$HOSTNAME} got SIGTERM" >"$ff_record.stopped") 2>/dev/null
+}
 ff_start() {
   exec 200<&0 201>&1
   exec 202< <(trap : TERM USR1 USR2; (sh -c 'echo $PPID'; exec "$@" <&200 >&201 200<&- 201>&-); echo $?)

@@ -14,5 +14,5 @@ for name in $(compgen -e); do
   esac
 done
 unset "${!ff_@}"
-[[ $1 != squeue ]] || export SLURM_BITSTR_LEN=0 # or a long list of an array's indices is cut short
+[[ $1 != squeue && $1 != sacct ]] || export SLURM_BITSTR_LEN=0 # or a long list of an array's indices is cut short
 exec "$@"

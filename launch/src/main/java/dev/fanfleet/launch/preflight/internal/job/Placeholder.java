@@ -12,10 +12,12 @@ import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.Slurm;
+import dev.fanfleet.launch.internal.slurm.SbatchReply;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Pattern;
@@ -88,13 +90,23 @@ public final class Placeholder implements AutoCloseable {
                 .filter(option -> directives.stream().anyMatch(line -> line.startsWith("#SBATCH --" + option + "=")))
                 .forEach(option -> sbatch.removeEnvironment("SBATCH_" + option.toUpperCase(Locale.ROOT)));
         CommandResult result = loginNode.run(sbatch.build());
-        return result.stdout()
-                .lines()
-                .filter(line -> line.matches("\\d+(;.*)?"))
-                .map(line -> new Allocation(loginNode, line.split(";", 2)[0]))
-                .reduce((earlier, later) -> later)
+        return SbatchReply.parse(result)
+                .map(SbatchReply::id)
+                .or(this::lookUp)
+                .map(id -> new Allocation(loginNode, id))
                 .orElseThrow(() -> new FanfleetException(
                         "Slurm on " + loginNode.name() + " refused a job with the launch's resources: " + result));
+    }
+
+    /** Slurm may have taken the job though sbatch gave no id. */
+    private Optional<String> lookUp() {
+        return loginNode
+                .run(Allocation.slurm("squeue", "--noheader", "--all", "--name=" + name, "--format=%A")
+                        .build())
+                .stdout()
+                .lines()
+                .filter(line -> line.matches("\\d+"))
+                .findFirst();
     }
 
     /** A failure here must not cost the caller the report. */

@@ -1,0 +1,108 @@
+package dev.fanfleet.launch.internal.script;
+
+import dev.fanfleet.core.Command;
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.Shell;
+import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.launch.Container;
+import dev.fanfleet.launch.Launch;
+import java.util.Collections;
+import java.util.List;
+
+/** How much Linux passes to a new program. A refusal gives the size, and never the text. */
+public final class ExecLimits {
+    /** One argument, or one variable as NAME=value, without its closing NUL. */
+    private static final long LONGEST_WORD = (128 << 10) - 1;
+
+    /** A task's functions travel as one argument, which grows a little as bash prints it. */
+    private static final long LONGEST_TASK = 120_000;
+
+    /** All of them together get a quarter of the stack limit, so 2 MiB as a rule, and never more than this. */
+    private static final long LARGEST_ENVIRONMENT = 6 << 20;
+
+    private static final long WORTH_ASKING_THE_HOST = 1 << 20;
+    private static final String ROOM = "most=$(getconf ARG_MAX) && echo $((most - $(env | wc -c)))";
+    private static final List<String> APPTAINER_PREFIXES = List.of("", "APPTAINERENV_", "SINGULARITYENV_");
+
+    private ExecLimits() {}
+
+    public static void check(Launch launch) {
+        checkCommand(launch.command());
+        checkWords("srunOptions", launch.slurm().srunOptions());
+        checkWords(
+                "options of container",
+                launch.container().map(Container::options).orElse(List.of()));
+        launch.environment().forEach((name, value) -> {
+            Require.variableName("environment", name);
+            for (String prefix : prefixes(launch)) {
+                require("the variable " + name + " in environment", bytes(prefix + name, value), LONGEST_WORD);
+            }
+        });
+        require("environment", environmentBytes(launch), LARGEST_ENVIRONMENT);
+    }
+
+    /** Slurm passes the login node's stack limit and variables on to the job, so that host speaks for the nodes. */
+    public static void checkOnHost(Launch launch, Shell host) {
+        long bytes = environmentBytes(launch);
+        if (bytes > WORTH_ASKING_THE_HOST) {
+            String room = host.run(Command.of("sh", "-c", ROOM)).stdout().strip();
+            if (room.matches("\\d{1,18}")) {
+                require("environment, at the stack limit of " + host.name() + ",", bytes, Long.parseLong(room));
+            }
+        }
+    }
+
+    static void checkTask(String functions) {
+        require("command, quoted and with the rest of the task's script,", bytes(functions), LONGEST_TASK);
+    }
+
+    private static void checkCommand(List<String> words) {
+        List<Long> sizes = words.stream().map(ExecLimits::bytes).toList();
+        long bytes = sizes.stream().mapToLong(Long::longValue).sum();
+        if (bytes > LONGEST_TASK) {
+            throw new InvalidValueException("command must leave the task's script within "
+                    + Words.count(LONGEST_TASK, "byte") + " for Linux to pass it to a program, but takes "
+                    + Words.count(bytes, "byte") + ". Word " + (sizes.indexOf(Collections.max(sizes)) + 1)
+                    + " is the longest. Put the text in a file.");
+        }
+    }
+
+    private static void checkWords(String field, List<String> words) {
+        for (int i = 0; i < words.size(); i++) {
+            require("word " + (i + 1) + " of " + field, bytes(words.get(i)), LONGEST_WORD);
+        }
+    }
+
+    /** Each variable also takes a NUL and a pointer. */
+    private static long environmentBytes(Launch launch) {
+        return prefixes(launch).stream()
+                .flatMapToLong(prefix -> launch.environment().entrySet().stream()
+                        .mapToLong(variable -> bytes(prefix + variable.getKey(), variable.getValue()) + 1 + Long.BYTES))
+                .sum();
+    }
+
+    /** Apptainer is given each variable under three names. */
+    private static List<String> prefixes(Launch launch) {
+        return launch.container().filter(Variables::isApptainer).isPresent() ? APPTAINER_PREFIXES : List.of("");
+    }
+
+    private static long bytes(String name, String value) {
+        return bytes(name) + 1 + bytes(value);
+    }
+
+    /** Counts UTF-8 without a copy, since the text may be huge. */
+    private static long bytes(String text) {
+        return text.codePoints()
+                .mapToLong(c -> c < 0x80 ? 1 : c < 0x800 ? 2 : c < 0x10000 ? 3 : 4)
+                .sum();
+    }
+
+    private static void require(String what, long bytes, long most) {
+        if (bytes > most) {
+            throw new InvalidValueException(what + " must take at most " + Words.count(most, "byte")
+                    + " for Linux to pass it to a program, but takes " + Words.count(bytes, "byte")
+                    + ". Put the text in a file.");
+        }
+    }
+}
