@@ -48,6 +48,13 @@ public final class Leases {
         return new Builder();
     }
 
+    /** A builder that starts from these leases. */
+    public Builder toBuilder() {
+        Builder builder = new Builder().directory(directory).time(time);
+        builder.inventories = inventories;
+        return builder;
+    }
+
     /**
      * Takes devices that fit and are free now: all that are asked for, or none. A selector without a count takes
      * those that nobody holds.

@@ -88,7 +88,7 @@ public abstract class Container {
 
     @Value.Check
     void check() {
-        Require.line("image", image());
+        Require.name("image", image());
         Require.that(!image().startsWith("-"), "image", image(), "must not start with '-'");
         adaptScript().ifPresent(script -> Require.absolutePath("adaptScript", script));
         options().forEach(option -> Require.text("options", option));

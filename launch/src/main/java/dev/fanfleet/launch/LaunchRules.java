@@ -35,7 +35,7 @@ final class LaunchRules {
         checkSlurm(launch, launch.slurm());
         Variables.check(launch);
         for (String module : launch.modules()) {
-            Require.line("modules", module);
+            Require.name("modules", module);
             Require.that(!module.startsWith("-"), "modules", module, "must not start with '-'");
         }
         for (String line : launch.setupLines()) {

@@ -20,9 +20,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Runs launches on this machine, with the same variables, checks and containers as on a cluster. Devices are leased
@@ -31,7 +28,6 @@ import org.slf4j.LoggerFactory;
  * <p>Needs bash and {@code ps}, and Open MPI's {@code mpirun} for {@link Mpi#PMIX}. Thread-safe.
  */
 public final class LocalLauncher implements Launcher, AutoCloseable {
-    private static final Logger log = LoggerFactory.getLogger(LocalLauncher.class);
 
     private final Leases leases;
     private final Optional<Duration> deviceWaitLimit;
@@ -41,7 +37,10 @@ public final class LocalLauncher implements Launcher, AutoCloseable {
     private boolean closed;
 
     private LocalLauncher(Builder builder) {
-        this.leases = builder.leases;
+        this.leases = builder.inventory
+                .map(devices ->
+                        builder.leases.toBuilder().inventory(() -> devices).build())
+                .orElse(builder.leases);
         this.deviceWaitLimit = builder.deviceWaitLimit;
         this.stopLimit = builder.stopLimit;
         this.emulateNodes = builder.emulateNodes;
@@ -119,41 +118,22 @@ public final class LocalLauncher implements Launcher, AutoCloseable {
     /** Builds a {@link LocalLauncher}. Not thread-safe. */
     public static final class Builder {
         private Leases leases = Leases.onThisHost();
-        private @Nullable String leasesSetBy;
+        private Optional<Inventory> inventory = Optional.empty();
         private Optional<Duration> deviceWaitLimit = Optional.empty();
         private Duration stopLimit = Duration.ofSeconds(10);
         private boolean emulateNodes;
 
         private Builder() {}
 
-        /**
-         * Sets where devices are leased from; by default, this host's leases. It replaces any {@link #inventory}, with a
-         * warning: to have both, give the inventory to {@link Leases.Builder#inventory}.
-         */
+        /** Sets where devices are leased from; by default, this host's leases. */
         public Builder leases(Leases leases) {
-            return leaseFrom("leases", Objects.requireNonNull(leases, "leases"));
+            this.leases = Objects.requireNonNull(leases, "leases");
+            return this;
         }
 
-        /**
-         * Leases from these devices, which may be made up, in the host's usual lease directory. It replaces any
-         * {@link #leases}, with a warning.
-         */
+        /** Leases these devices, which may be made up, in place of those that the {@link #leases} would find. */
         public Builder inventory(Inventory inventory) {
-            Objects.requireNonNull(inventory, "inventory");
-            return leaseFrom(
-                    "inventory", Leases.builder().inventory(() -> inventory).build());
-        }
-
-        private Builder leaseFrom(String method, Leases leases) {
-            if (leasesSetBy != null && !leasesSetBy.equals(method)) {
-                log.warn(
-                        "{}(..) replaces the earlier {}(..) of this local launcher. To have both, call only"
-                                + " leases(Leases.builder().directory(..).inventory(..).build()).",
-                        method,
-                        leasesSetBy);
-            }
-            this.leasesSetBy = method;
-            this.leases = leases;
+            this.inventory = Optional.of(Objects.requireNonNull(inventory, "inventory"));
             return this;
         }
 

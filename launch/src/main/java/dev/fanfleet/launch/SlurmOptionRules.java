@@ -59,11 +59,11 @@ final class SlurmOptionRules {
     private SlurmOptionRules() {}
 
     static void check(SlurmOptions options) {
-        options.account().ifPresent(account -> Require.line("account", account));
-        options.partition().ifPresent(partition -> Require.line("partition", partition));
-        options.qos().ifPresent(qos -> Require.line("qos", qos));
-        options.reservation().ifPresent(reservation -> Require.line("reservation", reservation));
-        options.constraint().ifPresent(constraint -> Require.line("constraint", constraint));
+        options.account().ifPresent(account -> Require.name("account", account));
+        options.partition().ifPresent(partition -> Require.name("partition", partition));
+        options.qos().ifPresent(qos -> Require.name("qos", qos));
+        options.reservation().ifPresent(reservation -> Require.name("reservation", reservation));
+        options.constraint().ifPresent(constraint -> Require.name("constraint", constraint));
         options.array().ifPresent(ArrayIndices::expand);
         for (String dependency : options.dependencies()) {
             Require.that(

@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.DeviceSelector;
 import dev.fanfleet.accelerators.Inventory;
+import dev.fanfleet.accelerators.Lease;
 import dev.fanfleet.accelerators.Leases;
 import dev.fanfleet.accelerators.Mps;
 import dev.fanfleet.accelerators.SelectionException;
@@ -417,23 +418,28 @@ class LocalLauncherTest {
     }
 
     @Test
-    void theEarlierOfInventoryAndLeasesIsNotReplacedInSilence() {
-        assertThat(Jvm.run(BothSources.class).stderr().lines())
-                .satisfiesExactly(
-                        line -> assertThat(line).contains("WARN", "leases(..) replaces the earlier inventory(..)"),
-                        line -> assertThat(line).contains("WARN", "inventory(..) replaces the earlier leases(..)"));
-    }
+    void anInventoryAndLeasesBothCountInEitherOrder() {
+        Inventory inventory = Inventory.builder()
+                .addDevices(
+                        Accelerator.builder(Vendor.NVIDIA).index(0).uuid(gpu(7)).build())
+                .build();
+        Leases leases = Leases.builder().directory(directory.resolve("own")).build();
+        DeviceSelector one = DeviceSelector.nvidia().count(1).build();
+        Launch launch = sh("echo $CUDA_VISIBLE_DEVICES").devices(one).build();
 
-    static final class BothSources {
-        private BothSources() {}
-
-        public static void main(String[] arguments) {
-            Inventory inventory = Inventory.builder().build();
-            Leases leases = Leases.onThisHost();
-            LocalLauncher.builder().inventory(inventory).inventory(inventory);
-            LocalLauncher.builder().leases(leases).leases(leases);
-            LocalLauncher.builder().inventory(inventory).leases(leases);
-            LocalLauncher.builder().leases(leases).inventory(inventory);
+        for (LocalLauncher.Builder both : List.of(
+                LocalLauncher.builder().inventory(inventory).leases(leases),
+                LocalLauncher.builder().leases(leases).inventory(inventory))) {
+            try (LocalLauncher local = both.build()) {
+                try (Lease held =
+                        leases.toBuilder().inventory(() -> inventory).build().acquire(one)) {
+                    assertThat(held.selection().devices()).hasSize(1);
+                    assertThatThrownBy(() -> local.submit(launch)).isInstanceOf(SelectionException.class);
+                }
+                Job job = local.submit(launch);
+                job.await().requireSuccess();
+                assertThat(job.output()).isEqualTo(gpu(7) + "\n");
+            }
         }
     }
 }

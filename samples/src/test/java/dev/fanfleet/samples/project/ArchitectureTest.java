@@ -11,7 +11,6 @@ import com.tngtech.archunit.core.domain.JavaMember;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.domain.JavaType;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import dev.fanfleet.core.FanfleetException;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,8 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Holds the boundaries between modules, and between what is promised and what is internal. */
 class ArchitectureTest {
     private static final JavaClasses ALL = new ClassFileImporter()
-            .withImportOption(new ImportOption.DoNotIncludeTests())
-            .withImportOption(location -> !location.contains("-tests.jar"))
+            .withImportOption(location -> !location.contains("/test-classes/") && !location.contains("-tests.jar"))
             .importPackages("dev.fanfleet");
 
     private static final Set<String> PUBLIC_PACKAGES = Set.of(
