@@ -1,7 +1,8 @@
 package dev.fanfleet.accelerators;
 
-import dev.fanfleet.accelerators.internal.device.Labels;
+import dev.fanfleet.accelerators.internal.device.DeviceNames;
 import dev.fanfleet.accelerators.internal.device.PciAddresses;
+import dev.fanfleet.accelerators.internal.profile.VendorProfile;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.value.Require;
@@ -95,7 +96,7 @@ public abstract class Accelerator {
 
     /** The steadiest name that is known: the UUID, or else one made of the module id, PCI address or index. */
     public String id() {
-        return Labels.id(this);
+        return DeviceNames.id(this);
     }
 
     /** A builder that starts from this device. */
@@ -108,7 +109,7 @@ public abstract class Accelerator {
         index().ifPresent(index -> Require.between("index", index, 0, Integer.MAX_VALUE));
         moduleId().ifPresent(module -> Require.between("moduleId", module, 0, Integer.MAX_VALUE));
         utilization().ifPresent(percent -> Require.between("utilization", percent, 0, 100));
-        uuid().ifPresent(uuid -> Labels.requireUuid("uuid", uuid));
+        uuid().ifPresent(uuid -> DeviceNames.requireUuid("uuid", uuid));
         parent().ifPresent(parent -> Require.that(
                 parent.parent().isEmpty() && parent.vendor().equals(vendor()),
                 "parent",
@@ -119,7 +120,7 @@ public abstract class Accelerator {
     /** The device as messages name it, such as {@code GPU 1 (NVIDIA L40S)}. */
     @Override
     public String toString() {
-        return Labels.name(this)
+        return VendorProfile.of(vendor()).name(this)
                 + migProfile().or(this::model).map(kind -> " (" + kind + ")").orElse("");
     }
 

@@ -1,7 +1,7 @@
 package dev.fanfleet.accelerators;
 
-import dev.fanfleet.accelerators.internal.select.Chooser;
-import dev.fanfleet.accelerators.internal.select.Criteria;
+import dev.fanfleet.accelerators.internal.select.DeviceChooser;
+import dev.fanfleet.accelerators.internal.select.SelectorCriteria;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.value.ValueStyle;
@@ -88,7 +88,7 @@ public abstract class DeviceSelector {
      * @throws SelectionException if too few devices fit
      */
     public Selection select(Inventory inventory) {
-        return new Selection(Chooser.choose(this, inventory, Map.of()));
+        return new Selection(DeviceChooser.choose(this, inventory, Map.of()));
     }
 
     /** A builder that starts from this selector. */
@@ -98,13 +98,13 @@ public abstract class DeviceSelector {
 
     @Value.Check
     void check() {
-        Criteria.validate(this);
+        SelectorCriteria.validate(this);
     }
 
     /** The wish in words, such as {@code 2 NVIDIA devices (at least 40 GiB, idle)}. */
     @Override
     public String toString() {
-        return Criteria.describe(this);
+        return SelectorCriteria.describe(this);
     }
 
     /** Builds a {@link DeviceSelector}. Not thread-safe. */

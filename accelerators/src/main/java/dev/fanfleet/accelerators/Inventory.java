@@ -1,9 +1,9 @@
 package dev.fanfleet.accelerators;
 
-import dev.fanfleet.accelerators.internal.device.Labels;
-import dev.fanfleet.accelerators.internal.parse.Listing;
-import dev.fanfleet.accelerators.internal.platform.Discovery;
-import dev.fanfleet.accelerators.internal.platform.Platform;
+import dev.fanfleet.accelerators.internal.device.DeviceNames;
+import dev.fanfleet.accelerators.internal.discovery.Discovery;
+import dev.fanfleet.accelerators.internal.parse.InventoryAssembler;
+import dev.fanfleet.accelerators.internal.profile.VendorProfile;
 import dev.fanfleet.accelerators.internal.view.DeviceView;
 import dev.fanfleet.core.HostUnreachableException;
 import dev.fanfleet.core.InvalidValueException;
@@ -62,7 +62,7 @@ public abstract class Inventory implements Renderable {
      *     a line, 512 cards and slices, or 1,024 fields
      */
     public static Inventory parse(Vendor vendor, String... outputs) {
-        return Platform.of(vendor).parse(Listing.join(outputs));
+        return VendorProfile.of(vendor).parse(InventoryAssembler.join(outputs));
     }
 
     /** Starts an empty inventory, for tests and what-if work. */
@@ -99,8 +99,8 @@ public abstract class Inventory implements Renderable {
     public List<Accelerator> cards() {
         Set<String> seen = new HashSet<>();
         return listed().stream()
-                .map(Labels::card)
-                .filter(card -> !Labels.identified(card) || seen.add(card.id()))
+                .map(DeviceNames::card)
+                .filter(card -> !DeviceNames.identified(card) || seen.add(card.id()))
                 .toList();
     }
 
@@ -122,11 +122,11 @@ public abstract class Inventory implements Renderable {
     void check() {
         Set<String> seen = new HashSet<>();
         listed().stream()
-                .filter(Labels::identified)
+                .filter(DeviceNames::identified)
                 .forEach(device ->
                         Require.that(seen.add(device.id()), "the id of each device", device.id(), "must be unique"));
         Set<String> cards =
-                listed().stream().map(device -> Labels.card(device).id()).collect(Collectors.toSet());
+                listed().stream().map(device -> DeviceNames.card(device).id()).collect(Collectors.toSet());
         links().keySet().stream()
                 .flatMap(Set::stream)
                 .forEach(end ->
@@ -134,7 +134,8 @@ public abstract class Inventory implements Renderable {
     }
 
     private static Set<String> pair(Accelerator one, Accelerator other) {
-        return Set.copyOf(List.of(Labels.card(one).id(), Labels.card(other).id()));
+        return Set.copyOf(
+                List.of(DeviceNames.card(one).id(), DeviceNames.card(other).id()));
     }
 
     /** A table of the devices, then the masks and the faults. */
@@ -184,7 +185,7 @@ public abstract class Inventory implements Renderable {
 
         /** Takes the device masks from a process's environment, such as {@code System.getenv()}, and drops the rest. */
         public Builder putInheritedEnvironment(Map<String, String> variables) {
-            Platform.allMaskVariables().stream()
+            VendorProfile.allDeviceVariables().stream()
                     .filter(variables::containsKey)
                     .forEach(name -> environment.put(name, variables.get(name)));
             return this;

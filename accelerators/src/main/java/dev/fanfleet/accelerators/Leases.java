@@ -1,9 +1,9 @@
 package dev.fanfleet.accelerators;
 
+import dev.fanfleet.accelerators.internal.device.ChosenDevices;
+import dev.fanfleet.accelerators.internal.discovery.Discovery;
 import dev.fanfleet.accelerators.internal.lease.LeaseDirectory;
-import dev.fanfleet.accelerators.internal.platform.Choice;
-import dev.fanfleet.accelerators.internal.platform.Discovery;
-import dev.fanfleet.accelerators.internal.select.Chooser;
+import dev.fanfleet.accelerators.internal.select.DeviceChooser;
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.Shell;
@@ -82,7 +82,7 @@ public final class Leases {
             try {
                 return acquire(selector, inventory);
             } catch (SelectionException refusal) {
-                if (!Chooser.couldFitLater(selector, inventory)) {
+                if (!DeviceChooser.couldFitLater(selector, inventory)) {
                     throw refusal;
                 }
                 if (deadline.passed()) {
@@ -96,7 +96,7 @@ public final class Leases {
 
     private Lease acquire(DeviceSelector selector, Inventory inventory) {
         try (LeaseDirectory leases = LeaseDirectory.enter(directory, time)) {
-            Choice choice = Chooser.choose(selector, inventory, leases.holders(inventory.devices()));
+            ChosenDevices choice = DeviceChooser.choose(selector, inventory, leases.holders(inventory.devices()));
             return new Lease(new Selection(choice), leases.lock(choice.devices()));
         }
     }

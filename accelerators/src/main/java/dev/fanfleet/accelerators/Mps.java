@@ -1,7 +1,8 @@
 package dev.fanfleet.accelerators;
 
-import dev.fanfleet.accelerators.internal.mps.Daemons;
+import dev.fanfleet.accelerators.internal.mps.MpsDaemonGroup;
 import dev.fanfleet.accelerators.internal.mps.MpsRules;
+import dev.fanfleet.accelerators.internal.profile.MpsLimits;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.Size;
@@ -40,7 +41,7 @@ public abstract class Mps {
      * compute capability is unknown.
      */
     public static OptionalInt clientLimit(Accelerator gpu) {
-        return MpsRules.clientLimit(gpu);
+        return MpsLimits.clientLimit(gpu);
     }
 
     /** The share of a GPU's threads that each client may use. */
@@ -82,7 +83,8 @@ public abstract class Mps {
      */
     public MpsDaemon start(Shell shell, Selection gpus) {
         MpsRules.requireSupported(this, gpus.devices());
-        return new MpsDaemon(this, gpus.devices(), Daemons.start(this, shell, gpus.devices(), Timekeeper.SYSTEM));
+        return new MpsDaemon(
+                this, gpus.devices(), MpsDaemonGroup.start(this, shell, gpus.devices(), Timekeeper.SYSTEM));
     }
 
     /** A builder that starts from these settings. */

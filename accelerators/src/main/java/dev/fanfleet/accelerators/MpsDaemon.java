@@ -1,7 +1,7 @@
 package dev.fanfleet.accelerators;
 
-import dev.fanfleet.accelerators.internal.mps.Client;
-import dev.fanfleet.accelerators.internal.mps.Daemons;
+import dev.fanfleet.accelerators.internal.mps.MpsClientSettings;
+import dev.fanfleet.accelerators.internal.mps.MpsDaemonGroup;
 import dev.fanfleet.accelerators.internal.mps.MpsRules;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.internal.value.Require;
@@ -20,10 +20,10 @@ import java.util.stream.Collectors;
 public final class MpsDaemon implements AutoCloseable {
     private final Mps mps;
     private final List<Accelerator> gpus;
-    private final Daemons daemons;
+    private final MpsDaemonGroup daemons;
     private volatile boolean closed;
 
-    MpsDaemon(Mps mps, List<Accelerator> gpus, Daemons daemons) {
+    MpsDaemon(Mps mps, List<Accelerator> gpus, MpsDaemonGroup daemons) {
         this.mps = mps;
         this.gpus = gpus;
         this.daemons = daemons;
@@ -85,12 +85,12 @@ public final class MpsDaemon implements AutoCloseable {
         daemons.close();
     }
 
-    private Client client(Accelerator gpu) {
+    private MpsClientSettings client(Accelerator gpu) {
         if (closed) {
             throw new InvalidValueException(
                     "This MpsDaemon is closed, so a client would run without MPS. Start another.");
         }
-        return new Client(mps, gpu, daemons.pipeDirectory(gpu));
+        return new MpsClientSettings(mps, gpu, daemons.pipeDirectory(gpu));
     }
 
     @Override

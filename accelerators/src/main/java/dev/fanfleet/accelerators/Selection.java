@@ -1,8 +1,9 @@
 package dev.fanfleet.accelerators;
 
-import dev.fanfleet.accelerators.internal.device.Ranks;
-import dev.fanfleet.accelerators.internal.platform.Choice;
-import dev.fanfleet.accelerators.internal.platform.Platform;
+import dev.fanfleet.accelerators.internal.device.ChosenDevices;
+import dev.fanfleet.accelerators.internal.profile.ContainerArguments;
+import dev.fanfleet.accelerators.internal.profile.RankAssignment;
+import dev.fanfleet.accelerators.internal.profile.VendorProfile;
 import dev.fanfleet.accelerators.internal.view.DeviceView;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Renderable;
@@ -15,9 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Chosen devices, and the variables and container arguments that give a process exactly those. Immutable. */
 public final class Selection implements Renderable {
-    private final Choice choice;
+    private final ChosenDevices choice;
 
-    Selection(Choice choice) {
+    Selection(ChosenDevices choice) {
         this.choice = choice;
     }
 
@@ -46,7 +47,7 @@ public final class Selection implements Renderable {
      * @throws SelectionException if the inventory does not tell what the variables need
      */
     public Map<String, String> environment() {
-        return Collections.unmodifiableMap(Platform.of(vendor()).environment(choice));
+        return Collections.unmodifiableMap(VendorProfile.of(vendor()).environment(choice));
     }
 
     /**
@@ -56,7 +57,7 @@ public final class Selection implements Renderable {
      * @throws SelectionException if the inventory does not tell what the arguments need
      */
     public List<String> dockerArguments() {
-        return List.copyOf(Platform.of(vendor()).dockerArguments(choice));
+        return List.copyOf(VendorProfile.of(vendor()).dockerArguments(choice));
     }
 
     /**
@@ -65,7 +66,7 @@ public final class Selection implements Renderable {
      * @throws SelectionException if the inventory does not tell what the arguments need
      */
     public List<String> apptainerArguments() {
-        return List.copyOf(Platform.of(vendor()).apptainerArguments(choice));
+        return ContainerArguments.of(VendorProfile.of(vendor()).apptainerFlags(), environment());
     }
 
     /**
@@ -100,12 +101,12 @@ public final class Selection implements Renderable {
         if (ranks <= devices().size()) {
             return split(ranks);
         }
-        Platform.of(vendor()).requireShareable(devices(), ranks);
+        VendorProfile.of(vendor()).requireShareable(devices(), ranks);
         return parts(ranks, 1);
     }
 
     private List<Selection> parts(int ranks, int each) {
-        return Ranks.positions(ranks, devices().size())
+        return RankAssignment.positions(ranks, devices().size())
                 .mapToObj(first -> new Selection(choice.part(devices().subList(first, first + each))))
                 .toList();
     }

@@ -3,7 +3,7 @@ package dev.fanfleet.accelerators;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.fanfleet.accelerators.internal.device.Labels;
+import dev.fanfleet.accelerators.internal.device.DeviceNames;
 import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.Size;
@@ -109,11 +109,11 @@ class CapturesTest {
 
     private static Optional<?> value(Inventory host, Accelerator device, String name) {
         return switch (name) {
-            case "index" -> Labels.text(device.index());
-            case "module" -> Labels.text(device.moduleId());
-            case "numa" -> Labels.text(device.numaNode());
-            case "busy" -> Labels.text(device.utilization());
-            case "parent" -> device.parent().flatMap(parent -> Labels.text(parent.index()));
+            case "index" -> DeviceNames.text(device.index());
+            case "module" -> DeviceNames.text(device.moduleId());
+            case "numa" -> DeviceNames.text(device.numaNode());
+            case "busy" -> DeviceNames.text(device.utilization());
+            case "parent" -> device.parent().flatMap(parent -> DeviceNames.text(parent.index()));
             case "uuid" -> device.uuid().map(uuid -> uuid.substring(0, 12));
             case "address" -> device.pciAddress();
             case "bus" -> device.pciAddress().map(address -> address.substring(5, 7));

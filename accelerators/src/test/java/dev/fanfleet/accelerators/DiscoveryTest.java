@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
-import dev.fanfleet.accelerators.internal.platform.Platform;
+import dev.fanfleet.accelerators.internal.profile.VendorProfile;
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.CommandTimeoutException;
@@ -39,7 +39,7 @@ class DiscoveryTest {
                     command -> Shell.local()
                             .run(command.toBuilder()
                                     .removeEnvironment(
-                                            Platform.allMaskVariables().toArray(String[]::new))
+                                            VendorProfile.allDeviceVariables().toArray(String[]::new))
                                     .putEnvironment(environment)
                                     .build()));
 

@@ -3,7 +3,7 @@ package dev.fanfleet.accelerators;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.fanfleet.accelerators.internal.mps.Daemons;
+import dev.fanfleet.accelerators.internal.mps.MpsDaemonGroup;
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.CommandTimeoutException;
@@ -47,7 +47,8 @@ class MpsTest {
 
     private MpsDaemon startInVirtualTime() {
         Mps mps = mps().build();
-        return new MpsDaemon(mps, gpus.devices(), Daemons.start(mps, host, gpus.devices(), new VirtualTime(() -> {})));
+        return new MpsDaemon(
+                mps, gpus.devices(), MpsDaemonGroup.start(mps, host, gpus.devices(), new VirtualTime(() -> {})));
     }
 
     @Test

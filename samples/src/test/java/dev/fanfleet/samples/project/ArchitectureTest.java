@@ -1,7 +1,10 @@
 package dev.fanfleet.samples.project;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
@@ -27,6 +30,8 @@ class ArchitectureTest {
     private static final JavaClasses ALL = new ClassFileImporter()
             .withImportOption(location -> !location.contains("/test-classes/") && !location.contains("-tests.jar"))
             .importPackages("dev.fanfleet");
+
+    private static final String PROFILES = "dev.fanfleet.accelerators.internal.profile";
 
     private static final Set<String> PUBLIC_PACKAGES = Set.of(
             "dev.fanfleet.core",
@@ -64,9 +69,29 @@ class ArchitectureTest {
                 .that()
                 .resideOutsideOfPackage("dev.fanfleet." + module + "..")
                 .should()
-                .dependOnClassesThat()
-                .resideInAPackage("dev.fanfleet." + module + "..internal..")
+                .dependOnClassesThat(resideInAPackage("dev.fanfleet." + module + "..internal..")
+                        .and(resideOutsideOfPackage(PROFILES)))
                 .check(ALL);
+    }
+
+    @Test
+    void onlyLaunchSharesTheVendorProfiles() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("dev.fanfleet.accelerators..", "dev.fanfleet.launch..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(PROFILES)
+                .check(ALL);
+    }
+
+    /** Public types delegate to internal packages, which take them as arguments, so they are left out. */
+    @Test
+    void internalPackagesHaveNoCycles() {
+        slices().matching("dev.fanfleet.(**)")
+                .should()
+                .beFreeOfCycles()
+                .check(ALL.that(resideInAPackage("..internal..")));
     }
 
     @Test

@@ -1,4 +1,4 @@
-/** How devices are named and told apart. */
+/** Device names and PCI addresses, and the values that pass between the steps of a selection. */
 @NullMarked
 package dev.fanfleet.accelerators.internal.device;
 

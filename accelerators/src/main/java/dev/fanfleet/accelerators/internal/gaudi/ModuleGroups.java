@@ -2,11 +2,11 @@ package dev.fanfleet.accelerators.internal.gaudi;
 
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.Inventory;
+import dev.fanfleet.accelerators.SelectionException;
 import dev.fanfleet.accelerators.Vendor;
-import dev.fanfleet.accelerators.internal.platform.Candidates;
-import dev.fanfleet.accelerators.internal.platform.Choice;
-import dev.fanfleet.accelerators.internal.platform.Grant;
-import dev.fanfleet.accelerators.internal.platform.Unfit;
+import dev.fanfleet.accelerators.internal.device.Candidates;
+import dev.fanfleet.accelerators.internal.device.ChosenDevices;
+import dev.fanfleet.accelerators.internal.device.VisibleDevices;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +15,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** Intel's rule for part of a node: 1, 2 or 4 cards, best as modules 0-1, 2-3, 4-5, 6-7 or 0-3, 4-7. */
-final class ModuleGroups {
+public final class ModuleGroups {
     private static final int NODE = 8;
     private static final String GROUPS = "0-1, 2-3, 4-5, 6-7 or 0-3, 4-7";
 
@@ -25,11 +25,11 @@ final class ModuleGroups {
         return count == 1 || count == 2 || count == 4 || count >= NODE;
     }
 
-    static Choice pick(Candidates candidates, int count) {
+    public static ChosenDevices pick(Candidates candidates, int count) {
         Inventory inventory = candidates.inventory();
-        int shown = Grant.all(inventory, Vendor.GAUDI).devices().size();
+        int shown = VisibleDevices.all(inventory, Vendor.GAUDI).devices().size();
         if (!isSupported(count) && count < shown) {
-            throw new Unfit("part of a Gaudi node must be 1, 2 or 4 cards, not " + count + " of " + shown);
+            throw new SelectionException("part of a Gaudi node must be 1, 2 or 4 cards, not " + count + " of " + shown);
         }
         List<Accelerator> fitting = candidates.named() ? candidates.fitting() : byModule(candidates.fitting());
         Optional<List<Accelerator>> group = count == fitting.size() && candidates.named()
@@ -39,11 +39,11 @@ final class ModuleGroups {
         if (group.isEmpty()
                 && !candidates.named()
                 && !groups(candidates.granted(), count).isEmpty()) {
-            throw new Unfit(
+            throw new SelectionException(
                     "the cards that fit make up none of the groups " + GROUPS + "; name modules to take others");
         }
         List<Accelerator> chosen = group.orElse(fitting.subList(0, count));
-        return Choice.of(inventory, chosen, warnings(chosen));
+        return ChosenDevices.of(inventory, chosen, warnings(chosen));
     }
 
     private static List<String> warnings(List<Accelerator> chosen) {

@@ -1,4 +1,4 @@
-/** Intel Gaudi cards: hl-smi, module groups, and the variables of the runtime. */
+/** Intel Gaudi cards: parsing hl-smi, and Intel's recommended module groups. */
 @NullMarked
 package dev.fanfleet.accelerators.internal.gaudi;
 

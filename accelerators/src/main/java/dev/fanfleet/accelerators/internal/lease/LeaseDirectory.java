@@ -1,7 +1,7 @@
 package dev.fanfleet.accelerators.internal.lease;
 
 import dev.fanfleet.accelerators.Accelerator;
-import dev.fanfleet.accelerators.internal.device.Labels;
+import dev.fanfleet.accelerators.internal.device.DeviceNames;
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.WaitTimeoutException;
@@ -94,7 +94,7 @@ public final class LeaseDirectory implements AutoCloseable {
         try {
             for (Accelerator device : devices) {
                 Require.that(
-                        Labels.identified(device),
+                        DeviceNames.identified(device),
                         "a leased device",
                         device,
                         "must have a UUID, module id, PCI address or index");
@@ -114,7 +114,7 @@ public final class LeaseDirectory implements AutoCloseable {
 
     private static boolean concerns(String name, Accelerator device) {
         return name.equals(stem(device) + SUFFIX)
-                || name.equals(stem(Labels.card(device)) + SUFFIX)
+                || name.equals(stem(DeviceNames.card(device)) + SUFFIX)
                 || name.startsWith(stem(device) + SLICE_OF);
     }
 

@@ -3,16 +3,15 @@ package dev.fanfleet.accelerators.internal.mps;
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.ComputeCapability;
 import dev.fanfleet.accelerators.Mps;
-import dev.fanfleet.accelerators.Vendor;
-import dev.fanfleet.accelerators.internal.device.Drivers;
-import dev.fanfleet.accelerators.internal.device.Labels;
-import dev.fanfleet.accelerators.internal.device.Ranks;
+import dev.fanfleet.accelerators.internal.device.DeviceNames;
+import dev.fanfleet.accelerators.internal.profile.MpsLimits;
+import dev.fanfleet.accelerators.internal.profile.RankAssignment;
+import dev.fanfleet.accelerators.internal.profile.VendorProfile;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.value.Require;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalInt;
 
 /** What MPS can and cannot do. A GPU whose generation is unknown is left for the daemon to judge. */
 public final class MpsRules {
@@ -24,17 +23,13 @@ public final class MpsRules {
     /** A socket's address holds 107 bytes, and the daemon appends "/control_privileged". */
     private static final int LONGEST_PIPE_DIRECTORY = 87;
 
-    private static final ComputeCapability KEPLER = ComputeCapability.of(3, 5);
-    private static final ComputeCapability VOLTA = ComputeCapability.of(7, 0);
-    private static final int DRIVER_OF_CUDA_13_1 = 590;
-
     private MpsRules() {}
 
     public static void validate(Mps mps) {
         mps.threadPercentage().ifPresent(percent -> Require.between("threadPercentage", percent, 1, 100));
         mps.memoryLimit().ifPresent(limit -> requireMebibytes("memoryLimit", limit));
         mps.memoryLimits().forEach((uuid, limit) -> {
-            Labels.requireUuid("a UUID in memoryLimits", uuid);
+            DeviceNames.requireUuid("a UUID in memoryLimits", uuid);
             requireMebibytes("memoryLimits", limit);
         });
         Require.positive("timeLimit", mps.timeLimit());
@@ -78,12 +73,13 @@ public final class MpsRules {
 
     public static void requireSupported(Mps mps, List<Accelerator> gpus) {
         for (Accelerator gpu : gpus) {
-            Require.that(gpu.vendor().equals(Vendor.NVIDIA), "a device for MPS", gpu, "must be an NVIDIA GPU");
+            Require.that(
+                    VendorProfile.of(gpu.vendor()).supportsMps(), "a device for MPS", gpu, "must be an NVIDIA GPU");
             Require.that(gpu.uuid().isPresent(), "a GPU for MPS", gpu, "must have a known UUID");
-            requireGeneration(gpu, KEPLER, "MPS");
-            mps.threadPercentage().ifPresent(unused -> requireGeneration(gpu, VOLTA, "threadPercentage"));
+            requireGeneration(gpu, MpsLimits.KEPLER, "MPS");
+            mps.threadPercentage().ifPresent(unused -> requireGeneration(gpu, MpsLimits.VOLTA, "threadPercentage"));
             memoryLimit(mps, gpu).ifPresent(limit -> {
-                requireGeneration(gpu, VOLTA, "memoryLimit");
+                requireGeneration(gpu, MpsLimits.VOLTA, "memoryLimit");
                 gpu.totalMemory()
                         .ifPresent(total -> Require.that(
                                 limit.compareTo(total) <= 0,
@@ -134,23 +130,16 @@ public final class MpsRules {
         return Optional.ofNullable(mps.memoryLimits().get(gpu.id())).or(mps::memoryLimit);
     }
 
-    public static OptionalInt clientLimit(Accelerator gpu) {
-        int sinceVolta = Drivers.atLeast(gpu, DRIVER_OF_CUDA_13_1) ? 60 : 48;
-        return gpu.computeCapability().stream()
-                .mapToInt(capability -> capability.compareTo(VOLTA) < 0 ? 16 : sinceVolta)
-                .findFirst();
-    }
-
     public static List<Accelerator> spread(List<Accelerator> gpus, int ranks) {
         Require.positive("ranks", ranks);
-        long most = (ranks - 1L) / gpus.size() + 1;
-        gpus.forEach(gpu -> clientLimit(gpu)
+        int most = RankAssignment.maxRanksPerDevice(ranks, gpus.size());
+        gpus.forEach(gpu -> MpsLimits.clientLimit(gpu)
                 .ifPresent(limit -> Require.that(
                         most <= limit,
                         "ranks",
                         ranks,
                         "must be at most " + limit * gpus.size() + ", as " + gpu + " serves " + limit
                                 + " MPS clients")));
-        return Ranks.positions(ranks, gpus.size()).mapToObj(gpus::get).toList();
+        return RankAssignment.positions(ranks, gpus.size()).mapToObj(gpus::get).toList();
     }
 }

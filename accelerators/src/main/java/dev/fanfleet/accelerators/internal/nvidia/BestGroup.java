@@ -3,7 +3,7 @@ package dev.fanfleet.accelerators.internal.nvidia;
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.Link;
-import dev.fanfleet.accelerators.internal.device.Labels;
+import dev.fanfleet.accelerators.internal.device.DeviceNames;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  * Finds the best-connected group. A collective runs at the pace of its worst link, so groups are compared by their
  * worst link, then by their second worst, and so on.
  */
-final class BestGroup {
+public final class BestGroup {
     /** Every group of a 16-GPU host is tried. Beyond that, groups are grown from each device in turn. */
     private static final int MOST_FOR_FULL_SEARCH = 16;
 
@@ -24,7 +24,7 @@ final class BestGroup {
     private final List<Accelerator> devices;
     private final int[][] quality;
 
-    BestGroup(Inventory inventory, List<Accelerator> devices) {
+    public BestGroup(Inventory inventory, List<Accelerator> devices) {
         this.devices = devices;
         this.quality = devices.stream()
                 .map(one -> devices.stream()
@@ -33,7 +33,7 @@ final class BestGroup {
                 .toArray(int[][]::new);
     }
 
-    static boolean linksKnown(Inventory inventory, List<Accelerator> devices) {
+    public static boolean linksKnown(Inventory inventory, List<Accelerator> devices) {
         return devices.stream()
                 .allMatch(one -> devices.stream()
                         .allMatch(other -> onOneCard(one, other)
@@ -41,7 +41,7 @@ final class BestGroup {
     }
 
     private static boolean onOneCard(Accelerator one, Accelerator other) {
-        return Labels.card(one).id().equals(Labels.card(other).id());
+        return DeviceNames.card(one).id().equals(DeviceNames.card(other).id());
     }
 
     /** The link counts first; sharing a NUMA node decides between equal links. */
@@ -58,7 +58,7 @@ final class BestGroup {
         return 2 * link + (one.numaNode().isPresent() && one.numaNode().equals(other.numaNode()) ? 1 : 0);
     }
 
-    List<Accelerator> of(int count) {
+    public List<Accelerator> of(int count) {
         List<Integer> all = IntStream.range(0, devices.size()).boxed().toList();
         List<Integer> best = List.of();
         int[] bestLinks = {};

@@ -3,10 +3,10 @@ package dev.fanfleet.accelerators.internal.nvidia;
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.Vendor;
-import dev.fanfleet.accelerators.internal.device.Health;
-import dev.fanfleet.accelerators.internal.device.Labels;
-import dev.fanfleet.accelerators.internal.parse.Cells;
-import dev.fanfleet.accelerators.internal.platform.Grant;
+import dev.fanfleet.accelerators.internal.device.DeviceNames;
+import dev.fanfleet.accelerators.internal.device.VisibleDevices;
+import dev.fanfleet.accelerators.internal.parse.CellParser;
+import dev.fanfleet.accelerators.internal.parse.DeviceHealth;
 import dev.fanfleet.core.internal.text.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,20 +19,20 @@ import java.util.stream.Stream;
 /** Reads {@code CUDA_VISIBLE_DEVICES} as CUDA does: the list ends at its first bad entry, and a repeat empties it. */
 public final class CudaMask {
     public static final String VISIBLE = "CUDA_VISIBLE_DEVICES";
-    static final String ORDER = "CUDA_DEVICE_ORDER";
-    static final String PCI_ORDER = "PCI_BUS_ID";
+    public static final String ORDER = "CUDA_DEVICE_ORDER";
+    public static final String PCI_ORDER = "PCI_BUS_ID";
 
     private static final Pattern INDEX = Pattern.compile("\\+?(\\d{1,9})(\\D.*)?");
 
     private CudaMask() {}
 
-    static Grant grant(Inventory inventory) {
-        Grant all = Grant.all(inventory, Vendor.NVIDIA);
+    public static VisibleDevices visibleDevices(Inventory inventory) {
+        VisibleDevices all = VisibleDevices.all(inventory, Vendor.NVIDIA);
         String mask = inventory.inheritedEnvironment().get(VISIBLE);
         if (mask == null) {
             return all;
         }
-        List<Accelerator> cards = Labels.cards(inventory, Vendor.NVIDIA);
+        List<Accelerator> cards = DeviceNames.cards(inventory, Vendor.NVIDIA);
         List<String> entries =
                 Arrays.stream(mask.split(",", -1)).map(String::strip).toList();
         boolean byIndex = INDEX.matcher(entries.get(0)).matches();
@@ -45,32 +45,32 @@ public final class CudaMask {
                 break;
             }
             if (named.contains(found.get(0))) {
-                return new Grant(
+                return new VisibleDevices(
                         List.of(),
                         "hidden, as the inherited " + VISIBLE + "=" + Words.quoted(mask) + " repeats a device");
             }
             named.add(found.get(0));
         }
-        boolean ambiguous = byIndex && (named.size() < cards.size() || Health.hasLostGpu(inventory));
+        boolean ambiguous = byIndex && (named.size() < cards.size() || DeviceHealth.hasLostGpu(inventory));
         Optional<String> doubt = ambiguous ? doubt(inventory) : Optional.empty();
         if (doubt.isPresent()) {
-            return new Grant(
+            return new VisibleDevices(
                     List.of(),
                     "cannot be matched to the inherited " + VISIBLE + "=" + Words.quoted(mask) + ": " + doubt.get());
         }
         List<Accelerator> granted = named.stream()
-                .flatMap(entry -> all.devices().stream().filter(device -> Labels.overlap(entry, device)))
+                .flatMap(entry -> all.devices().stream().filter(device -> DeviceNames.overlap(entry, device)))
                 .distinct()
                 .toList();
-        return Grant.of(granted, VISIBLE, mask);
+        return VisibleDevices.of(granted, VISIBLE, mask);
     }
 
     /** Why CUDA's numbers may differ from the tool's. */
     private static Optional<String> doubt(Inventory inventory) {
-        if (Health.hasLostGpu(inventory)) {
+        if (DeviceHealth.hasLostGpu(inventory)) {
             return Optional.of("a lost GPU may have shifted CUDA's numbers; name the GPUs by UUID");
         }
-        boolean mixed = Labels.cards(inventory, Vendor.NVIDIA).stream()
+        boolean mixed = DeviceNames.cards(inventory, Vendor.NVIDIA).stream()
                         .map(Accelerator::model)
                         .distinct()
                         .count()
@@ -82,7 +82,7 @@ public final class CudaMask {
     }
 
     private static List<Accelerator> withIndex(List<Accelerator> cards, String entry) {
-        return Cells.match(INDEX, entry).map(index -> OptionalInt.of(Integer.parseInt(index.group(1)))).stream()
+        return CellParser.match(INDEX, entry).map(index -> OptionalInt.of(Integer.parseInt(index.group(1)))).stream()
                 .flatMap(index -> cards.stream().filter(card -> card.index().equals(index)))
                 .toList();
     }

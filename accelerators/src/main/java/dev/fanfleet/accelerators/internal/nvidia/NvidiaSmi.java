@@ -4,38 +4,18 @@ import dev.fanfleet.accelerators.DiscoveryException;
 import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.accelerators.internal.device.PciAddresses;
-import dev.fanfleet.accelerators.internal.parse.Draft;
-import dev.fanfleet.accelerators.internal.parse.Listing;
+import dev.fanfleet.accelerators.internal.parse.CardFields;
+import dev.fanfleet.accelerators.internal.parse.InventoryAssembler;
 import dev.fanfleet.accelerators.internal.parse.QueryTable;
-import dev.fanfleet.accelerators.internal.platform.Tool;
-import dev.fanfleet.core.CommandResult;
-import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.internal.text.Words;
-import java.time.Duration;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Runs and reads {@code nvidia-smi}. */
-final class NvidiaSmi {
+/** Parses the output of {@code nvidia-smi}. */
+public final class NvidiaSmi {
     private static final String TOOL = "nvidia-smi";
-    private static final List<String> FIELDS = List.of(
-            "index",
-            "uuid",
-            "name",
-            "pci.bus_id",
-            "driver_version",
-            "memory.total",
-            "memory.free",
-            "memory.used",
-            "utilization.gpu",
-            "compute_mode",
-            "persistence_mode",
-            "mig.mode.current",
-            "compute_cap",
-            "gpu_recovery_action");
-
     private static final Pattern LISTED = Pattern.compile("(GPU \\d+:|MIG \\d\\S*\\s+Device\\b).*");
     private static final Pattern GPU = Pattern.compile("GPU (\\d{1,9}):(.*)\\(UUID:([^()]*+)\\)");
     private static final Pattern SLICE =
@@ -47,20 +27,8 @@ final class NvidiaSmi {
 
     private NvidiaSmi() {}
 
-    static Inventory discover(Shell shell, Duration timeLimit) {
-        Tool tool = new Tool(TOOL, shell, timeLimit);
-        return tool.query(FIELDS, fields -> new String[] {"--query-gpu=" + fields, "--format=csv"})
-                .map(query -> {
-                    // Only -L shows MIG slices, and it still lists the healthy GPUs when the query gives up at a lost
-                    // one.
-                    CommandResult list = tool.run("-L");
-                    return tool.read(Vendor.NVIDIA, List.of(query, list), "topo", "-m");
-                })
-                .orElseGet(() -> Inventory.builder().build());
-    }
-
-    static Inventory parse(String output) {
-        Listing listing = new Listing(Vendor.NVIDIA, TOOL, output);
+    public static Inventory parse(String output) {
+        InventoryAssembler listing = new InventoryAssembler(Vendor.NVIDIA, TOOL, output);
         refuseFailure(listing.lines());
         QueryTable.read(
                 listing, LISTED.asMatchPredicate().or(FAULT.asMatchPredicate()).or(TopologyMatrix::owns));
@@ -84,13 +52,13 @@ final class NvidiaSmi {
     }
 
     /** Only the order of the lines tells a slice's parent. */
-    private static void readList(Listing listing) {
-        Draft parent = null;
+    private static void readList(InventoryAssembler listing) {
+        CardFields parent = null;
         for (String line : listing.lines()) {
             Matcher gpu = GPU.matcher(line);
             Matcher slice = SLICE.matcher(line);
             if (gpu.matches()) {
-                parent = listing.merge(new Draft()
+                parent = listing.merge(new CardFields()
                         .put("index", gpu.group(1))
                         .put("name", gpu.group(2).strip())
                         .put("uuid", gpu.group(3).strip()));

@@ -1,9 +1,9 @@
 package dev.fanfleet.accelerators.internal.nvidia;
 
 import dev.fanfleet.accelerators.Link;
-import dev.fanfleet.accelerators.internal.parse.Cells;
-import dev.fanfleet.accelerators.internal.parse.Draft;
-import dev.fanfleet.accelerators.internal.parse.Listing;
+import dev.fanfleet.accelerators.internal.parse.CardFields;
+import dev.fanfleet.accelerators.internal.parse.CellParser;
+import dev.fanfleet.accelerators.internal.parse.InventoryAssembler;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,18 +32,18 @@ final class TopologyMatrix {
         return GPU.matcher(line).lookingAt();
     }
 
-    static void read(Listing listing) {
+    static void read(InventoryAssembler listing) {
         Map<String, String> nicNames = new HashMap<>();
         listing.lines()
                 .forEach(line ->
-                        Cells.match(NIC_LEGEND, line).ifPresent(nic -> nicNames.put(nic.group(1), nic.group(2))));
+                        CellParser.match(NIC_LEGEND, line).ifPresent(nic -> nicNames.put(nic.group(1), nic.group(2))));
         // The matrix may name a lost GPU, so it adds a card only where nothing else lists any.
         boolean alone = listing.isEmpty();
         List<String> columns = List.of();
         for (String line : listing.lines()) {
             Matcher row = ROW.matcher(line);
             if (row.matches() && !columns.isEmpty()) {
-                Draft card = new Draft().put("index", row.group(1));
+                CardFields card = new CardFields().put("index", row.group(1));
                 if (alone || listing.knows(card)) {
                     readRow(listing, line, columns, card);
                 }
@@ -55,7 +55,7 @@ final class TopologyMatrix {
         }
     }
 
-    private static void readRow(Listing listing, String line, List<String> columns, Draft card) {
+    private static void readRow(InventoryAssembler listing, String line, List<String> columns, CardFields card) {
         List<String> words = words(line);
         if (words.size() <= columns.size()) {
             throw listing.unreadable(line, "has fewer cells than the matrix has columns");
@@ -65,7 +65,7 @@ final class TopologyMatrix {
         for (int i = 0; i < columns.size(); i++) {
             String column = columns.get(i);
             link(words.get(i + 1))
-                    .ifPresent(link -> Cells.match(GPU, column)
+                    .ifPresent(link -> CellParser.match(GPU, column)
                             .ifPresentOrElse(
                                     other -> listing.link(index, Integer.parseInt(other.group(1)), link),
                                     () -> nics.computeIfAbsent(link, unused -> new ArrayList<>())
@@ -74,7 +74,7 @@ final class TopologyMatrix {
         // With the affinity cells empty, a lone cell at the end is the GPU's own NUMA id.
         List<String> affinity = words.subList(columns.size() + 1, words.size());
         if (affinity.size() > 1 || (affinity.size() == 1 && affinity.get(0).matches(".*[,-].*"))) {
-            Cells.match(CPUS, affinity.get(0)).ifPresent(cpus -> card.put("cpu_affinity", cpus.group()));
+            CellParser.match(CPUS, affinity.get(0)).ifPresent(cpus -> card.put("cpu_affinity", cpus.group()));
             affinity.stream().skip(1).findFirst().ifPresent(nodes -> card.put("numa_affinity", cpuNode(nodes)));
         }
         listing.merge(card)
@@ -90,7 +90,7 @@ final class TopologyMatrix {
     }
 
     private static Optional<Link> link(String cell) {
-        return Cells.match(NVLINK, cell)
+        return CellParser.match(NVLINK, cell)
                 .map(links -> Link.nvLink(Integer.parseInt(links.group(1))))
                 .or(() -> Optional.ofNullable(PCIE.get(cell)));
     }

@@ -1,4 +1,4 @@
-/** NVIDIA GPUs: nvidia-smi, CUDA's mask, and the arguments of container runtimes. */
+/** NVIDIA GPUs: parsing nvidia-smi and CUDA_VISIBLE_DEVICES, and finding the best-connected GPUs. */
 @NullMarked
 package dev.fanfleet.accelerators.internal.nvidia;
 

@@ -1,7 +1,6 @@
 package dev.fanfleet.accelerators.internal.parse;
 
-import dev.fanfleet.accelerators.internal.device.Health;
-import dev.fanfleet.accelerators.internal.device.Labels;
+import dev.fanfleet.accelerators.internal.device.DeviceNames;
 import dev.fanfleet.accelerators.internal.device.PciAddresses;
 import dev.fanfleet.core.internal.text.Words;
 import java.util.Arrays;
@@ -24,7 +23,7 @@ public final class QueryTable {
     private QueryTable() {}
 
     /** Adds a card for each row, leaving alone the {@code foreign} lines that another reader takes. */
-    public static void read(Listing listing, Predicate<String> foreign) {
+    public static void read(InventoryAssembler listing, Predicate<String> foreign) {
         List<String> fields = List.of();
         for (String line : listing.lines()) {
             List<String> cells = cells(line);
@@ -58,7 +57,7 @@ public final class QueryTable {
 
     private static Optional<List<String>> header(List<String> cells) {
         List<String> fields = cells.stream()
-                .flatMap(cell -> Cells.match(HEADING, cell).stream())
+                .flatMap(cell -> CellParser.match(HEADING, cell).stream())
                 .map(heading -> heading.group(1))
                 .map(field -> isKnown(field.toLowerCase(Locale.ROOT)) ? field.toLowerCase(Locale.ROOT) : field)
                 .toList();
@@ -67,7 +66,7 @@ public final class QueryTable {
     }
 
     private static boolean isKnown(String field) {
-        return NUMBERS.contains(Draft.canonical(field)) || WORDS.contains(Draft.canonical(field));
+        return NUMBERS.contains(CardFields.canonical(field)) || WORDS.contains(CardFields.canonical(field));
     }
 
     /** A banner's line is told from a row by cells that cannot be what their headings say. */
@@ -75,11 +74,11 @@ public final class QueryTable {
         long plausible = 0;
         long implausible = 0;
         for (int column = 0; column < Math.min(fields.size(), cells.size()); column++) {
-            String field = Draft.canonical(fields.get(column));
+            String field = CardFields.canonical(fields.get(column));
             String cell = cells.get(column);
             boolean checkable = NUMBERS.contains(field) || field.equals("uuid") || field.equals("pci.bus_id");
             if (checkable && !cell.isEmpty()) {
-                boolean fits = !Cells.known(cell) || looksLike(field, cell);
+                boolean fits = !CellParser.known(cell) || looksLike(field, cell);
                 plausible += fits ? 1 : 0;
                 implausible += fits ? 0 : 1;
             }
@@ -89,13 +88,13 @@ public final class QueryTable {
     }
 
     /** A measurement that cannot be read is unknown, but a row whose name cannot be read may be no device at all. */
-    private static void requireNames(Listing listing, String line, List<String> fields, List<String> cells) {
+    private static void requireNames(InventoryAssembler listing, String line, List<String> fields, List<String> cells) {
         for (int column = 0; column < fields.size(); column++) {
-            String field = Draft.canonical(fields.get(column));
+            String field = CardFields.canonical(fields.get(column));
             String cell = cells.get(column);
             if (List.of("index", "module_id").contains(field)
-                    && Cells.known(cell)
-                    && Cells.number(cell).isEmpty()) {
+                    && CellParser.known(cell)
+                    && CellParser.number(cell).isEmpty()) {
                 throw listing.unreadable(line, "has " + Words.quoted(cell) + " as its " + field);
             }
         }
@@ -103,14 +102,15 @@ public final class QueryTable {
 
     private static boolean looksLike(String field, String cell) {
         return switch (field) {
-            case "uuid" -> Labels.isUuid(cell) && cell.contains("-");
+            case "uuid" -> DeviceNames.isUuid(cell) && cell.contains("-");
             case "pci.bus_id" -> PciAddresses.find(cell).isPresent();
-            default -> Cells.number(cell).isPresent() || Cells.size(cell).isPresent();
+            default ->
+                CellParser.number(cell).isPresent() || CellParser.size(cell).isPresent();
         };
     }
 
-    private static void add(Listing listing, List<String> fields, List<String> cells) {
-        Draft row = new Draft();
+    private static void add(InventoryAssembler listing, List<String> fields, List<String> cells) {
+        CardFields row = new CardFields();
         for (int column = 0; column < fields.size(); column++) {
             row.putProperty(fields.get(column), cells.get(column));
         }
@@ -121,6 +121,6 @@ public final class QueryTable {
                         .or(() -> row.cell("index"))
                         .map(name -> "device " + name + ": ")
                         .orElse("");
-        Health.trouble(row.properties()).ifPresent(message -> listing.fault(address, which + message));
+        DeviceHealth.trouble(row.properties()).ifPresent(message -> listing.fault(address, which + message));
     }
 }

@@ -3,9 +3,10 @@ package dev.fanfleet.accelerators.internal.view;
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.Vendor;
-import dev.fanfleet.accelerators.internal.device.Labels;
-import dev.fanfleet.accelerators.internal.platform.Choice;
-import dev.fanfleet.accelerators.internal.platform.Grant;
+import dev.fanfleet.accelerators.internal.device.ChosenDevices;
+import dev.fanfleet.accelerators.internal.device.DeviceNames;
+import dev.fanfleet.accelerators.internal.device.VisibleDevices;
+import dev.fanfleet.accelerators.internal.profile.VendorProfile;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.text.Html;
 import dev.fanfleet.core.internal.text.Table;
@@ -41,10 +42,12 @@ public record DeviceView(
         return new DeviceView(devices + cards + faults, inventory, rows, List.of(), notes);
     }
 
-    public static DeviceView of(Choice choice) {
+    public static DeviceView of(ChosenDevices choice) {
         Vendor vendor = choice.devices().get(0).vendor();
         String title = choice.devices().size() + " of "
-                + Words.count(Grant.all(choice.inventory(), vendor).devices().size(), vendor + " device") + " selected";
+                + Words.count(
+                        VisibleDevices.all(choice.inventory(), vendor).devices().size(), vendor + " device")
+                + " selected";
         return new DeviceView(
                 title,
                 choice.inventory(),
@@ -73,12 +76,12 @@ public record DeviceView(
         Table table = new Table("Device", "Index", "Model", "Memory", "Free", "NUMA", "UUID").alignRight(1, 3, 4, 5);
         for (Accelerator device : rows) {
             table.row(
-                    Labels.name(device),
-                    Labels.text(device.index()).orElse(UNKNOWN),
+                    VendorProfile.of(device.vendor()).name(device),
+                    DeviceNames.text(device.index()).orElse(UNKNOWN),
                     device.migProfile().or(device::model).orElse(UNKNOWN) + (device.migEnabled() ? " (MIG)" : ""),
                     device.totalMemory().map(Size::toString).orElse(UNKNOWN),
                     device.freeMemory().map(Size::toString).orElse(UNKNOWN),
-                    Labels.text(device.numaNode()).orElse(UNKNOWN),
+                    DeviceNames.text(device.numaNode()).orElse(UNKNOWN),
                     device.uuid().orElse(UNKNOWN));
         }
         return rows.isEmpty() ? Optional.empty() : Optional.of(table);

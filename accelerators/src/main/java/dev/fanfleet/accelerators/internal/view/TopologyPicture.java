@@ -2,7 +2,8 @@ package dev.fanfleet.accelerators.internal.view;
 
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.Inventory;
-import dev.fanfleet.accelerators.internal.device.Labels;
+import dev.fanfleet.accelerators.internal.device.DeviceNames;
+import dev.fanfleet.accelerators.internal.profile.VendorProfile;
 import dev.fanfleet.core.internal.text.Html;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -53,7 +54,7 @@ final class TopologyPicture {
 
     static List<Accelerator> slices(Inventory inventory, Accelerator card) {
         return inventory.devices().stream()
-                .filter(device -> device.parent().isPresent() && Labels.overlap(device, card))
+                .filter(device -> device.parent().isPresent() && DeviceNames.overlap(device, card))
                 .toList();
     }
 
@@ -97,7 +98,8 @@ final class TopologyPicture {
                 && inventory.faults().stream()
                         .anyMatch(fault -> fault.pciAddress().equals(card.pciAddress()));
         String model = card.model().orElse("").replaceFirst("^NVIDIA (GeForce )?", "");
-        drawBox(column, faulty ? "ff-bad" : tone(card), tick(card) + Labels.name(card), model);
+        String name = VendorProfile.of(card.vendor()).name(card);
+        drawBox(column, faulty ? "ff-bad" : tone(card), tick(card) + name, model);
         int y = TOP + CARD_HEIGHT - 2;
         for (Accelerator slice : slices(inventory, card)) {
             rectangle(tone(slice), left(column) + 4, y, WIDTH - 8, SLICE_HEIGHT - 3);

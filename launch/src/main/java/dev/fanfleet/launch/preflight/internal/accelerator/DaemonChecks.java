@@ -1,5 +1,7 @@
 package dev.fanfleet.launch.preflight.internal.accelerator;
 
+import dev.fanfleet.accelerators.Vendor;
+import dev.fanfleet.accelerators.internal.profile.VendorProfile;
 import dev.fanfleet.launch.preflight.Check;
 import dev.fanfleet.launch.preflight.Status;
 import dev.fanfleet.launch.preflight.Verdict;
@@ -11,17 +13,22 @@ import java.util.function.Predicate;
 
 /** NVIDIA's persistence daemon and fabric manager. */
 public final class DaemonChecks {
+    private static final String NVIDIA_GPUS = VendorProfile.of(Vendor.NVIDIA).pciPrefix();
+
     private DaemonChecks() {}
 
     /** Fails on the architectures where it is {@code required}, and warns on the others. */
     public static Check persistence(Predicate<String> required) {
-        return Script.check("persistence daemon", "running and enabled", Devices.SCRIPT.call("persistence"), facts -> {
-            if (!facts.has("machine")) {
-                return Verdict.notApplicable("no NVIDIA device");
-            }
-            return daemon(
-                    facts, "nvidia-persistenced", required.test(facts.get("machine")) ? Verdict::fail : Verdict::warn);
-        });
+        return Script.check(
+                "persistence daemon", "running and enabled", Devices.SCRIPT.call("persistence", NVIDIA_GPUS), facts -> {
+                    if (!facts.has("machine")) {
+                        return Verdict.notApplicable("no NVIDIA device");
+                    }
+                    return daemon(
+                            facts,
+                            "nvidia-persistenced",
+                            required.test(facts.get("machine")) ? Verdict::fail : Verdict::warn);
+                });
     }
 
     public static Check fabricManager() {

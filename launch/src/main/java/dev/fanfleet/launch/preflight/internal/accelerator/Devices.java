@@ -3,6 +3,8 @@ package dev.fanfleet.launch.preflight.internal.accelerator;
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.Vendor;
+import dev.fanfleet.accelerators.internal.profile.VendorCli;
+import dev.fanfleet.accelerators.internal.profile.VendorProfile;
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.launch.preflight.Check;
@@ -20,7 +22,21 @@ import java.util.stream.Collectors;
 /** One host's answer to the probe that all device checks share, so that the vendors' tools run once. */
 record Devices(Facts facts) {
     static final Script SCRIPT = new Script(Devices.class, "devices.sh");
-    static final Probe PROBE = SCRIPT.call("inventory");
+    static final Probe PROBE = SCRIPT.call("inventory", inventoryArguments());
+
+    /** See {@code inventory} in devices.sh. */
+    private static List<String> inventoryArguments() {
+        List<String> arguments = new ArrayList<>(
+                List.of(String.join(" ", VendorProfile.allDeviceVariables()), VendorCli.FIELD_REJECTED));
+        for (Vendor vendor : Vendor.values()) {
+            VendorProfile profile = VendorProfile.of(vendor);
+            VendorCli cli = profile.cli();
+            Collections.addAll(arguments, vendor.name(), profile.pciPrefix());
+            Collections.addAll(
+                    arguments, cli.query(), cli.fields(), cli.newerFields(), String.join("\n", cli.listings()));
+        }
+        return arguments;
+    }
 
     /** Judges each host that has cards of the vendor. Where its tool failed, nothing is known of them. */
     static Check check(String name, String wanted, Vendor vendor, Function<List<Accelerator>, Verdict> judge) {

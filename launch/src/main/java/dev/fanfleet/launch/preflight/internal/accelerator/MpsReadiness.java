@@ -4,6 +4,7 @@ import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.ComputeCapability;
 import dev.fanfleet.accelerators.Mps;
 import dev.fanfleet.accelerators.Vendor;
+import dev.fanfleet.accelerators.internal.profile.MpsLimits;
 import dev.fanfleet.launch.preflight.Check;
 import dev.fanfleet.launch.preflight.Inspection;
 import dev.fanfleet.launch.preflight.Probe;
@@ -45,10 +46,7 @@ public record MpsReadiness(Mps mps) implements Check {
     }
 
     private Verdict judgeGpus(List<Accelerator> gpus) {
-        boolean limited = mps.threadPercentage().isPresent()
-                || mps.memoryLimit().isPresent()
-                || !mps.memoryLimits().isEmpty();
-        ComputeCapability least = limited ? ComputeCapability.of(7, 0) : ComputeCapability.of(3, 5);
+        ComputeCapability least = MpsLimits.minCapability(mps);
         Optional<ComputeCapability> oldest =
                 gpus.stream().flatMap(gpu -> gpu.computeCapability().stream()).min(Comparator.naturalOrder());
         if (oldest.isPresent() && oldest.get().compareTo(least) < 0) {

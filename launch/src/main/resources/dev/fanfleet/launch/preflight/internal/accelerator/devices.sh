@@ -1,57 +1,66 @@
 #!/bin/bash
-# Prints a tool's output under a key, line by line, and gives the tool's exit code.
+# Probes of the accelerators, their drivers and their daemons.
+
+# Runs a command, prints each line of its output as "$1=line", and returns its exit code.
 quote_under() {
-  local said code
-  said=$("${@:2}" 2>&1)
+  local output code
+  output=$("${@:2}" 2>&1)
   code=$?
-  echo "$1=${said//$'\n'/$'\n'$1=}"
+  echo "$1=${output//$'\n'/$'\n'$1=}"
   return $code
 }
 
-# The bus shows cards whose driver is missing, and NVSwitches.
-tell_pci_devices() {
+# Lists the PCI devices whose "vendor:class" begins with $1. This finds cards even if their driver is missing.
+pci_devices() {
   local device vendor class
-  nvidia='' nvswitch=''
   for device in /sys/bus/pci/devices/*; do
     [[ -r $device/vendor ]] || continue
     read -r vendor <"$device/vendor"
     read -r class <"$device/class"
-    case $vendor:$class in
-      0x10de:0x03*) fact on-bus NVIDIA; nvidia=yes ;;
-      0x10de:0x0680*) fact nvswitch yes; nvswitch=yes ;;
-      0x1da3:*) fact on-bus Gaudi ;;
-    esac
+    if [[ ${vendor#0x}:${class#0x} == "$1"* ]]; then echo "${device##*/}"; fi
   done
 }
 
-# An old tool rejects the whole query for one field that it does not know, so the newest is dropped until it answers.
-query_gpus() {
-  local oldest=index,uuid,name,pci.bus_id,driver_version,memory.total,compute_mode,persistence_mode
-  local fields=$oldest,mig.mode.current,compute_cap,gpu_recovery_action
-  local query code
+# An old tool rejects the whole query if it does not know one field, so the newest field is dropped until it answers.
+query_cards() { # VENDOR QUERY FIELDS NEWER_FIELDS
+  local fields=$3,$4 command output code
   while true; do
-    query=$(quote_under NVIDIA nvidia-smi --query-gpu="$fields" --format=csv)
+    read -ra command <<<"${2/'%s'/$fields}"
+    output=$(quote_under "$1" "${command[@]}")
     code=$?
-    [[ $fields != "$oldest" && ($code == 2 || $query == *"not a valid field"*) ]] || break
+    [[ $fields != "$3" && ($code == 2 || ${output,,} =~ $field_rejected) ]] || break
     fields=${fields%,*}
   done
-  echo "$query"
-  ((code == 0)) || fact NVIDIA-exit-code $code
+  echo "$output"
+  ((code == 0)) || fact "$1-exit-code" $code
 }
 
+inventory_of_vendor() { # VENDOR PCI_PREFIX QUERY FIELDS NEWER_FIELDS LISTINGS
+  local command
+  if have "${3%% *}"; then
+    query_cards "$1" "$3" "$4" "$5"
+    while read -ra command; do
+      if ((${#command[@]})); then quote_under "$1" "${command[@]}" </dev/null; fi
+    done <<<"$6"
+  fi
+  for _ in $(pci_devices "$2"); do fact on-bus "$1"; done
+  # A device that has fallen off the bus reads as revision ff.
+  if have lspci; then
+    lspci -Dn 2>/dev/null | awk -v vendor="${2%:*}:" 'index($3, vendor) == 1 && /\(rev ff\)/ { print "fallen=" $1 }'
+  fi
+}
+
+# All arguments come from the vendor profiles: the names of the device variables, the pattern of a rejected field, and
+# then the six arguments of inventory_of_vendor for each vendor.
 inventory() {
-  local variable
-  if have nvidia-smi; then
-    query_gpus
-    quote_under NVIDIA nvidia-smi -L # still lists the healthy GPUs when the query gives up at a lost one
-  fi
-  if have hl-smi; then
-    quote_under Gaudi hl-smi -Q index,module_id,uuid,name,bus_id,driver_version,memory.total -f csv || fact Gaudi-exit-code $?
-  fi
-  if have lspci; then lspci -Dn 2>/dev/null | awk '$3 ~ /^(10de|1da3):/ && /\(rev ff\)/ { print "fallen=" $1 }'; fi
-  tell_pci_devices
-  for variable in CUDA_VISIBLE_DEVICES CUDA_DEVICE_ORDER HABANA_VISIBLE_DEVICES HABANA_VISIBLE_MODULES HLS_MODULE_ID; do
+  local variable field_rejected=$2
+  for variable in $1; do
     if [[ ${!variable+set} ]]; then fact mask "$variable=${!variable}"; fi
+  done
+  shift 2
+  while (($#)); do
+    inventory_of_vendor "${@:1:6}"
+    shift 6
   done
 }
 
@@ -65,16 +74,14 @@ tell_daemon() {
   fact at-boot "$(systemctl is-enabled "$1")"
 } 2>/dev/null
 
-persistence() {
-  tell_pci_devices
-  [[ $nvidia ]] || have nvidia-smi || return 0
+persistence() { # PCI_PREFIX
+  [[ $(pci_devices "$1") ]] || have nvidia-smi || return 0
   fact machine "$(uname -m)"
   tell_daemon nvidia-persistenced nvidia-persistenced
 }
 
 fabric() {
-  local fields states
-  tell_pci_devices
+  local fields states nvswitches=10de:0680
   # Only new drivers know the summary.
   for fields in fabric.state,fabric.status,fabric.health.summary fabric.state,fabric.status; do
     if have nvidia-smi && states=$(quote_under fabric nvidia-smi --query-gpu=$fields --format=csv,noheader); then
@@ -82,7 +89,10 @@ fabric() {
       break
     fi
   done
-  if [[ $nvswitch ]]; then tell_daemon nvidia-fabricmanager nv-fabricmanager; fi
+  if [[ $(pci_devices $nvswitches) ]]; then
+    fact nvswitch yes
+    tell_daemon nvidia-fabricmanager nv-fabricmanager
+  fi
 }
 
 packages() {

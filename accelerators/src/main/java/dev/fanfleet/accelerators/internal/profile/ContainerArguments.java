@@ -1,4 +1,4 @@
-package dev.fanfleet.accelerators.internal.platform;
+package dev.fanfleet.accelerators.internal.profile;
 
 import java.util.ArrayList;
 import java.util.Collections;

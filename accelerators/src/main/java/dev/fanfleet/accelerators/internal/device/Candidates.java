@@ -1,4 +1,4 @@
-package dev.fanfleet.accelerators.internal.platform;
+package dev.fanfleet.accelerators.internal.device;
 
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.DeviceSelector;

@@ -1,9 +1,10 @@
-package dev.fanfleet.accelerators.internal.platform;
+package dev.fanfleet.accelerators.internal.discovery;
 
 import dev.fanfleet.accelerators.DeviceFault;
 import dev.fanfleet.accelerators.DiscoveryException;
 import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.Vendor;
+import dev.fanfleet.accelerators.internal.profile.VendorCli;
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.CommandTimeoutException;
@@ -13,38 +14,46 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A vendor's management program on one host. */
-public record Tool(String program, Shell shell, Duration timeLimit) {
-    private static final Logger log = LoggerFactory.getLogger(Tool.class);
+/** Lists one vendor's devices on a host by running the vendor's tool. */
+record CliDiscovery(Vendor vendor, VendorCli cli, Shell shell, Duration timeLimit) {
+    private static final Logger log = LoggerFactory.getLogger(CliDiscovery.class);
     private static final int NOT_FOUND = 127;
-    private static final Pattern REJECTION =
-            Pattern.compile("(?i)not a valid field|invalid field|unknown field|not a valid query");
+    private static final Pattern REJECTION = Pattern.compile("(?i)" + VendorCli.FIELD_REJECTED);
 
-    public CommandResult run(String... arguments) {
+    /** The inventory is empty if the tool is not installed. */
+    Inventory discover() {
+        return query().map(query -> read(
+                        Stream.concat(Stream.of(query), cli.listings().stream().map(this::run))
+                                .toList()))
+                .orElseGet(() -> Inventory.builder().build());
+    }
+
+    private CommandResult run(String command) {
         try {
-            return shell.run(Command.builder(program)
-                    .addArguments(arguments)
+            List<String> words = List.of(command.split(" "));
+            return shell.run(Command.builder(words.get(0))
+                    .addArguments(words.subList(1, words.size()))
                     .timeLimit(timeLimit)
                     .build());
         } catch (CommandTimeoutException e) {
             throw new DiscoveryException(
-                    program + " did not answer within " + Words.duration(timeLimit)
+                    cli.program() + " did not answer within " + Words.duration(timeLimit)
                             + ". A device or its driver may be hung: look at the kernel's log, or allow more time.",
                     e);
         }
     }
 
     /** Runs a query, leaving out each field that the tool rejects as too new. Empty if it is not installed. */
-    public Optional<CommandResult> query(List<String> wanted, Function<String, String[]> arguments) {
-        List<String> fields = new ArrayList<>(wanted);
+    private Optional<CommandResult> query() {
+        List<String> fields = new ArrayList<>(List.of((cli.fields() + "," + cli.newerFields()).split(",")));
         while (true) {
-            CommandResult result = run(arguments.apply(String.join(",", fields)));
+            CommandResult result = run(cli.query().replace("%s", String.join(",", fields)));
             // The dynamic loader also exits with 127, for a tool that is there but broken.
             if (result.exitCode() == NOT_FOUND && !result.stderr().matches("(?s).*(shared librar|symbol lookup).*")) {
                 return Optional.empty();
@@ -64,11 +73,11 @@ public record Tool(String program, Shell shell, Duration timeLimit) {
      * Parses the listings and, if they hold cards, the topology that these arguments print. A listing's exit code is
      * never passed over: without a fault to explain it, it becomes one.
      */
-    public Inventory read(Vendor vendor, List<CommandResult> listings, String... topologyArguments) {
+    private Inventory read(List<CommandResult> listings) {
         if (listings.stream().anyMatch(CommandResult::truncated)) {
-            throw new DiscoveryException(program + " printed more than can be kept.", null);
+            throw new DiscoveryException(cli.program() + " printed more than can be kept.", null);
         }
-        String text = listings.stream().map(Tool::printed).collect(Collectors.joining("\n"));
+        String text = listings.stream().map(CliDiscovery::printed).collect(Collectors.joining("\n"));
         Optional<CommandResult> failed =
                 listings.stream().filter(listing -> !listing.succeeded()).findFirst();
         Inventory inventory;
@@ -82,19 +91,19 @@ public record Tool(String program, Shell shell, Duration timeLimit) {
         if (inventory.cards().isEmpty()) {
             return inventory;
         }
-        inventory = Inventory.parse(vendor, text, topology(topologyArguments));
+        inventory = Inventory.parse(vendor, text, topology());
         return failed.isEmpty() || !inventory.faults().isEmpty()
                 ? inventory
                 : inventory.toBuilder()
-                        .addFaults(DeviceFault.of(vendor, program + " ended with " + failed.get()))
+                        .addFaults(DeviceFault.of(vendor, cli.program() + " ended with " + failed.get()))
                         .build();
     }
 
     /** Empty on a host that does not support it, as many virtual machines do not. */
-    private String topology(String... arguments) {
-        CommandResult result = run(arguments);
+    private String topology() {
+        CommandResult result = run(cli.topology());
         if (!result.succeeded()) {
-            log.debug("{} {} on {} gave {}", program, List.of(arguments), shell.name(), result);
+            log.debug("{} on {} gave {}", cli.topology(), shell.name(), result);
             return "";
         }
         return result.stdout();

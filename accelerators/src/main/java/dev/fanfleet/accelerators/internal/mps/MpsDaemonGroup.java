@@ -2,7 +2,7 @@ package dev.fanfleet.accelerators.internal.mps;
 
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.Mps;
-import dev.fanfleet.accelerators.internal.device.Labels;
+import dev.fanfleet.accelerators.internal.device.DeviceNames;
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.FanfleetException;
@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** The daemons that serve a selection. Only those started here, in a directory made here, are ever stopped. */
-public final class Daemons {
+public final class MpsDaemonGroup {
     public record User(long uid, long gid) {}
 
     private static final Pattern ID = Pattern.compile("uid=(\\d{1,10})\\b.*?\\bgid=(\\d{1,10})");
@@ -29,11 +29,11 @@ public final class Daemons {
     private final Shell shell;
     private final Timekeeper time;
     private final User user;
-    private final Map<String, Control> byGpu = new LinkedHashMap<>();
-    private final List<Control> started = new ArrayList<>();
+    private final Map<String, MpsControl> byGpu = new LinkedHashMap<>();
+    private final List<MpsControl> started = new ArrayList<>();
     private Optional<String> ownDirectory = Optional.empty();
 
-    private Daemons(Mps mps, Shell shell, Timekeeper time) {
+    private MpsDaemonGroup(Mps mps, Shell shell, Timekeeper time) {
         this.mps = mps;
         this.shell = shell;
         this.time = time;
@@ -46,8 +46,8 @@ public final class Daemons {
                         new FanfleetException("Cannot tell the user on " + shell.name() + " from " + Words.quoted(id)));
     }
 
-    public static Daemons start(Mps mps, Shell shell, List<Accelerator> gpus, Timekeeper time) {
-        Daemons daemons = new Daemons(mps, shell, time);
+    public static MpsDaemonGroup start(Mps mps, Shell shell, List<Accelerator> gpus, Timekeeper time) {
+        MpsDaemonGroup daemons = new MpsDaemonGroup(mps, shell, time);
         try {
             mps.sitePipeDirectory()
                     .ifPresentOrElse(directory -> daemons.join(directory, gpus), () -> daemons.startOwn(gpus));
@@ -65,7 +65,8 @@ public final class Daemons {
     private synchronized void join(String directory, List<Accelerator> gpus) {
         gpus.forEach(gpu -> byGpu.put(
                 gpu.id(),
-                control(directory.replace(Mps.INDEX, Labels.text(gpu.index()).orElse("")))));
+                control(directory.replace(
+                        Mps.INDEX, DeviceNames.text(gpu.index()).orElse("")))));
         probe();
     }
 
@@ -83,7 +84,7 @@ public final class Daemons {
         List<List<Accelerator>> groups =
                 mps.daemonPerGpu() ? gpus.stream().map(List::of).toList() : List.of(gpus);
         for (List<Accelerator> group : groups) {
-            Control control = control(directory + "/pipe" + started.size());
+            MpsControl control = control(directory + "/pipe" + started.size());
             String logs = directory + "/log" + started.size();
             run("mkdir", control.pipeDirectory(), logs);
             // Noted first: a start that fails or is interrupted may still leave a daemon.
@@ -98,7 +99,7 @@ public final class Daemons {
     }
 
     public synchronized String pipeDirectory(Accelerator gpu) {
-        Control control = byGpu.get(gpu.id());
+        MpsControl control = byGpu.get(gpu.id());
         if (control == null) {
             throw Require.refusal("gpu", gpu, "must be one of those that MPS was started for");
         }
@@ -106,13 +107,13 @@ public final class Daemons {
     }
 
     public synchronized void probe() {
-        byGpu.values().stream().distinct().forEach(Control::probe);
+        byGpu.values().stream().distinct().forEach(MpsControl::probe);
     }
 
     public synchronized void close() {
         Interrupts.deferDuring(() -> {
             List<FanfleetException> failures = new ArrayList<>();
-            for (Control control : List.copyOf(started)) {
+            for (MpsControl control : List.copyOf(started)) {
                 try {
                     control.stop();
                     started.remove(control);
@@ -129,8 +130,8 @@ public final class Daemons {
         });
     }
 
-    private Control control(String pipeDirectory) {
-        return new Control(shell, pipeDirectory, mps.timeLimit(), time);
+    private MpsControl control(String pipeDirectory) {
+        return new MpsControl(shell, pipeDirectory, mps.timeLimit(), time);
     }
 
     private String run(String program, String... arguments) {

@@ -3,8 +3,8 @@ package dev.fanfleet.accelerators.internal.mps;
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.Mps;
 import dev.fanfleet.accelerators.internal.nvidia.CudaMask;
-import dev.fanfleet.accelerators.internal.nvidia.Nvidia;
-import dev.fanfleet.accelerators.internal.platform.ContainerArguments;
+import dev.fanfleet.accelerators.internal.profile.ContainerArguments;
+import dev.fanfleet.accelerators.internal.profile.VendorProfile;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -12,25 +12,26 @@ import java.util.List;
 import java.util.Map;
 
 /** What one process needs in order to use a GPU through the daemon of a pipe directory. */
-public record Client(Mps mps, Accelerator gpu, String pipeDirectory) {
+public record MpsClientSettings(Mps mps, Accelerator gpu, String pipeDirectory) {
     public Map<String, String> environment() {
         // A daemon renumbers its GPUs from 0, so the host's index would be wrong here. A UUID is right everywhere.
         String device = MpsRules.hasSiteDaemonPerGpu(mps) ? "0" : gpu.id();
         Map<String, String> variables = new LinkedHashMap<>();
         variables.put(CudaMask.VISIBLE, device);
-        variables.put(Control.PIPE_DIRECTORY, pipeDirectory);
+        variables.put(MpsControl.PIPE_DIRECTORY, pipeDirectory);
         mps.threadPercentage()
-                .ifPresent(percent -> variables.put(Control.THREAD_PERCENTAGE, Integer.toString(percent)));
+                .ifPresent(percent -> variables.put(MpsControl.THREAD_PERCENTAGE, Integer.toString(percent)));
         // A private daemon has been told its limits. The site's is not ours to change, so the client limits itself.
         if (mps.sitePipeDirectory().isPresent()) {
             MpsRules.memoryLimit(mps, gpu)
-                    .ifPresent(limit -> variables.put(Control.MEMORY_LIMIT, device + "=" + limit.toMebibytes() + "M"));
+                    .ifPresent(
+                            limit -> variables.put(MpsControl.MEMORY_LIMIT, device + "=" + limit.toMebibytes() + "M"));
         }
         return variables;
     }
 
-    public List<String> dockerArguments(Daemons.User user) {
-        List<String> options = new ArrayList<>(Nvidia.gpusOption(gpu.id()));
+    public List<String> dockerArguments(MpsDaemonGroup.User user) {
+        List<String> options = new ArrayList<>(VendorProfile.of(gpu.vendor()).dockerFlags(gpu.id(), ""));
         Collections.addAll(
                 options,
                 "--ipc=host",
@@ -42,6 +43,8 @@ public record Client(Mps mps, Accelerator gpu, String pipeDirectory) {
     }
 
     public List<String> apptainerArguments() {
-        return ContainerArguments.of(List.of("--nv", "--bind", pipeDirectory), environment());
+        List<String> options = new ArrayList<>(VendorProfile.of(gpu.vendor()).apptainerFlags());
+        Collections.addAll(options, "--bind", pipeDirectory);
+        return ContainerArguments.of(options, environment());
     }
 }

@@ -1,10 +1,11 @@
-package dev.fanfleet.accelerators.internal.platform;
+package dev.fanfleet.accelerators.internal.discovery;
 
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.DeviceFault;
 import dev.fanfleet.accelerators.DiscoveryException;
 import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.Vendor;
+import dev.fanfleet.accelerators.internal.profile.VendorProfile;
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.CommandTimeoutException;
@@ -30,7 +31,7 @@ public final class Discovery {
         List<DiscoveryException> failures = new ArrayList<>();
         for (Vendor vendor : vendors) {
             try {
-                copy(Platform.of(vendor).discover(shell, timeLimit), all);
+                copy(new CliDiscovery(vendor, VendorProfile.of(vendor).cli(), shell, timeLimit).discover(), all);
             } catch (DiscoveryException e) {
                 failures.add(e);
                 all.addFaults(DeviceFault.of(vendor, String.valueOf(e.getMessage())));
@@ -59,7 +60,7 @@ public final class Discovery {
 
     /** Asks for the masks by name, so that no other variable, which may be a secret, leaves the host. */
     private static Map<String, String> masks(Shell shell, Duration timeLimit) {
-        String words = Platform.allMaskVariables().stream()
+        String words = VendorProfile.allDeviceVariables().stream()
                 .map(name -> "${" + name + "+\"" + name + "=$" + name + "\"}")
                 .collect(Collectors.joining(" "));
         CommandResult result;

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** What the outputs read so far say about one card. */
-public final class Draft {
+public final class CardFields {
     private record Slice(int number, String profile, String uuid) {}
 
     private static final Map<String, String> SYNONYMS = Map.of(
@@ -36,10 +36,10 @@ public final class Draft {
     }
 
     /** The first value that is known stays. */
-    public Draft put(String field, String cell) {
+    public CardFields put(String field, String cell) {
         String name = canonical(field);
         // From driver 610 on, a version's old field may hold prose that points to the new one.
-        if (Cells.known(cell)
+        if (CellParser.known(cell)
                 && (!name.equals("driver_version") || VERSION.matcher(cell).matches())) {
             keep(name, cell);
         }
@@ -69,7 +69,7 @@ public final class Draft {
         nics = names;
     }
 
-    void absorb(Draft other) {
+    void absorb(CardFields other) {
         other.cells.forEach(this::keep);
         other.properties.forEach(properties::putIfAbsent);
     }
@@ -87,11 +87,11 @@ public final class Draft {
     }
 
     Optional<Integer> number(String field) {
-        return cell(field).flatMap(Cells::number);
+        return cell(field).flatMap(CellParser::number);
     }
 
     /** The steadiest name that both know decides: in two cgroups, different GPUs have the same index. */
-    boolean isSameCard(Draft other) {
+    boolean isSameCard(CardFields other) {
         // Cards that share a UUID, as in output that was masked, must not melt into one.
         if (address().isPresent() && other.address().isPresent() && !address().equals(other.address())) {
             return false;
@@ -110,13 +110,13 @@ public final class Draft {
         number("module_id").ifPresent(card::moduleId);
         cell("uuid").ifPresent(card::uuid);
         address().ifPresent(card::pciAddress);
-        cell("memory.total").flatMap(Cells::size).ifPresent(card::totalMemory);
-        cell("memory.free").flatMap(Cells::size).ifPresent(card::freeMemory);
-        cell("memory.used").flatMap(Cells::size).ifPresent(card::usedMemory);
+        cell("memory.total").flatMap(CellParser::size).ifPresent(card::totalMemory);
+        cell("memory.free").flatMap(CellParser::size).ifPresent(card::freeMemory);
+        cell("memory.used").flatMap(CellParser::size).ifPresent(card::usedMemory);
         number("utilization.gpu").filter(percent -> percent <= 100).ifPresent(card::utilization);
         cell("compute_mode").ifPresent(card::computeMode);
         card.migEnabled(!slices.isEmpty()
-                || cell("mig.mode.current").flatMap(Cells::enabled).orElse(false));
+                || cell("mig.mode.current").flatMap(CellParser::enabled).orElse(false));
         properties.forEach(card::putProperty);
         return card.build();
     }
@@ -135,9 +135,9 @@ public final class Draft {
     private Accelerator.Builder family(Vendor vendor) {
         Accelerator.Builder device = Accelerator.builder(vendor);
         cell("name").ifPresent(device::model);
-        cell("compute_cap").flatMap(Cells::capability).ifPresent(device::computeCapability);
+        cell("compute_cap").flatMap(CellParser::capability).ifPresent(device::computeCapability);
         cell("driver_version").ifPresent(device::driverVersion);
-        cell("persistence_mode").flatMap(Cells::enabled).ifPresent(device::persistenceMode);
+        cell("persistence_mode").flatMap(CellParser::enabled).ifPresent(device::persistenceMode);
         number("numa_affinity").ifPresent(device::numaNode);
         cell("cpu_affinity").ifPresent(device::cpuAffinity);
         nics.forEach(device::addNearestNics);

@@ -1,4 +1,4 @@
-package dev.fanfleet.accelerators.internal.platform;
+package dev.fanfleet.accelerators.internal.device;
 
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.Inventory;
@@ -7,13 +7,13 @@ import dev.fanfleet.core.internal.text.Words;
 import java.util.List;
 
 /** The devices that the inherited masks leave, in the masks' order, and why the others are out. */
-public record Grant(List<Accelerator> devices, String whyNot) {
-    public static Grant of(List<Accelerator> devices, String variable, String mask) {
-        return new Grant(devices, "outside the inherited " + variable + "=" + Words.quoted(mask));
+public record VisibleDevices(List<Accelerator> devices, String whyNot) {
+    public static VisibleDevices of(List<Accelerator> devices, String variable, String mask) {
+        return new VisibleDevices(devices, "outside the inherited " + variable + "=" + Words.quoted(mask));
     }
 
-    public static Grant all(Inventory inventory, Vendor vendor) {
-        return new Grant(
+    public static VisibleDevices all(Inventory inventory, Vendor vendor) {
+        return new VisibleDevices(
                 inventory.devices().stream()
                         .filter(device -> device.vendor().equals(vendor))
                         .toList(),

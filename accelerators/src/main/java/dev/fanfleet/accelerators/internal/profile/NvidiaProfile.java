@@ -1,48 +1,52 @@
-package dev.fanfleet.accelerators.internal.nvidia;
+package dev.fanfleet.accelerators.internal.profile;
 
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.DeviceSelector;
 import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.Link;
 import dev.fanfleet.accelerators.SelectionException;
-import dev.fanfleet.accelerators.internal.device.Drivers;
-import dev.fanfleet.accelerators.internal.device.Health;
-import dev.fanfleet.accelerators.internal.device.Labels;
-import dev.fanfleet.accelerators.internal.platform.Candidates;
-import dev.fanfleet.accelerators.internal.platform.Choice;
-import dev.fanfleet.accelerators.internal.platform.ContainerArguments;
-import dev.fanfleet.accelerators.internal.platform.Grant;
-import dev.fanfleet.accelerators.internal.platform.Platform;
-import dev.fanfleet.accelerators.internal.platform.Unfit;
-import dev.fanfleet.core.Shell;
+import dev.fanfleet.accelerators.internal.device.Candidates;
+import dev.fanfleet.accelerators.internal.device.ChosenDevices;
+import dev.fanfleet.accelerators.internal.device.DeviceNames;
+import dev.fanfleet.accelerators.internal.device.VisibleDevices;
+import dev.fanfleet.accelerators.internal.nvidia.BestGroup;
+import dev.fanfleet.accelerators.internal.nvidia.CudaMask;
+import dev.fanfleet.accelerators.internal.nvidia.NvidiaSmi;
+import dev.fanfleet.accelerators.internal.parse.DeviceHealth;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.core.internal.value.Require;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** NVIDIA's GPUs and MIG slices. */
-public final class Nvidia implements Platform {
+/** The rules for NVIDIA GPUs and their MIG slices. */
+final class NvidiaProfile implements VendorProfile {
     private static final int FIRST_DRIVER_WITH_SEVERAL_SLICES = 570;
+    private static final Pattern DRIVER_RELEASE = Pattern.compile("^\\d{1,6}");
 
-    /** Docker reads the value as CSV, so a list needs double quotes that reach it. */
-    public static List<String> gpusOption(String devices) {
-        return List.of("--gpus", "\"device=" + devices + "\"");
-    }
+    /** Only {@code -L} shows MIG slices. It also lists the healthy GPUs when the query stops at a lost one. */
+    private static final VendorCli CLI = new VendorCli(
+            "nvidia-smi --query-gpu=%s --format=csv",
+            "index,uuid,name,pci.bus_id,driver_version,memory.total,memory.free,memory.used,utilization.gpu,"
+                    + "compute_mode,persistence_mode",
+            "mig.mode.current,compute_cap,gpu_recovery_action",
+            List.of("nvidia-smi -L"),
+            "nvidia-smi topo -m");
 
     @Override
-    public String noun() {
-        return "GPU";
+    public VendorCli cli() {
+        return CLI;
     }
 
+    /** Class 03 is display controllers. It leaves out NVSwitches. */
     @Override
-    public Inventory discover(Shell shell, Duration timeLimit) {
-        return NvidiaSmi.discover(shell, timeLimit);
+    public String pciPrefix() {
+        return "10de:03";
     }
 
     @Override
@@ -51,13 +55,13 @@ public final class Nvidia implements Platform {
     }
 
     @Override
-    public List<String> maskVariables() {
-        return List.of(CudaMask.VISIBLE, CudaMask.ORDER);
+    public String name(Accelerator device) {
+        return DeviceNames.name(device, "GPU");
     }
 
     @Override
-    public Grant grant(Inventory inventory) {
-        return CudaMask.grant(inventory);
+    public VisibleDevices visibleDevices(Inventory inventory) {
+        return CudaMask.visibleDevices(inventory);
     }
 
     @Override
@@ -71,7 +75,7 @@ public final class Nvidia implements Platform {
     }
 
     @Override
-    public Choice pick(Candidates candidates, int count) {
+    public ChosenDevices pick(Candidates candidates, int count) {
         List<Accelerator> fitting = candidates.fitting();
         List<Accelerator> chosen = fitting.subList(0, count);
         List<String> warnings = new ArrayList<>();
@@ -87,20 +91,20 @@ public final class Nvidia implements Platform {
         }
         if (count > 1 && chosen.stream().anyMatch(device -> device.parent().isPresent())) {
             warnings.add(
-                    Drivers.atLeast(chosen.get(0), FIRST_DRIVER_WITH_SEVERAL_SLICES)
+                    driverAtLeast(chosen.get(0), FIRST_DRIVER_WITH_SEVERAL_SLICES)
                             ? "One process can use only one MIG slice of each GPU instance, and NCCL cannot join slices."
                             : "Before driver 570 one process can use only one MIG slice: split the selection over ranks.");
         }
-        return Choice.of(candidates.inventory(), chosen, warnings);
+        return ChosenDevices.of(candidates.inventory(), chosen, warnings);
     }
 
-    private static void requireLinks(Inventory inventory, List<Accelerator> group, Link least) {
+    private void requireLinks(Inventory inventory, List<Accelerator> group, Link least) {
         for (int i = 0; i < group.size(); i++) {
             for (Accelerator other : group.subList(i + 1, group.size())) {
                 Optional<Link> link = inventory.link(group.get(i), other);
                 if (link.isEmpty() || link.get().compareTo(least) < 0) {
-                    throw new Unfit("in the best group that fits, the link between " + Labels.name(group.get(i))
-                            + " and " + Labels.name(other) + " is "
+                    throw new SelectionException("in the best group that fits, the link between " + name(group.get(i))
+                            + " and " + name(other) + " is "
                             + link.map(Link::toString).orElse("unknown"));
                 }
             }
@@ -122,44 +126,92 @@ public final class Nvidia implements Platform {
     }
 
     @Override
-    public Map<String, String> environment(Choice choice) {
+    public Map<String, String> environment(ChosenDevices choice) {
         Map<String, String> variables = new LinkedHashMap<>();
         if (usesUuids(choice)) {
             variables.put(CudaMask.VISIBLE, uuids(choice));
             return variables;
         }
-        if (Health.hasLostGpu(choice.inventory())
+        if (DeviceHealth.hasLostGpu(choice.inventory())
                 || choice.inventory().cards().stream().anyMatch(Accelerator::migEnabled)) {
             throw new SelectionException(
-                    "CUDA's indices cannot be told on a host with a lost GPU or with MIG. Name the devices by UUID.");
+                    "CUDA's indices cannot be determined on a host with a lost GPU or with MIG. Name the devices by UUID.");
         }
         variables.put(CudaMask.VISIBLE, indices(choice));
-        variables.put(CudaMask.ORDER, CudaMask.PCI_ORDER);
+        variables.putAll(fixedEnvironment());
         return variables;
     }
 
-    /** No CUDA mask goes with these: the container holds only its GPUs, and numbers them anew. */
+    /** Sets no {@code CUDA_VISIBLE_DEVICES}: the container sees only its own GPUs, and renumbers them. */
     @Override
-    public List<String> dockerArguments(Choice choice) {
-        return gpusOption(usesUuids(choice) ? uuids(choice) : indices(choice));
+    public List<String> dockerArguments(ChosenDevices choice) {
+        return dockerFlags(usesUuids(choice) ? uuids(choice) : indices(choice), "");
     }
 
-    /** {@code --nv} shows every GPU, so the mask does the selecting. */
     @Override
-    public List<String> apptainerArguments(Choice choice) {
-        return ContainerArguments.of(List.of("--nv"), environment(choice));
+    public List<String> deviceVariables() {
+        return List.of(CudaMask.VISIBLE, CudaMask.ORDER);
     }
 
-    private static boolean usesUuids(Choice choice) {
+    @Override
+    public String visibleDevicesVariable() {
+        return CudaMask.VISIBLE;
+    }
+
+    @Override
+    public Optional<String> ownDeviceVariable() {
+        return Optional.empty();
+    }
+
+    /** Makes CUDA number the GPUs as nvidia-smi does. */
+    @Override
+    public Map<String, String> fixedEnvironment() {
+        return Map.of(CudaMask.ORDER, CudaMask.PCI_ORDER);
+    }
+
+    @Override
+    public String variablePrefix() {
+        return "CUDA_";
+    }
+
+    /** Docker parses the value as CSV, so the double quotes around the list must reach it. */
+    @Override
+    public List<String> dockerFlags(String visible, String indices) {
+        return List.of("--gpus", "\"device=" + visible + "\"");
+    }
+
+    @Override
+    public List<String> apptainerFlags() {
+        return List.of("--nv");
+    }
+
+    @Override
+    public String slurmResource() {
+        return "gpu";
+    }
+
+    @Override
+    public boolean supportsMps() {
+        return true;
+    }
+
+    /** False if the driver's version is unknown. */
+    static boolean driverAtLeast(Accelerator gpu, int release) {
+        return gpu.driverVersion().stream()
+                .flatMap(version -> DRIVER_RELEASE.matcher(version).results())
+                .anyMatch(found -> Integer.parseInt(found.group()) >= release);
+    }
+
+    private static boolean usesUuids(ChosenDevices choice) {
         return !choice.byIndex()
                 && choice.devices().stream().allMatch(device -> device.uuid().isPresent());
     }
 
-    private static String uuids(Choice choice) {
+    private static String uuids(ChosenDevices choice) {
         return choice.devices().stream().map(Accelerator::id).collect(Collectors.joining(","));
     }
 
-    private static String indices(Choice choice) {
+    private static String indices(ChosenDevices choice) {
         return choice.devices().stream()
                 .map(device ->
                         device.parent().map(parent -> index(parent) + ":").orElse("") + index(device))

@@ -11,13 +11,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** One cell of a tool's table. Whatever is not a value of the kind asked for, such as a placeholder, is unknown. */
-public final class Cells {
+public final class CellParser {
     private static final Pattern PLACEHOLDER = Pattern.compile("(?i)|\\[.*]|N/A|ERR!|Not Supported|Unknown Error");
     private static final Pattern NUMBER = Pattern.compile("(\\d{1,9})(?:\\.0+)?\\s*%?");
     private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,15}(?:\\.\\d{1,6})?)\\s*(?:([KMG]?)i?B)?");
     private static final Pattern CAPABILITY = Pattern.compile("(\\d{1,3})\\.(\\d{1,3})");
 
-    private Cells() {}
+    private CellParser() {}
 
     public static boolean known(String cell) {
         return !PLACEHOLDER.matcher(cell).matches();

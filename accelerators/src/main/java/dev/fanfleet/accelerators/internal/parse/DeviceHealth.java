@@ -1,22 +1,21 @@
-package dev.fanfleet.accelerators.internal.device;
+package dev.fanfleet.accelerators.internal.parse;
 
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.DeviceFault;
 import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.Vendor;
-import dev.fanfleet.accelerators.internal.parse.Cells;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Which cards are out of order. */
-public final class Health {
+public final class DeviceHealth {
     private static final Pattern BROKEN = Pattern.compile("(?i)\\[GPU (is lost|requires reset)]");
 
     /** The ways in which nvidia-smi tells of a GPU that CUDA may no longer count. */
     private static final Pattern LOST = Pattern.compile("(?i)is lost|requires reset|device handle|exit code 15\\b");
 
-    private Health() {}
+    private DeviceHealth() {}
 
     /** What the cells of a card's row say is wrong with it. */
     public static Optional<String> trouble(Map<String, String> cells) {
@@ -24,7 +23,7 @@ public final class Health {
                 .filter(BROKEN.asMatchPredicate())
                 .findFirst()
                 .or(() -> Optional.ofNullable(cells.get("gpu_recovery_action"))
-                        .filter(action -> Cells.known(action) && !action.equalsIgnoreCase("None"))
+                        .filter(action -> CellParser.known(action) && !action.equalsIgnoreCase("None"))
                         .map(action -> "the driver asks for recovery: " + action));
     }
 

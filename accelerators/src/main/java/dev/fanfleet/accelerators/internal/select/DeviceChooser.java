@@ -4,13 +4,12 @@ import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.DeviceSelector;
 import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.SelectionException;
-import dev.fanfleet.accelerators.internal.device.Health;
-import dev.fanfleet.accelerators.internal.device.Labels;
-import dev.fanfleet.accelerators.internal.platform.Candidates;
-import dev.fanfleet.accelerators.internal.platform.Choice;
-import dev.fanfleet.accelerators.internal.platform.Grant;
-import dev.fanfleet.accelerators.internal.platform.Platform;
-import dev.fanfleet.accelerators.internal.platform.Unfit;
+import dev.fanfleet.accelerators.internal.device.Candidates;
+import dev.fanfleet.accelerators.internal.device.ChosenDevices;
+import dev.fanfleet.accelerators.internal.device.DeviceNames;
+import dev.fanfleet.accelerators.internal.device.VisibleDevices;
+import dev.fanfleet.accelerators.internal.parse.DeviceHealth;
+import dev.fanfleet.accelerators.internal.profile.VendorProfile;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -20,52 +19,53 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Applies a selector to an inventory, and explains a refusal device by device. */
-public final class Chooser {
+public final class DeviceChooser {
     private final DeviceSelector selector;
     private final Inventory inventory;
-    private final Platform platform;
-    private final Grant grant;
+    private final VendorProfile profile;
+    private final VisibleDevices grant;
     private final Function<Accelerator, List<String>> passingMisses;
 
-    private Chooser(DeviceSelector selector, Inventory inventory, Function<Accelerator, List<String>> passingMisses) {
+    private DeviceChooser(
+            DeviceSelector selector, Inventory inventory, Function<Accelerator, List<String>> passingMisses) {
         this.selector = selector;
         this.inventory = inventory;
-        this.platform = Platform.of(selector.vendor());
-        this.grant = platform.grant(inventory);
+        this.profile = VendorProfile.of(selector.vendor());
+        this.grant = profile.visibleDevices(inventory);
         this.passingMisses = passingMisses;
     }
 
     /** Chooses around the leased devices, whose holders are given by the device's id. */
-    public static Choice choose(DeviceSelector selector, Inventory inventory, Map<String, String> holders) {
-        return new Chooser(
+    public static ChosenDevices choose(DeviceSelector selector, Inventory inventory, Map<String, String> holders) {
+        return new DeviceChooser(
                         selector,
                         inventory,
                         device -> holders.containsKey(device.id())
                                 ? List.of("leased by " + holders.get(device.id()))
-                                : Criteria.passingMisses(selector, device))
+                                : SelectorCriteria.passingMisses(selector, device))
                 .choose();
     }
 
     /** Whether the selector would be met if every device were free and idle. */
     public static boolean couldFitLater(DeviceSelector selector, Inventory inventory) {
         try {
-            new Chooser(selector, inventory, device -> List.of()).choose();
+            new DeviceChooser(selector, inventory, device -> List.of()).choose();
             return true;
         } catch (SelectionException e) {
             return false;
         }
     }
 
-    private Choice choose() {
-        List<String> names = Criteria.names(selector);
+    private ChosenDevices choose() {
+        List<String> names = SelectorCriteria.names(selector);
         List<Accelerator> fitting = grant.devices().stream()
                 .filter(device -> misses(device).isEmpty())
-                .sorted(Comparator.comparing(device -> Criteria.names(device).stream()
+                .sorted(Comparator.comparing(device -> SelectorCriteria.names(device).stream()
                         .mapToInt(names::indexOf)
                         .max()
                         .orElse(-1)))
                 .toList();
-        int count = Criteria.wanted(selector) == 0 ? fitting.size() : Criteria.wanted(selector);
+        int count = SelectorCriteria.wanted(selector) == 0 ? fitting.size() : SelectorCriteria.wanted(selector);
         if (fitting.isEmpty() || fitting.size() < count) {
             throw refusal(
                     fitting.isEmpty()
@@ -73,8 +73,8 @@ public final class Chooser {
                             : "only " + fitting.size() + (fitting.size() == 1 ? " fits" : " fit"));
         }
         try {
-            return platform.pick(new Candidates(selector, inventory, grant.devices(), fitting), count);
-        } catch (Unfit e) {
+            return profile.pick(new Candidates(selector, inventory, grant.devices(), fitting), count);
+        } catch (SelectionException e) {
             throw refusal(String.valueOf(e.getMessage()));
         }
     }
@@ -83,9 +83,9 @@ public final class Chooser {
         if (!grant.devices().contains(device)) {
             return List.of(grant.whyNot());
         }
-        List<String> misses = new ArrayList<>(Criteria.lastingMisses(selector, device));
-        Accelerator card = Labels.card(device);
-        if (Health.isFaulty(inventory, card)) {
+        List<String> misses = new ArrayList<>(SelectorCriteria.lastingMisses(selector, device));
+        Accelerator card = DeviceNames.card(device);
+        if (DeviceHealth.isFaulty(inventory, card)) {
             misses.add("has a fault");
         }
         if (card.computeMode().filter("Prohibited"::equalsIgnoreCase).isPresent()) {
@@ -103,17 +103,18 @@ public final class Chooser {
     }
 
     private SelectionException refusal(String reason) {
-        List<Accelerator> devices = Grant.all(inventory, selector.vendor()).devices();
-        List<Accelerator> cards = Labels.cards(inventory, selector.vendor());
+        List<Accelerator> devices =
+                VisibleDevices.all(inventory, selector.vendor()).devices();
+        List<Accelerator> cards = DeviceNames.cards(inventory, selector.vendor());
         List<String> lines = new ArrayList<>();
         cards.stream()
                 .filter(Accelerator::migEnabled)
                 .forEach(card -> lines.add(card + ": in MIG mode, so only its slices run work"));
         devices.forEach(device ->
                 lines.add(device + ": " + (misses(device).isEmpty() ? "fits" : String.join("; ", misses(device)))));
-        Criteria.names(selector).stream()
+        SelectorCriteria.names(selector).stream()
                 .filter(name -> Stream.concat(cards.stream(), devices.stream())
-                        .noneMatch(device -> Criteria.names(device).contains(name)))
+                        .noneMatch(device -> SelectorCriteria.names(device).contains(name)))
                 .forEach(name -> lines.add(name + ": no such device"));
         inventory.faults().stream()
                 .filter(fault -> fault.vendor().equals(selector.vendor()))

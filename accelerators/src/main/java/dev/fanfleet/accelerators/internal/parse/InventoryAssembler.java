@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Gathers what several outputs of one tool say into one inventory. */
-public final class Listing {
+public final class InventoryAssembler {
     private record Edge(int from, int to, Link link) {}
 
     private static final TextLimit LIMIT = new TextLimit(1 << 22, 50_000, 1 << 16);
@@ -33,11 +33,11 @@ public final class Listing {
     private final Vendor vendor;
     private final String tool;
     private final List<String> lines;
-    private final List<Draft> cards = new ArrayList<>();
+    private final List<CardFields> cards = new ArrayList<>();
     private final List<Edge> edges = new ArrayList<>();
     private final Map<String, DeviceFault> faults = new LinkedHashMap<>();
 
-    public Listing(Vendor vendor, String tool, String output) {
+    public InventoryAssembler(Vendor vendor, String tool, String output) {
         this.vendor = vendor;
         this.tool = tool;
         this.lines = ToolOutput.lines(tool, output);
@@ -62,8 +62,8 @@ public final class Listing {
     }
 
     /** The card that the draft describes, now with the draft's cells; a new card if none is known. */
-    public Draft merge(Draft draft) {
-        Draft card = cards.stream().filter(draft::isSameCard).findFirst().orElseGet(() -> add(draft));
+    public CardFields merge(CardFields draft) {
+        CardFields card = cards.stream().filter(draft::isSameCard).findFirst().orElseGet(() -> add(draft));
         card.absorb(draft);
         if (card.properties().size() > MOST_FIELDS) {
             throw pastLimit("more than " + Words.count(MOST_FIELDS, "field") + " for one card");
@@ -71,7 +71,7 @@ public final class Listing {
         return card;
     }
 
-    private Draft add(Draft card) {
+    private CardFields add(CardFields card) {
         cards.add(card);
         requireFew(cards.size());
         return card;
@@ -83,7 +83,7 @@ public final class Listing {
         }
     }
 
-    public boolean knows(Draft draft) {
+    public boolean knows(CardFields draft) {
         return cards.stream().anyMatch(card -> card.isSameCard(draft));
     }
 
@@ -127,12 +127,14 @@ public final class Listing {
     }
 
     private Inventory build() {
-        requireFew(cards.size() + cards.stream().mapToInt(Draft::sliceCount).sum());
+        requireFew(
+                cards.size() + cards.stream().mapToInt(CardFields::sliceCount).sum());
         Inventory.Builder inventory = Inventory.builder();
         Map<Integer, Accelerator> byIndex = new HashMap<>();
-        cards.sort(Comparator.comparing((Draft draft) -> draft.number("index").orElse(Integer.MAX_VALUE))
-                .thenComparing(draft -> draft.number("module_id").orElse(Integer.MAX_VALUE)));
-        for (Draft draft : cards) {
+        cards.sort(
+                Comparator.comparing((CardFields draft) -> draft.number("index").orElse(Integer.MAX_VALUE))
+                        .thenComparing(draft -> draft.number("module_id").orElse(Integer.MAX_VALUE)));
+        for (CardFields draft : cards) {
             Accelerator card = draft.card(vendor);
             inventory.addDevices(card).addDevices(draft.slices(card));
             card.index().ifPresent(index -> byIndex.putIfAbsent(index, card));

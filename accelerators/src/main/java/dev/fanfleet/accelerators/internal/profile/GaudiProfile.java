@@ -1,21 +1,19 @@
-package dev.fanfleet.accelerators.internal.gaudi;
+package dev.fanfleet.accelerators.internal.profile;
 
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.DeviceSelector;
 import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.SelectionException;
 import dev.fanfleet.accelerators.Vendor;
-import dev.fanfleet.accelerators.internal.device.Labels;
-import dev.fanfleet.accelerators.internal.platform.Candidates;
-import dev.fanfleet.accelerators.internal.platform.Choice;
-import dev.fanfleet.accelerators.internal.platform.ContainerArguments;
-import dev.fanfleet.accelerators.internal.platform.Grant;
-import dev.fanfleet.accelerators.internal.platform.Platform;
-import dev.fanfleet.core.Shell;
+import dev.fanfleet.accelerators.internal.device.Candidates;
+import dev.fanfleet.accelerators.internal.device.ChosenDevices;
+import dev.fanfleet.accelerators.internal.device.DeviceNames;
+import dev.fanfleet.accelerators.internal.device.VisibleDevices;
+import dev.fanfleet.accelerators.internal.gaudi.HlSmi;
+import dev.fanfleet.accelerators.internal.gaudi.ModuleGroups;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.core.internal.value.Require;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,20 +24,27 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** Intel's Gaudi cards. A process is given modules; a container runtime is given indices. */
-public final class Gaudi implements Platform {
+/** The rules for Intel Gaudi cards. A process selects cards by module id, and a container runtime by index. */
+final class GaudiProfile implements VendorProfile {
     private static final String DEVICES = "HABANA_VISIBLE_DEVICES";
     private static final String MODULES = "HABANA_VISIBLE_MODULES";
     private static final String MODULE = "HLS_MODULE_ID";
 
+    private static final VendorCli CLI = new VendorCli(
+            "hl-smi -Q %s -f csv",
+            "index,module_id,uuid,name,bus_id,driver_version,memory.total",
+            "memory.free,memory.used,utilization.aip",
+            List.of(),
+            "hl-smi topo -c -N");
+
     @Override
-    public String noun() {
-        return "card";
+    public VendorCli cli() {
+        return CLI;
     }
 
     @Override
-    public Inventory discover(Shell shell, Duration timeLimit) {
-        return HlSmi.discover(shell, timeLimit);
+    public String pciPrefix() {
+        return "1da3:";
     }
 
     @Override
@@ -48,15 +53,15 @@ public final class Gaudi implements Platform {
     }
 
     @Override
-    public List<String> maskVariables() {
-        return List.of(DEVICES, MODULES, MODULE);
+    public String name(Accelerator device) {
+        return DeviceNames.name(device, "card");
     }
 
     @Override
-    public Grant grant(Inventory inventory) {
-        List<Accelerator> cards = Grant.all(inventory, Vendor.GAUDI).devices();
+    public VisibleDevices visibleDevices(Inventory inventory) {
+        List<Accelerator> cards = VisibleDevices.all(inventory, Vendor.GAUDI).devices();
         Map<String, String> masks = new TreeMap<>(inventory.inheritedEnvironment());
-        masks.keySet().retainAll(maskVariables());
+        masks.keySet().retainAll(deviceVariables());
         if (masks.containsKey(MODULE)) {
             masks.remove(MODULES);
         }
@@ -66,11 +71,12 @@ public final class Gaudi implements Platform {
                 (name, mask) -> mask.strip().equals("all") || entries(mask).size() >= cards.size() ? null : mask);
         List<Accelerator> granted = cards.stream()
                 .filter(card -> masks.entrySet().stream()
-                        .allMatch(mask -> Labels.text(mask.getKey().equals(DEVICES) ? card.index() : card.moduleId())
-                                .filter(entries(mask.getValue())::contains)
-                                .isPresent()))
+                        .allMatch(
+                                mask -> DeviceNames.text(mask.getKey().equals(DEVICES) ? card.index() : card.moduleId())
+                                        .filter(entries(mask.getValue())::contains)
+                                        .isPresent()))
                 .toList();
-        return new Grant(
+        return new VisibleDevices(
                 granted,
                 masks.entrySet().stream()
                         .map(mask -> mask.getKey() + "=" + Words.quoted(mask.getValue()))
@@ -105,7 +111,7 @@ public final class Gaudi implements Platform {
     }
 
     @Override
-    public Choice pick(Candidates candidates, int count) {
+    public ChosenDevices pick(Candidates candidates, int count) {
         return ModuleGroups.pick(candidates, count);
     }
 
@@ -118,11 +124,13 @@ public final class Gaudi implements Platform {
     }
 
     @Override
-    public Map<String, String> environment(Choice choice) {
+    public Map<String, String> environment(ChosenDevices choice) {
         Map<String, String> variables = variables(choice);
         if (!variables.containsKey(MODULES)
                 && choice.devices().size()
-                        < Grant.all(choice.inventory(), Vendor.GAUDI).devices().size()) {
+                        < VisibleDevices.all(choice.inventory(), Vendor.GAUDI)
+                                .devices()
+                                .size()) {
             throw new SelectionException("The module ids of " + choice.devices()
                     + " are unknown or repeated, and only they confine a process on the host. "
                     + "Query module_id, or use a Docker container.");
@@ -131,22 +139,63 @@ public final class Gaudi implements Platform {
     }
 
     @Override
-    public List<String> dockerArguments(Choice choice) {
+    public List<String> dockerArguments(ChosenDevices choice) {
         Map<String, String> variables = variables(choice);
-        if (!variables.containsKey(DEVICES)) {
+        String indices = variables.remove(DEVICES);
+        if (indices == null) {
             throw new SelectionException(
                     "The indices of " + choice.devices() + " are unknown, and Docker needs them. Query index.");
         }
-        return ContainerArguments.of(List.of("--runtime=habana"), variables);
+        return ContainerArguments.of(dockerFlags("", indices), variables);
     }
 
-    /** Apptainer shows all of {@code /dev}, so the variables do the selecting. */
     @Override
-    public List<String> apptainerArguments(Choice choice) {
-        return ContainerArguments.of(List.of(), environment(choice));
+    public List<String> deviceVariables() {
+        return List.of(DEVICES, MODULES, MODULE);
     }
 
-    private static Map<String, String> variables(Choice choice) {
+    @Override
+    public String visibleDevicesVariable() {
+        return MODULES;
+    }
+
+    @Override
+    public Optional<String> ownDeviceVariable() {
+        return Optional.of(MODULE);
+    }
+
+    @Override
+    public Map<String, String> fixedEnvironment() {
+        return Map.of();
+    }
+
+    @Override
+    public String variablePrefix() {
+        return "HABANA_";
+    }
+
+    @Override
+    public List<String> dockerFlags(String visible, String indices) {
+        return List.of("--runtime=habana", "--env", DEVICES + "=" + indices);
+    }
+
+    /** None is needed: Apptainer exposes all of {@code /dev}. */
+    @Override
+    public List<String> apptainerFlags() {
+        return List.of();
+    }
+
+    @Override
+    public String slurmResource() {
+        return "gpu";
+    }
+
+    @Override
+    public boolean supportsMps() {
+        return false;
+    }
+
+    private static Map<String, String> variables(ChosenDevices choice) {
         // Local rank n takes entry n, so ranks with one card each all get the whole job's list.
         boolean single = choice.devices().size() == 1;
         List<Accelerator> listed = single ? choice.job() : choice.devices();
@@ -162,7 +211,7 @@ public final class Gaudi implements Platform {
 
     /** A module id that two cards have could lead a process to either. */
     private static OptionalInt uniqueModule(Inventory inventory, Accelerator card) {
-        long holders = Labels.cards(inventory, Vendor.GAUDI).stream()
+        long holders = DeviceNames.cards(inventory, Vendor.GAUDI).stream()
                 .filter(other -> other.moduleId().equals(card.moduleId()))
                 .count();
         return holders == 1 ? card.moduleId() : OptionalInt.empty();
@@ -170,7 +219,7 @@ public final class Gaudi implements Platform {
 
     private static Optional<String> list(List<Accelerator> cards, Function<Accelerator, OptionalInt> number) {
         List<String> numbers = cards.stream()
-                .flatMap(card -> Labels.text(number.apply(card)).stream())
+                .flatMap(card -> DeviceNames.text(number.apply(card)).stream())
                 .toList();
         return numbers.size() == cards.size() ? Optional.of(String.join(",", numbers)) : Optional.empty();
     }

@@ -2,8 +2,8 @@ package dev.fanfleet.accelerators.internal.select;
 
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.DeviceSelector;
-import dev.fanfleet.accelerators.internal.device.Labels;
-import dev.fanfleet.accelerators.internal.platform.Platform;
+import dev.fanfleet.accelerators.internal.device.DeviceNames;
+import dev.fanfleet.accelerators.internal.profile.VendorProfile;
 import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.core.internal.value.Require;
 import java.util.ArrayList;
@@ -16,10 +16,10 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A selector's criteria: whether they make sense, how they read, and why a device misses them. */
-public final class Criteria {
+public final class SelectorCriteria {
     private static final int IDLE_PERCENT = 5;
 
-    private Criteria() {}
+    private SelectorCriteria() {}
 
     public static void validate(DeviceSelector selector) {
         selector.count().ifPresent(count -> Require.positive("count", count));
@@ -42,7 +42,7 @@ public final class Criteria {
         });
         selector.indices().forEach(index -> Require.between("indices", index, 0, Integer.MAX_VALUE));
         selector.modules().forEach(module -> Require.between("modules", module, 0, Integer.MAX_VALUE));
-        selector.uuids().forEach(uuid -> Labels.requireUuid("uuids", uuid));
+        selector.uuids().forEach(uuid -> DeviceNames.requireUuid("uuids", uuid));
         List<String> names = names(selector);
         long ways = Stream.of(selector.indices(), selector.uuids(), selector.modules())
                 .filter(list -> !list.isEmpty())
@@ -55,7 +55,7 @@ public final class Criteria {
                         "count",
                         count,
                         "must not exceed the " + Words.count(names.size(), "named device")));
-        Platform.of(selector.vendor()).validate(selector);
+        VendorProfile.of(selector.vendor()).validate(selector);
     }
 
     public static String describe(DeviceSelector selector) {
@@ -96,10 +96,10 @@ public final class Criteria {
 
     static List<String> names(Accelerator device) {
         return Stream.of(
-                        Labels.text(device.index())
+                        DeviceNames.text(device.index())
                                 .filter(index -> device.parent().isEmpty())
                                 .map(index -> "index " + index),
-                        Labels.text(device.moduleId()).map(module -> "module " + module),
+                        DeviceNames.text(device.moduleId()).map(module -> "module " + module),
                         device.uuid().map(uuid -> "UUID " + uuid.toLowerCase(Locale.ROOT)))
                 .flatMap(Optional::stream)
                 .toList();
@@ -143,7 +143,8 @@ public final class Criteria {
         }
         if (selector.idle()) {
             device.usedMemory()
-                    .filter(used -> used.compareTo(Platform.of(device.vendor()).idleMemory()) > 0)
+                    .filter(used ->
+                            used.compareTo(VendorProfile.of(device.vendor()).idleMemory()) > 0)
                     .ifPresent(used -> misses.add("not idle, " + used + " in use"));
             device.utilization().stream()
                     .filter(percent -> percent > IDLE_PERCENT)

@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Talks to the daemon of one pipe directory through {@code nvidia-cuda-mps-control}. */
-record Control(Shell shell, String pipeDirectory, Duration timeLimit, Timekeeper time) {
+record MpsControl(Shell shell, String pipeDirectory, Duration timeLimit, Timekeeper time) {
     static final String PIPE_DIRECTORY = "CUDA_MPS_PIPE_DIRECTORY";
     static final String THREAD_PERCENTAGE = "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE";
     static final String MEMORY_LIMIT = "CUDA_MPS_PINNED_DEVICE_MEM_LIMIT";

@@ -3,7 +3,6 @@ package dev.fanfleet.accelerators.internal.device;
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.Vendor;
-import dev.fanfleet.accelerators.internal.platform.Platform;
 import dev.fanfleet.core.internal.value.Require;
 import java.util.List;
 import java.util.Optional;
@@ -11,10 +10,10 @@ import java.util.OptionalInt;
 import java.util.regex.Pattern;
 
 /** The names and identities of devices. */
-public final class Labels {
+public final class DeviceNames {
     private static final Pattern UUID_TEXT = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_./-]{0,99}");
 
-    private Labels() {}
+    private DeviceNames() {}
 
     /** The physical card: the device itself, or a slice's parent. */
     public static Accelerator card(Accelerator device) {
@@ -46,15 +45,15 @@ public final class Labels {
     }
 
     /** "GPU 1", "MIG 0:2", "module 5". */
-    public static String name(Accelerator device) {
+    public static String name(Accelerator device, String noun) {
         if (device.parent().isPresent()) {
             return "MIG " + text(card(device).index()).orElse("?") + ":"
                     + text(device.index()).orElse("?");
         }
         return text(device.moduleId())
                 .map(module -> "module " + module)
-                .orElseGet(() -> Platform.of(device.vendor()).noun() + " "
-                        + text(device.index()).or(device::uuid).orElse("?"));
+                .orElseGet(
+                        () -> noun + " " + text(device.index()).or(device::uuid).orElse("?"));
     }
 
     /** Whether work on one would run on the other. Two slices of one GPU do not overlap. */
