@@ -5,7 +5,7 @@ import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.Renderable;
 import dev.fanfleet.core.WaitTimeoutException;
 import dev.fanfleet.core.internal.time.Timekeeper;
-import dev.fanfleet.launch.internal.job.Waiter;
+import dev.fanfleet.launch.internal.job.JobWaiter;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -58,7 +58,7 @@ public interface Job extends Renderable {
      * @throws OperationInterruptedException if the thread is interrupted
      */
     default JobResult await() {
-        return await(Waiter.NO_LIMIT);
+        return await(JobWaiter.NO_LIMIT);
     }
 
     /**
@@ -68,14 +68,14 @@ public interface Job extends Renderable {
      * @throws OperationInterruptedException if the thread is interrupted
      */
     default JobResult await(Duration waitLimit) {
-        return Waiter.plain(Timekeeper.SYSTEM)
+        return JobWaiter.plain(Timekeeper.SYSTEM)
                 .await(() -> List.of(status()), waitLimit)
                 .get(0);
     }
 
     /** As {@link #await()}, and hands over each line of the output, from the first, on the calling thread. */
     default JobResult follow(Consumer<String> lines) {
-        return follow(lines, Waiter.NO_LIMIT);
+        return follow(lines, JobWaiter.NO_LIMIT);
     }
 
     /**
@@ -91,6 +91,6 @@ public interface Job extends Renderable {
     /** The present status and the end of the output. Asks the scheduler. */
     @Override
     default String toHtml() {
-        return JobViews.html("Job " + id(), status(), output());
+        return JobStatusFormat.html("Job " + id(), status(), output());
     }
 }

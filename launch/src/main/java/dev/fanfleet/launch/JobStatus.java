@@ -59,13 +59,13 @@ public abstract class JobStatus implements Renderable {
 
     @Override
     public String toHtml() {
-        return JobViews.html("Job " + id(), this, "");
+        return JobStatusFormat.html("Job " + id(), this, "");
     }
 
     /** The id, the state and the reason, on one line. */
     @Override
     public String toString() {
-        return JobViews.line(this);
+        return JobStatusFormat.line(this);
     }
 
     /** Builds a {@link JobStatus}. Not thread-safe. */

@@ -9,10 +9,10 @@ import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.internal.job.LogPattern;
 import dev.fanfleet.launch.internal.script.ExecLimits;
-import dev.fanfleet.launch.internal.script.Invocation;
-import dev.fanfleet.launch.internal.script.Layout;
-import dev.fanfleet.launch.internal.script.Torchrun;
-import dev.fanfleet.launch.internal.script.Variables;
+import dev.fanfleet.launch.internal.script.RankLayout;
+import dev.fanfleet.launch.internal.script.ReservedVariables;
+import dev.fanfleet.launch.internal.script.TaskCommandLine;
+import dev.fanfleet.launch.internal.script.TorchrunArguments;
 import java.nio.charset.StandardCharsets;
 import java.util.HashSet;
 import java.util.Optional;
@@ -33,7 +33,7 @@ final class LaunchRules {
         checkDevices(launch);
         checkPaths(launch);
         checkSlurm(launch, launch.slurm());
-        Variables.check(launch);
+        ReservedVariables.check(launch);
         for (String module : launch.modules()) {
             Require.name("modules", module);
             Require.that(!module.startsWith("-"), "modules", module, "must not start with '-'");
@@ -67,7 +67,7 @@ final class LaunchRules {
         }
         launch.command().forEach(word -> Require.passable("command", word));
         if (launch.usesTorchrun()) {
-            Torchrun.check(launch);
+            TorchrunArguments.check(launch);
         } else if (!runscript) {
             String program = launch.command().get(0);
             Require.text("the program in command", program);
@@ -81,7 +81,7 @@ final class LaunchRules {
             Require.that(selector.count().isPresent(), "devicesPerTask", selector, "must have a count");
             Require.that(launch.mps().isEmpty(), "devicesPerTask", selector, "cannot be shared by mps: use devices");
         });
-        Optional<DeviceSelector> devices = Layout.devicesPerNode(launch);
+        Optional<DeviceSelector> devices = RankLayout.devicesPerNode(launch);
         if (launch.mps().isPresent()) {
             Require.that(
                     devices.filter(selector -> selector.vendor().equals(Vendor.NVIDIA))
@@ -92,7 +92,7 @@ final class LaunchRules {
             Require.that(launch.pinDevices(), "pinDevices", false, "must be true with mps, which gives a task one GPU");
             checkMps(launch, launch.mps().get(), devices.orElseThrow());
         }
-        devices.ifPresent(selector -> selector.count().ifPresent(count -> Layout.requireFit(launch, count)));
+        devices.ifPresent(selector -> selector.count().ifPresent(count -> RankLayout.requireFit(launch, count)));
     }
 
     private static void checkMps(Launch launch, Mps mps, DeviceSelector gpus) {
@@ -105,7 +105,7 @@ final class LaunchRules {
                 false,
                 "must be true for several MIG slices, since a daemon serves only one");
         if (launch.container().isPresent()) {
-            Container.requireBindable("the directory of mps", Invocation.mpsDirectory(mps));
+            Container.requireBindable("the directory of mps", TaskCommandLine.mpsDirectory(mps));
         }
     }
 

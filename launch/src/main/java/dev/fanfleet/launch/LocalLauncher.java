@@ -14,7 +14,7 @@ import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.internal.local.LocalJob;
 import dev.fanfleet.launch.internal.local.LocalRules;
 import dev.fanfleet.launch.internal.script.ExecLimits;
-import dev.fanfleet.launch.internal.script.Layout;
+import dev.fanfleet.launch.internal.script.RankLayout;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,7 +70,7 @@ public final class LocalLauncher implements Launcher, AutoCloseable {
         ExecLimits.checkOnHost(launch, Shell.local());
         List<Lease> held = new ArrayList<>();
         try {
-            Layout.devicesPerNode(launch).ifPresent(selector -> {
+            RankLayout.devicesPerNode(launch).ifPresent(selector -> {
                 while (held.size() < launch.nodes()) {
                     held.add(acquire(selector));
                 }

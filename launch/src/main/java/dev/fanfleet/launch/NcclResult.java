@@ -61,9 +61,9 @@ public final class NcclResult implements Renderable {
      */
     public OptionalLong wrongValues() {
         long wrong = Math.max(
-                log.rows().stream().mapToLong(NcclLog.Row::wrong).sum(),
+                log.rows().stream().mapToLong(NcclLog.Measurement::wrong).sum(),
                 log.outOfBounds().orElse(0));
-        return wrong > 0 || log.rows().stream().anyMatch(NcclLog.Row::checked)
+        return wrong > 0 || log.rows().stream().anyMatch(NcclLog.Measurement::checked)
                 ? OptionalLong.of(wrong)
                 : OptionalLong.empty();
     }

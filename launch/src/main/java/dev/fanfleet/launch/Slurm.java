@@ -8,12 +8,12 @@ import dev.fanfleet.core.WaitTimeoutException;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.internal.slurm.BatchScript;
-import dev.fanfleet.launch.internal.slurm.Client;
-import dev.fanfleet.launch.internal.slurm.Handle;
+import dev.fanfleet.launch.internal.slurm.SlurmClient;
 import dev.fanfleet.launch.internal.slurm.SlurmJob;
+import dev.fanfleet.launch.internal.slurm.SlurmJobHandle;
+import dev.fanfleet.launch.internal.slurm.SlurmJobPoller;
 import dev.fanfleet.launch.internal.slurm.SlurmTime;
 import dev.fanfleet.launch.internal.slurm.Submission;
-import dev.fanfleet.launch.internal.slurm.Watch;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -24,9 +24,9 @@ import java.util.function.UnaryOperator;
  * working directory with the nodes. The shell is borrowed. Jobs outlive this object and the JVM. Thread-safe.
  */
 public final class Slurm implements Launcher {
-    private final Client client;
+    private final SlurmClient client;
 
-    private Slurm(Client client) {
+    private Slurm(SlurmClient client) {
         this.client = client;
     }
 
@@ -89,7 +89,7 @@ public final class Slurm implements Launcher {
      * @throws InvalidValueException if the text is no handle of a Slurm job, or is from a newer release
      */
     public Job job(String handle) {
-        return new SlurmJob(client, Handle.parse(handle));
+        return new SlurmJob(client, SlurmJobHandle.parse(handle));
     }
 
     /**
@@ -109,7 +109,7 @@ public final class Slurm implements Launcher {
      * @throws WaitTimeoutException if one has not ended within the limit; the jobs run on
      */
     public List<JobResult> awaitAll(List<? extends Job> jobs, Duration waitLimit) {
-        return Watch.await(client, own(jobs), UnaryOperator.identity(), waitLimit);
+        return SlurmJobPoller.await(client, own(jobs), UnaryOperator.identity(), waitLimit);
     }
 
     private static List<SlurmJob> own(List<? extends Job> jobs) {
@@ -167,7 +167,7 @@ public final class Slurm implements Launcher {
             Require.positive("commandTimeLimit", commandTimeLimit);
             Require.positive("pollInterval", pollInterval);
             Require.positive("outageLimit", outageLimit);
-            return new Slurm(new Client(shell, time, commandTimeLimit, pollInterval, outageLimit));
+            return new Slurm(new SlurmClient(shell, time, commandTimeLimit, pollInterval, outageLimit));
         }
     }
 }

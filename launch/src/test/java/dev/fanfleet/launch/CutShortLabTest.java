@@ -1,9 +1,9 @@
 package dev.fanfleet.launch;
 
-import static dev.fanfleet.launch.Jobs.LIMIT;
-import static dev.fanfleet.launch.Jobs.awaitOutput;
-import static dev.fanfleet.launch.Jobs.lines;
-import static dev.fanfleet.launch.Jobs.until;
+import static dev.fanfleet.launch.JobFixtures.LIMIT;
+import static dev.fanfleet.launch.JobFixtures.awaitOutput;
+import static dev.fanfleet.launch.JobFixtures.lines;
+import static dev.fanfleet.launch.JobFixtures.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -54,7 +54,7 @@ class CutShortLabTest {
     }
 
     private static Launch.Builder sh(String script) {
-        return Jobs.sh(script).workingDirectory(directory.toString());
+        return JobFixtures.sh(script).workingDirectory(directory.toString());
     }
 
     private static SlurmOptions.Builder on(String partition) {

@@ -1,7 +1,7 @@
 package dev.fanfleet.launch;
 
-import static dev.fanfleet.launch.Jobs.LIMIT;
-import static dev.fanfleet.launch.Jobs.sh;
+import static dev.fanfleet.launch.JobFixtures.LIMIT;
+import static dev.fanfleet.launch.JobFixtures.sh;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -48,7 +48,8 @@ class LargeLogTest {
             writeLog(index, bytes, emptyLines);
         }
 
-        assertThat(Jvm.run(Reader.class, directory.toString(), "" + elements).stdout())
+        assertThat(SmallHeapJvm.run(Reader.class, directory.toString(), "" + elements)
+                        .stdout())
                 .isEqualTo(elements + " ends, " + elements + " cuts, card true\n");
     }
 

@@ -1,7 +1,7 @@
 package dev.fanfleet.launch;
 
-import static dev.fanfleet.launch.Jobs.lines;
-import static dev.fanfleet.launch.Jobs.sh;
+import static dev.fanfleet.launch.JobFixtures.lines;
+import static dev.fanfleet.launch.JobFixtures.sh;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -81,7 +81,7 @@ class LaunchSizeTest {
 
     @Test
     void anEnvironmentPastTheHostsOwnLimitIsNotSubmitted(@TempDir Path directory) {
-        Stubs stubs = Stubs.ofCluster(directory);
+        StubPrograms stubs = StubPrograms.ofCluster(directory);
         Shell stubbed = stubs.shell(Map.of());
         Shell smallStack = command -> stubbed.run(Command.builder("bash")
                 .addArguments("-c", "ulimit -s 6144 && exec \"$@\"", "bash", command.program())

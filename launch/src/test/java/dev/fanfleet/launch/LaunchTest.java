@@ -1,6 +1,6 @@
 package dev.fanfleet.launch;
 
-import static dev.fanfleet.launch.Jobs.gpus;
+import static dev.fanfleet.launch.JobFixtures.gpus;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
@@ -145,7 +145,7 @@ class LaunchTest {
     @ParameterizedTest(name = "{0}")
     @MethodSource("contradictions")
     void refusesByName(String message, UnaryOperator<Launch.Builder> change) {
-        assertThatThrownBy(() -> Stubs.script(
+        assertThatThrownBy(() -> StubPrograms.script(
                         change.apply(Launch.builder().command("true")).build()))
                 .isInstanceOf(InvalidValueException.class)
                 .hasMessageContaining(message)

@@ -1,11 +1,11 @@
 package dev.fanfleet.launch;
 
-import static dev.fanfleet.launch.Jobs.LIMIT;
-import static dev.fanfleet.launch.Jobs.awaitOutput;
-import static dev.fanfleet.launch.Jobs.gpus;
-import static dev.fanfleet.launch.Jobs.lines;
-import static dev.fanfleet.launch.Jobs.sh;
-import static dev.fanfleet.launch.Jobs.until;
+import static dev.fanfleet.launch.JobFixtures.LIMIT;
+import static dev.fanfleet.launch.JobFixtures.awaitOutput;
+import static dev.fanfleet.launch.JobFixtures.gpus;
+import static dev.fanfleet.launch.JobFixtures.lines;
+import static dev.fanfleet.launch.JobFixtures.sh;
+import static dev.fanfleet.launch.JobFixtures.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -228,7 +228,7 @@ class LocalLauncherTest {
 
     @Test
     void mpsRunsUntilTheLastRankHasEnded() {
-        Stubs stubs = new Stubs(directory, "nvidia-cuda-mps-control");
+        StubPrograms stubs = new StubPrograms(directory, "nvidia-cuda-mps-control");
         Mps.Builder mps = Mps.builder().memoryLimit(Size.gibibytes(2));
         Launch.Builder launch = stubs.into(
                         sh(
@@ -249,7 +249,7 @@ class LocalLauncherTest {
 
     @Test
     void mpsIsStoppedWhenItsOwnerFails() {
-        Stubs stubs = new Stubs(directory, "nvidia-cuda-mps-control");
+        StubPrograms stubs = new StubPrograms(directory, "nvidia-cuda-mps-control");
         Job job = submit(stubs.into(sh("((RANK == 0)) && exit 4; sleep 300"))
                 .tasksPerNode(2)
                 .devices(gpus(1))
@@ -262,11 +262,11 @@ class LocalLauncherTest {
     @Test
     void onACancelMpsOutlivesARankThatTakesItsTime() {
         launcher = builder.stopLimit(Duration.ofMinutes(1)).build();
-        Stubs stubs = new Stubs(directory, "nvidia-cuda-mps-control");
+        StubPrograms stubs = new StubPrograms(directory, "nvidia-cuda-mps-control");
         String rank =
                 "trap 'trap \"\" TERM; sleep 4; echo saved >>\"$STUBS/mps.log\"; exit' TERM; echo ready; sleep 300 & wait";
         Job job = submit(stubs.into(sh(rank)).devices(gpus(1)).mps(Mps.builder().build()));
-        Jobs.awaitOutput(job, "ready", 1);
+        JobFixtures.awaitOutput(job, "ready", 1);
 
         job.cancel();
         job.await(LIMIT);
@@ -285,7 +285,7 @@ class LocalLauncherTest {
 
     @Test
     void aDaemonThatDoesNotStartStopsTheLaunch() {
-        Stubs stubs = new Stubs(directory, "nvidia-cuda-mps-control");
+        StubPrograms stubs = new StubPrograms(directory, "nvidia-cuda-mps-control");
         stubs.add("mps-broken", "");
 
         Job job = submit(stubs.into(sh("touch ran"))
@@ -299,7 +299,7 @@ class LocalLauncherTest {
 
     @Test
     void dockerGetsTheLeasedGpusTheDatasetAndNoValueInItsArguments() {
-        Stubs stubs = new Stubs(directory, "docker");
+        StubPrograms stubs = new StubPrograms(directory, "docker");
         Mount mount =
                 Mount.builder().dataset("d").path(stubs.directory.toString()).build();
 
@@ -324,7 +324,7 @@ class LocalLauncherTest {
 
     @Test
     void aCancelRemovesDockersContainers() {
-        Stubs stubs = new Stubs(directory, "docker");
+        StubPrograms stubs = new StubPrograms(directory, "docker");
         Job job = submit(stubs.into(Launch.builder())
                 .container(Container.docker("image").build())
                 .tasksPerNode(2)
@@ -385,10 +385,10 @@ class LocalLauncherTest {
 
     @Test
     void aDatasetIsOpenWhileTheCommandRuns() throws IOException {
-        Launch.Builder launch = Jobs.lookingForUsersOf(Jobs.dataset(directory));
+        Launch.Builder launch = JobFixtures.lookingForUsersOf(JobFixtures.dataset(directory));
         assertThat(lines(submit(launch), "")).containsExactly("in use");
 
-        Stubs stubs = new Stubs(directory);
+        StubPrograms stubs = new StubPrograms(directory);
         stubs.add("docker", "#!/bin/bash\nwhile [[ $1 != image ]]; do shift; done; exec \"${@:2}\"\n");
         stubs.into(launch).container(Container.docker("image").build());
         assertThat(lines(submit(launch), "")).containsExactly("in use");
@@ -396,7 +396,7 @@ class LocalLauncherTest {
 
     @Test
     void dockerIsNotLeftToCreateTheSourceOfAReadOnlyBind() {
-        Stubs stubs = new Stubs(directory, "docker");
+        StubPrograms stubs = new StubPrograms(directory, "docker");
         Launch.Builder launch = stubs.into(Launch.builder()).command("train");
         String missing = directory + "/mis typed";
 

@@ -20,7 +20,7 @@ class PastedNamesTest {
                 name -> SlurmOptions.builder().reservation(name).build(),
                 name -> SlurmOptions.builder().constraint(name).build(),
                 name -> Container.docker(name).build(),
-                name -> Jobs.sh("true").addModules(name).build());
+                name -> JobFixtures.sh("true").addModules(name).build());
 
         assertThat(users)
                 .allSatisfy(user -> assertThatThrownBy(() -> user.apply(pasted))

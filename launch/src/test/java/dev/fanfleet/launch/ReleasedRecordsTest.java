@@ -27,7 +27,7 @@ class ReleasedRecordsTest {
                 .lines()
                 .toList();
         jobs = handles.stream()
-                .map(Slurm.on(Stubs.ofCluster(directory).shell(Map.of()))::job)
+                .map(Slurm.on(StubPrograms.ofCluster(directory).shell(Map.of()))::job)
                 .toList();
     }
 

@@ -1,7 +1,7 @@
 package dev.fanfleet.launch;
 
-import static dev.fanfleet.launch.Jobs.gpus;
-import static dev.fanfleet.launch.Jobs.sh;
+import static dev.fanfleet.launch.JobFixtures.gpus;
+import static dev.fanfleet.launch.JobFixtures.sh;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fanfleet.accelerators.DeviceSelector;
@@ -98,7 +98,7 @@ class ShellCheckLabTest {
                 .run(Command.builder("shellcheck")
                         .addArguments("--format=gcc", "-")
                         .putEnvironment("LC_ALL", "C.UTF-8")
-                        .input(Stubs.script(launch))
+                        .input(StubPrograms.script(launch))
                         .build());
 
         assertThat(result.succeeded())

@@ -1,10 +1,10 @@
 package dev.fanfleet.launch;
 
-import static dev.fanfleet.launch.Jobs.LIMIT;
-import static dev.fanfleet.launch.Jobs.awaitOutput;
-import static dev.fanfleet.launch.Jobs.gpus;
-import static dev.fanfleet.launch.Jobs.lines;
-import static dev.fanfleet.launch.Jobs.until;
+import static dev.fanfleet.launch.JobFixtures.LIMIT;
+import static dev.fanfleet.launch.JobFixtures.awaitOutput;
+import static dev.fanfleet.launch.JobFixtures.gpus;
+import static dev.fanfleet.launch.JobFixtures.lines;
+import static dev.fanfleet.launch.JobFixtures.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -46,7 +46,7 @@ class SlurmLifeCycleLabTest {
     private static Job requeued;
     private static Job warnedTooOften;
     private static Job timedOut;
-    private static Stubs timedOutStubs;
+    private static StubPrograms timedOutStubs;
     private static List<Job> forgotten;
 
     @BeforeAll
@@ -66,7 +66,7 @@ class SlurmLifeCycleLabTest {
         warnedTooOften = slurm.submit(checkpointing.build());
         requeued = slurm.submit(checkpointing.putEnvironment("RESUME", "yes").build());
 
-        timedOutStubs = new Stubs(directory.resolve("timed-out"), "nvidia-cuda-mps-control");
+        timedOutStubs = new StubPrograms(directory.resolve("timed-out"), "nvidia-cuda-mps-control");
         timedOut = slurm.submit(timedOutStubs
                 .into(sh("echo ready; sleep 300"))
                 .nodes(2)
@@ -99,7 +99,7 @@ class SlurmLifeCycleLabTest {
     }
 
     private static Launch.Builder sh(String script) {
-        return Jobs.sh(script).workingDirectory(directory.toString());
+        return JobFixtures.sh(script).workingDirectory(directory.toString());
     }
 
     private static SlurmOptions.Builder options() {
@@ -174,7 +174,7 @@ class SlurmLifeCycleLabTest {
 
     @Test
     void ranksShareGpusThroughMpsWhichACancelStopsOnEveryNode() {
-        Stubs stubs = new Stubs(directory.resolve("cancelled"), "nvidia-cuda-mps-control");
+        StubPrograms stubs = new StubPrograms(directory.resolve("cancelled"), "nvidia-cuda-mps-control");
         Job job = slurm.submit(stubs.into(sh("""
                         echo "rank $RANK gpu $CUDA_VISIBLE_DEVICES threads $CUDA_MPS_ACTIVE_THREAD_PERCENTAGE"
                         ((LOCAL_RANK == 0)) && trap '' TERM

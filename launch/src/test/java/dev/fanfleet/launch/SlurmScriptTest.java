@@ -1,8 +1,8 @@
 package dev.fanfleet.launch;
 
-import static dev.fanfleet.launch.Jobs.gpus;
-import static dev.fanfleet.launch.Jobs.sh;
-import static dev.fanfleet.launch.Stubs.script;
+import static dev.fanfleet.launch.JobFixtures.gpus;
+import static dev.fanfleet.launch.JobFixtures.sh;
+import static dev.fanfleet.launch.StubPrograms.script;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fanfleet.accelerators.DeviceSelector;
@@ -28,11 +28,11 @@ class SlurmScriptTest {
     @TempDir
     Path directory;
 
-    private Stubs stubs;
+    private StubPrograms stubs;
 
     @BeforeEach
     void makeStubs() {
-        stubs = Stubs.ofCluster(directory);
+        stubs = StubPrograms.ofCluster(directory);
     }
 
     private String output(Launch.Builder launch, Map<String, String> variables) {
@@ -429,8 +429,8 @@ class SlurmScriptTest {
     @ParameterizedTest
     @CsvSource({"none", "apptainer", "pyxis"})
     void aDatasetIsOpenWhileTheCommandRunsAndNoLonger(String runtime) throws IOException {
-        Mount mount = Jobs.dataset(directory);
-        Launch.Builder launch = Jobs.lookingForUsersOf(mount);
+        Mount mount = JobFixtures.dataset(directory);
+        Launch.Builder launch = JobFixtures.lookingForUsersOf(mount);
         switch (runtime) {
             case "apptainer" -> launch.container(Container.apptainer("a.sif").build());
             case "pyxis" -> launch.container(Container.pyxis("image").build());

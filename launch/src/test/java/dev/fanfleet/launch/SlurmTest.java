@@ -1,6 +1,6 @@
 package dev.fanfleet.launch;
 
-import static dev.fanfleet.launch.Jobs.sh;
+import static dev.fanfleet.launch.JobFixtures.sh;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -120,7 +120,7 @@ class SlurmTest {
 
     @Test
     void sbatchGetsTheVeryScriptAndNoneOfAParentJobsVariables() {
-        Stubs stubs = Stubs.ofCluster(directory.resolve("100% %j"));
+        StubPrograms stubs = StubPrograms.ofCluster(directory.resolve("100% %j"));
         Slurm nested = Slurm.on(stubs.shell(Map.of(
                 "SLURM_ARRAY_JOB_ID",
                 "77",

@@ -1,9 +1,9 @@
 package dev.fanfleet.launch;
 
-import static dev.fanfleet.launch.Jobs.LIMIT;
-import static dev.fanfleet.launch.Jobs.awaitOutput;
-import static dev.fanfleet.launch.Jobs.gpus;
-import static dev.fanfleet.launch.Jobs.lines;
+import static dev.fanfleet.launch.JobFixtures.LIMIT;
+import static dev.fanfleet.launch.JobFixtures.awaitOutput;
+import static dev.fanfleet.launch.JobFixtures.gpus;
+import static dev.fanfleet.launch.JobFixtures.lines;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fanfleet.accelerators.DeviceSelector;
@@ -143,8 +143,8 @@ class WorkloadLabTest {
 
     @Test
     void gpusCanBeAskedForByTypeOrAsShards() {
-        Launch.Builder launch =
-                Jobs.sh("echo got $CUDA_VISIBLE_DEVICES $SLURM_SHARDS_ON_NODE").workingDirectory(site.toString());
+        Launch.Builder launch = JobFixtures.sh("echo got $CUDA_VISIBLE_DEVICES $SLURM_SHARDS_ON_NODE")
+                .workingDirectory(site.toString());
         Launch sharded = launch.slurm(SlurmOptions.builder().shards(2).build()).build();
         launch.slurm(SlurmOptions.builder().build());
 
@@ -174,7 +174,7 @@ class WorkloadLabTest {
 
     @Test
     void torchrunsWorkersShareGpusAndAFailureHasTheWorkersOwnCode() {
-        Stubs stubs = new Stubs(site, "nvidia-cuda-mps-control");
+        StubPrograms stubs = new StubPrograms(site, "nvidia-cuda-mps-control");
         String worker = """
                 echo "worker $RANK gpu $CUDA_VISIBLE_DEVICES $(nvidia-cuda-mps-control <<<ping)" | tee -a workers
                 until (($(wc -l <workers) == 8)); do sleep 0.2; done
@@ -283,7 +283,7 @@ class WorkloadLabTest {
                 launch.addModules(isambard().build().modules())
                         .container(Container.apptainer("mini.sif").build());
             case "pyxis" ->
-                new Stubs(site.resolve("pyxis"), "pyxis/srun")
+                new StubPrograms(site.resolve("pyxis"), "pyxis/srun")
                         .into(launch)
                         .container(Container.pyxis("image").build());
             default -> {}
@@ -307,8 +307,8 @@ class WorkloadLabTest {
     void underPyxisTheNodeWithoutTheDatasetIsNamed() {
         Lab.run(lab.shell("node1"), "sh", "-c", "mkdir /run/data && touch /run/data/shard");
 
-        JobResult result = submit(new Stubs(site.resolve("pyxis"), "pyxis/srun")
-                        .into(twoByTwo(Jobs.sh("true")))
+        JobResult result = submit(new StubPrograms(site.resolve("pyxis"), "pyxis/srun")
+                        .into(twoByTwo(JobFixtures.sh("true")))
                         .container(Container.pyxis("image").build())
                         .addMounts(
                                 Mount.builder().dataset("d").path("/run/data").build()))
@@ -320,11 +320,12 @@ class WorkloadLabTest {
     @Test
     void aLocalMpiJobKeepsItsDatasetOpen() throws IOException {
         try (LocalLauncher local = LocalLauncher.onThisHost()) {
-            Job job = local.submit(Jobs.lookingForUsersOf(Jobs.dataset(Files.createDirectory(site.resolve("local"))))
-                    .mpi(Mpi.PMIX)
-                    .putEnvironment("OMPI_ALLOW_RUN_AS_ROOT", "1")
-                    .putEnvironment("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")
-                    .build());
+            Job job = local.submit(
+                    JobFixtures.lookingForUsersOf(JobFixtures.dataset(Files.createDirectory(site.resolve("local"))))
+                            .mpi(Mpi.PMIX)
+                            .putEnvironment("OMPI_ALLOW_RUN_AS_ROOT", "1")
+                            .putEnvironment("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")
+                            .build());
 
             assertThat(lines(job, "")).contains("in use");
         }

@@ -15,7 +15,7 @@ import dev.fanfleet.launch.preflight.internal.engine.Fleet;
 import dev.fanfleet.launch.preflight.internal.engine.Host;
 import dev.fanfleet.launch.preflight.internal.engine.Rounds;
 import dev.fanfleet.launch.preflight.internal.job.Allocation;
-import dev.fanfleet.launch.preflight.internal.job.Placeholder;
+import dev.fanfleet.launch.preflight.internal.job.AllocationJob;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -129,7 +129,7 @@ public abstract class Preflight {
      */
     public Report runInAllocation(Shell loginNode, Launch launch, Duration waitLimit) {
         Require.positive("waitLimit", waitLimit);
-        try (Placeholder job = new Placeholder(loginNode, launch)) {
+        try (AllocationJob job = new AllocationJob(loginNode, launch)) {
             return run(job.start(waitLimit).shells());
         }
     }

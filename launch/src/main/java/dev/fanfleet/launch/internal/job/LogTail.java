@@ -20,12 +20,12 @@ public record LogTail(String name, long offset, long length) {
         int left = sizes.size();
         for (long size : sizes.stream().sorted().toList()) {
             if (size > room / left) {
-                return Math.min(room / left, Log.TAIL.toBytes());
+                return Math.min(room / left, JobLog.TAIL.toBytes());
             }
             room -= size;
             left--;
         }
-        return Log.TAIL.toBytes();
+        return JobLog.TAIL.toBytes();
     }
 
     /** The line that goes before a log that was cut; empty for a whole one. */

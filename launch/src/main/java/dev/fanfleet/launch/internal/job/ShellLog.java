@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Log files on a shell's host, by absolute path. Several, as an array has, can be tailed but not followed. */
-public record ShellLog(Shell shell, List<String> paths, Duration timeLimit) implements Log {
+public record ShellLog(Shell shell, List<String> paths, Duration timeLimit) implements JobLog {
     private static final String READ = Resources.text(ShellLog.class, "read-log.sh");
     private static final String READ_PARTS = Resources.text(ShellLog.class, "read-parts.sh");
     private static final Pattern SIZE = Pattern.compile("(?m)^ *(\\d+) (/[^\n]*)");

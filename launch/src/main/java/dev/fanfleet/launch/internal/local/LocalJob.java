@@ -10,10 +10,10 @@ import dev.fanfleet.launch.JobResult;
 import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.JobStatus;
 import dev.fanfleet.launch.Launch;
-import dev.fanfleet.launch.internal.job.Follower;
-import dev.fanfleet.launch.internal.job.Log;
+import dev.fanfleet.launch.internal.job.JobLog;
+import dev.fanfleet.launch.internal.job.JobWaiter;
+import dev.fanfleet.launch.internal.job.LogFollower;
 import dev.fanfleet.launch.internal.job.ShellLog;
-import dev.fanfleet.launch.internal.job.Waiter;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -25,18 +25,19 @@ import org.jspecify.annotations.Nullable;
 
 /** A job on this machine. One thread waits for its supervisor, and then frees what the job held. */
 public final class LocalJob implements Job {
-    private static final Waiter WAITER = new Waiter(Timekeeper.SYSTEM, Duration.ofMillis(50));
-    private static final Waiter FOLLOWER = new Waiter(Timekeeper.SYSTEM, Duration.ofMillis(250));
+    private static final JobWaiter WAITER = new JobWaiter(Timekeeper.SYSTEM, Duration.ofMillis(50));
+    private static final JobWaiter FOLLOWER = new JobWaiter(Timekeeper.SYSTEM, Duration.ofMillis(250));
 
     private final Launch launch;
-    private final Start start;
-    private final Scratch scratch;
+    private final LocalJobStarter start;
+    private final JobTempDirectory scratch;
     private final Process supervisor;
     private final Thread monitor;
     private final AtomicReference<@Nullable JobState> stop = new AtomicReference<>();
     private volatile @Nullable JobStatus end;
 
-    private LocalJob(Launch launch, Start start, Scratch scratch, Process supervisor, Runnable release) {
+    private LocalJob(
+            Launch launch, LocalJobStarter start, JobTempDirectory scratch, Process supervisor, Runnable release) {
         this.launch = launch;
         this.start = start;
         this.scratch = scratch;
@@ -46,9 +47,9 @@ public final class LocalJob implements Job {
 
     /** Once the job has started, {@code release} is run when its last process has ended. */
     public static LocalJob start(Launch launch, List<Selection> nodes, Duration grace, Runnable release) {
-        Start start = new Start(launch);
+        LocalJobStarter start = new LocalJobStarter(launch);
         try {
-            Scratch scratch = new Scratch();
+            JobTempDirectory scratch = new JobTempDirectory();
             LocalJob job;
             try {
                 job = new LocalJob(launch, start, scratch, start.supervisor(scratch, nodes, grace), release);
@@ -66,7 +67,7 @@ public final class LocalJob implements Job {
 
     private void monitor(Runnable release) {
         try {
-            Duration limit = launch.timeLimit().orElse(Waiter.NO_LIMIT);
+            Duration limit = launch.timeLimit().orElse(JobWaiter.NO_LIMIT);
             if (!supervisor.waitFor(TimeUnit.NANOSECONDS.convert(limit), TimeUnit.NANOSECONDS)) {
                 stop(JobState.TIMED_OUT);
             }
@@ -169,16 +170,16 @@ public final class LocalJob implements Job {
 
     @Override
     public JobResult follow(Consumer<String> lines, Duration waitLimit) {
-        Follower follower = new Follower(log(), lines);
+        LogFollower follower = new LogFollower(log(), lines);
         return FOLLOWER.await(() -> List.of(follower.catchUp(status())), waitLimit)
                 .get(0);
     }
 
-    private Log log() {
+    private JobLog log() {
         return start.outputFile().map(LocalJob::file).orElse(scratch);
     }
 
-    private static Log file(String path) {
+    private static JobLog file(String path) {
         return new ShellLog(Shell.local(), List.of(path), Duration.ofMinutes(1));
     }
 

@@ -9,7 +9,7 @@ import dev.fanfleet.launch.Container;
 import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.Mpi;
 import dev.fanfleet.launch.SlurmOptions;
-import dev.fanfleet.launch.internal.script.Layout;
+import dev.fanfleet.launch.internal.script.RankLayout;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,9 +48,9 @@ public final class LocalRules {
     /** The rules that wait for the devices to be known. */
     public static void check(Launch launch, Selection node) {
         node.warnings().forEach(warning -> log.warn("{}: {}", launch.name(), warning));
-        Layout.requireFit(launch, node.devices().size());
+        RankLayout.requireFit(launch, node.devices().size());
         launch.mps().ifPresent(mps -> {
-            int clients = Layout.clientsPerGpu(launch, node.devices().size());
+            int clients = RankLayout.clientsPerGpu(launch, node.devices().size());
             node.devices().forEach(gpu -> checkMps(mps, gpu, clients));
         });
     }

@@ -7,10 +7,10 @@ import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.Mpi;
 import dev.fanfleet.launch.internal.script.Bash;
-import dev.fanfleet.launch.internal.script.Layout;
-import dev.fanfleet.launch.internal.script.Placement;
-import dev.fanfleet.launch.internal.script.Setup;
-import dev.fanfleet.launch.internal.script.Task;
+import dev.fanfleet.launch.internal.script.JobSetupSection;
+import dev.fanfleet.launch.internal.script.RankLayout;
+import dev.fanfleet.launch.internal.script.TaskRenderer;
+import dev.fanfleet.launch.internal.script.TaskSpec;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -28,9 +28,9 @@ record LocalScript(
         Duration grace) {
 
     String render() {
-        int perNode = Layout.processesPerNode(launch);
+        int perNode = RankLayout.processesPerNode(launch);
         int tasks = perNode * launch.nodes();
-        String functions = Task.render(launch, placement(perNode));
+        String functions = TaskRenderer.render(launch, placement(perNode));
         boolean mpi = launch.mpi().filter(Mpi.PMIX::equals).isPresent();
         return "#!/bin/bash\nset -eo pipefail\n"
                 + "rm \"$0\" # it holds the environment\n"
@@ -42,22 +42,22 @@ record LocalScript(
                 + Bash.fragment(LocalScript.class, mpi ? "mpi-tasks.sh" : "tasks.sh")
                 + "export MASTER_ADDR=127.0.0.1 MASTER_PORT=" + port + " WORLD_SIZE=" + tasks
                 + " LOCAL_WORLD_SIZE=" + perNode + "\n"
-                + Setup.render(launch, "" + grace.toSeconds())
+                + JobSetupSection.render(launch, "" + grace.toSeconds())
                 + "declare -p PATH \"${!DOCKER_@}\" >\"$ff_record.started\"\n"
                 + "run_tasks " + tasks + " " + Bash.carry(functions, "ff_task") + "\n";
     }
 
-    private Placement placement(int perNode) {
+    private TaskSpec placement(int perNode) {
         List<String> ranks = List.of("export RANK=$ff_rank LOCAL_RANK=$((ff_rank % " + perNode + "))"
                 + " NODE_RANK=$((ff_rank / " + perNode + "))");
         if (nodes.isEmpty()) {
-            return new Placement(ranks, 0, List.of(), "", true);
+            return new TaskSpec(ranks, 0, List.of(), "", true);
         }
         List<String> granted = List.of(
                 "ff_nodes=(" + perNode(LocalScript::identifiers) + ") ff_indices=(" + perNode(LocalScript::indices)
                         + ")",
                 "ff_granted=${ff_nodes[NODE_RANK]}");
-        return new Placement(ranks, nodes.get(0).devices().size(), granted, "\"${ff_indices[NODE_RANK]}\"", true);
+        return new TaskSpec(ranks, nodes.get(0).devices().size(), granted, "\"${ff_indices[NODE_RANK]}\"", true);
     }
 
     private String perNode(Function<Selection, String> list) {

@@ -9,13 +9,17 @@ import java.util.OptionalLong;
 
 /** What one run of an nccl-tests program printed. */
 public record NcclLog(
-        List<Row> rows, int unreadableRows, OptionalInt ranks, OptionalLong outOfBounds, OptionalDouble average) {
+        List<Measurement> rows,
+        int unreadableRows,
+        OptionalInt ranks,
+        OptionalLong outOfBounds,
+        OptionalDouble average) {
     static final String NUMBER = "\\d{1,18}(?:\\.\\d{1,18})?(?:e[+-]?\\d{1,2})?";
 
     private static final TextLimit LIMIT = new TextLimit(90_000_000, 2_000_000, 1 << 20);
 
     /** One message size. {@code checked} tells whether values were compared; old tables count none as wrong. */
-    public record Row(long bytes, double outOfPlace, double inPlace, boolean checked, long wrong) {}
+    public record Measurement(long bytes, double outOfPlace, double inPlace, boolean checked, long wrong) {}
 
     public static NcclLog parse(String output) {
         LIMIT.excess(output).ifPresent(excess -> {

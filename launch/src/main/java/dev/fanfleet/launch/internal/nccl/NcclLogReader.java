@@ -27,9 +27,9 @@ final class NcclLogReader {
     private static final Pattern OUT_OF_BOUNDS = Pattern.compile("#?\\s*Out of bounds values\\s*:\\s*(\\d{1,18})");
     private static final Pattern AVERAGE = Pattern.compile("#?\\s*Avg bus bandwidth\\s*:\\s*(" + NcclLog.NUMBER + ")");
 
-    private final LogEntries entries = new LogEntries();
-    private final List<NcclLog.Row> rows = new ArrayList<>();
-    private @Nullable Columns columns;
+    private final NcclDebugLines entries = new NcclDebugLines();
+    private final List<NcclLog.Measurement> rows = new ArrayList<>();
+    private @Nullable NcclColumns columns;
     private int tables;
     private int unreadableRows;
     private OptionalInt ranks = OptionalInt.empty();
@@ -67,7 +67,7 @@ final class NcclLogReader {
     /** NCCL logs while a row is half printed; taking the entry out with its line breaks joins the row again. */
     private void readPrinted(String printed) {
         String line = Invisible.remove(printed);
-        Optional<Integer> entry = LogEntries.endOfHost(line);
+        Optional<Integer> entry = NcclDebugLines.endOfHost(line);
         if (entry.isEmpty()) {
             hold(undecorated(line).strip());
             unterminated = false;
@@ -106,7 +106,7 @@ final class NcclLogReader {
     }
 
     private void readLine(String line) {
-        Columns.ofHeader(line).ifPresent(header -> {
+        NcclColumns.ofHeader(line).ifPresent(header -> {
             columns = header;
             tables++;
         });
@@ -140,11 +140,11 @@ final class NcclLogReader {
         return ROW_START.matcher(line).lookingAt();
     }
 
-    private Optional<NcclLog.Row> row(String line) {
+    private Optional<NcclLog.Measurement> row(String line) {
         return columns != null && startsRow(line) ? columns.read(line) : Optional.empty();
     }
 
-    private void add(NcclLog.Row row) {
+    private void add(NcclLog.Measurement row) {
         if (rows.size() == MOST_ROWS) {
             throw new InvalidValueException("The nccl-tests table has more than " + Words.count(MOST_ROWS, "row")
                     + ", which is the limit. Measure fewer sizes.");

@@ -84,7 +84,7 @@ public final class ExecLimits {
 
     /** Apptainer is given each variable under three names. */
     private static List<String> prefixes(Launch launch) {
-        return launch.container().filter(Variables::isApptainer).isPresent() ? APPTAINER_PREFIXES : List.of("");
+        return launch.container().filter(ReservedVariables::isApptainer).isPresent() ? APPTAINER_PREFIXES : List.of("");
     }
 
     private static long bytes(String name, String value) {

@@ -7,11 +7,11 @@ import dev.fanfleet.launch.Container;
 import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.SlurmOptions;
 import dev.fanfleet.launch.internal.script.Bash;
-import dev.fanfleet.launch.internal.script.Invocation;
-import dev.fanfleet.launch.internal.script.Layout;
-import dev.fanfleet.launch.internal.script.Placement;
-import dev.fanfleet.launch.internal.script.Setup;
-import dev.fanfleet.launch.internal.script.Task;
+import dev.fanfleet.launch.internal.script.JobSetupSection;
+import dev.fanfleet.launch.internal.script.RankLayout;
+import dev.fanfleet.launch.internal.script.TaskCommandLine;
+import dev.fanfleet.launch.internal.script.TaskRenderer;
+import dev.fanfleet.launch.internal.script.TaskSpec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -38,7 +38,7 @@ public final class BatchScript {
         requireSupported(launch);
         SlurmOptions slurm = launch.slurm();
         String functions = functions(launch);
-        return "#!/bin/bash\n" + Directives.render(launch)
+        return "#!/bin/bash\n" + SbatchDirectives.render(launch)
                 + "set -eo pipefail\n"
                 + launch.workingDirectory()
                         .map(path -> "cd " + Bash.quote(path) + "\n")
@@ -47,9 +47,9 @@ public final class BatchScript {
                 + (slurm.warningTime().isPresent() ? fragment("warning.sh") : "")
                 + (slurm.requeueLimit() > 0 ? fragment("requeue.sh") : "")
                 + "\n" + functions + "\n"
-                + RENDEZVOUS.formatted(Layout.processesPerNode(launch))
-                + Setup.render(launch, KILL_WAIT)
-                + (Task.checksDatasetsApart(launch) ? datasetStep(launch, functions) : "")
+                + RENDEZVOUS.formatted(RankLayout.processesPerNode(launch))
+                + JobSetupSection.render(launch, KILL_WAIT)
+                + (TaskRenderer.checksDatasetsApart(launch) ? datasetStep(launch, functions) : "")
                 + srun(launch) + " bash -c " + Bash.carry(functions, "ff_task") + " &\n"
                 + "ff_srun=$! ff_why=''\n"
                 + await(slurm);
@@ -59,7 +59,7 @@ public final class BatchScript {
         launch.container().map(Container::kind).ifPresent(kind -> {
             Require.that(kind != Container.Kind.DOCKER, "container", kind, "must be Apptainer or Pyxis on Slurm");
         });
-        Layout.devicesPerNode(launch).ifPresent(BatchScript::requireGrantable);
+        RankLayout.devicesPerNode(launch).ifPresent(BatchScript::requireGrantable);
     }
 
     /** Slurm chooses the devices, and knows only their type and number. */
@@ -78,29 +78,30 @@ public final class BatchScript {
     }
 
     private static String functions(Launch launch) {
-        Optional<DeviceSelector> devices = Layout.devicesPerNode(launch);
+        Optional<DeviceSelector> devices = RankLayout.devicesPerNode(launch);
         int count = devices.map(selector -> selector.count().orElseThrow()).orElse(0);
         boolean gaudi = devices.filter(selector -> selector.vendor().equals(Vendor.GAUDI))
                 .isPresent();
         List<String> granted = new ArrayList<>();
         granted.add(gaudi ? "ff_find_modules " + count : "ff_granted=$CUDA_VISIBLE_DEVICES");
         String fragments = gaudi ? fragment("gaudi.sh") : "";
-        if (launch.mps().isPresent() && Layout.clientsPerGpu(launch, count) > MPS_CLIENTS_OF_ANY_GPU) {
+        if (launch.mps().isPresent() && RankLayout.clientsPerGpu(launch, count) > MPS_CLIENTS_OF_ANY_GPU) {
             fragments += fragment("mps-clients.sh");
-            granted.add("ff_require_mps_room " + Layout.clientsPerGpu(launch, count));
+            granted.add("ff_require_mps_room " + RankLayout.clientsPerGpu(launch, count));
         }
-        return fragments + Task.render(launch, new Placement(RANKS, count, granted, "\"$SLURM_STEP_GPUS\"", false));
+        return fragments
+                + TaskRenderer.render(launch, new TaskSpec(RANKS, count, granted, "\"$SLURM_STEP_GPUS\"", false));
     }
 
     private static String datasetStep(Launch launch, String functions) {
-        String step = Task.renderDatasetCheck(launch) + fragment("hold.sh");
+        String step = TaskRenderer.renderDatasetCheck(launch) + fragment("hold.sh");
         return step + "ff_hold_datasets " + Bash.carry(functions + step, "ff_hold") + "\n";
     }
 
     private static String srun(Launch launch) {
         List<String> words = new ArrayList<>(List.of("srun --export=ALL --kill-on-bad-exit=1"));
         launch.mpi().ifPresent(mpi -> words.add("--mpi=" + mpi.plugin()));
-        Directives.cpusPerProcess(launch).ifPresent(cpus -> words.add("--cpus-per-task=" + cpus));
+        SbatchDirectives.cpusPerProcess(launch).ifPresent(cpus -> words.add("--cpus-per-task=" + cpus));
         launch.slurm().srunOptions().forEach(option -> words.add(Bash.quote(option)));
         launch.container()
                 .filter(container -> container.kind() == Container.Kind.PYXIS)
@@ -109,14 +110,14 @@ public final class BatchScript {
     }
 
     private static List<String> pyxis(Launch launch, Container container) {
-        List<String> binds = new ArrayList<>(Invocation.binds(launch, container));
-        launch.mps().map(Invocation::mpsBind).ifPresent(binds::add);
+        List<String> binds = new ArrayList<>(TaskCommandLine.binds(launch, container));
+        launch.mps().map(TaskCommandLine::mpsBind).ifPresent(binds::add);
         List<String> options = new ArrayList<>(List.of(
                 Bash.quote("--container-image=" + container.image()),
                 "--container-mounts=\"$PWD:$PWD,${ff_record%/*}:${ff_record%/*}\""
                         + (binds.isEmpty() ? "" : Bash.quote("," + String.join(",", binds))),
                 "--container-workdir=\"$PWD\"",
-                "--container-env=" + String.join(",", Invocation.jobVariables(launch)),
+                "--container-env=" + String.join(",", TaskCommandLine.jobVariables(launch)),
                 container.runscript() ? "--container-entrypoint" : "--no-container-entrypoint"));
         Require.that(!launch.command().isEmpty(), "command", "empty", "must name a program under Pyxis");
         container.options().forEach(option -> options.add(Bash.quote(option)));

@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
 final class Dependencies {
     private Dependencies() {}
 
-    static void requireKnown(Client client, Optional<String> cluster, List<String> conditions) {
+    static void requireKnown(SlurmClient client, Optional<String> cluster, List<String> conditions) {
         List<String> needed = conditions.stream()
                 .filter(condition -> condition.matches("after(ok|notok|corr):.*"))
                 .flatMap(condition -> Arrays.stream(condition.split(":")).skip(1))

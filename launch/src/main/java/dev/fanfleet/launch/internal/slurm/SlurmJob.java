@@ -13,8 +13,8 @@ import dev.fanfleet.launch.Job;
 import dev.fanfleet.launch.JobResult;
 import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.JobStatus;
-import dev.fanfleet.launch.internal.job.Follower;
-import dev.fanfleet.launch.internal.job.Log;
+import dev.fanfleet.launch.internal.job.JobLog;
+import dev.fanfleet.launch.internal.job.LogFollower;
 import dev.fanfleet.launch.internal.job.LogPattern;
 import dev.fanfleet.launch.internal.job.ShellLog;
 import java.time.Duration;
@@ -30,20 +30,20 @@ import org.jspecify.annotations.Nullable;
 
 /** A job, an array or an element of one, on Slurm. */
 public final class SlurmJob implements Job {
-    private final Client client;
-    private final Handle handle;
+    private final SlurmClient client;
+    private final SlurmJobHandle handle;
 
     /** Kept once it is seen, because Slurm will forget it. */
     private volatile @Nullable JobStatus end;
 
-    public SlurmJob(Client client, Handle handle) {
+    public SlurmJob(SlurmClient client, SlurmJobHandle handle) {
         this.client = client;
         this.handle = handle;
     }
 
     /** Each job is asked about through its own client, since the caller's may be that of another cluster. */
-    public static List<JobStatus> statuses(Client caller, List<SlurmJob> jobs) {
-        Map<Client, Map<Handle, JobStatus>> fresh = new HashMap<>();
+    public static List<JobStatus> statuses(SlurmClient caller, List<SlurmJob> jobs) {
+        Map<SlurmClient, Map<SlurmJobHandle, JobStatus>> fresh = new HashMap<>();
         jobs.stream()
                 .filter(job -> job.end == null)
                 .collect(groupingBy(job -> job.client, mapping(job -> job.handle, toList())))
@@ -54,14 +54,15 @@ public final class SlurmJob implements Job {
     }
 
     /** The caller may have closed the jobs' shell and opened a new one, which will do if it finds these very jobs. */
-    private static Map<Handle, JobStatus> ask(Client own, Client caller, List<Handle> handles) {
+    private static Map<SlurmJobHandle, JobStatus> ask(
+            SlurmClient own, SlurmClient caller, List<SlurmJobHandle> handles) {
         try {
             return StatusQuery.run(own, handles);
         } catch (FanfleetException e) {
             if (own.equals(caller) || e instanceof OperationInterruptedException) {
                 throw e;
             }
-            Map<Handle, JobStatus> statuses = StatusQuery.run(caller, handles);
+            Map<SlurmJobHandle, JobStatus> statuses = StatusQuery.run(caller, handles);
             if (statuses.values().stream().anyMatch(status -> status.state() == JobState.UNKNOWN)) {
                 throw e;
             }
@@ -69,7 +70,7 @@ public final class SlurmJob implements Job {
         }
     }
 
-    private JobStatus settle(Map<Handle, JobStatus> fresh) {
+    private JobStatus settle(Map<SlurmJobHandle, JobStatus> fresh) {
         JobStatus status = Objects.requireNonNullElse(end, fresh.get(handle));
         if (status.state().ended() && status.state() != JobState.UNKNOWN) {
             end = status;
@@ -102,7 +103,7 @@ public final class SlurmJob implements Job {
         if (!result.succeeded()) {
             throw client.failure("scancel " + handle.id(), result);
         }
-        Records.noteCancel(client, handle);
+        ResultStore.noteCancel(client, handle);
     }
 
     @Override
@@ -124,7 +125,7 @@ public final class SlurmJob implements Job {
 
     @Override
     public JobResult await(Duration waitLimit) {
-        return Watch.await(client, List.of(this), UnaryOperator.identity(), waitLimit)
+        return SlurmJobPoller.await(client, List.of(this), UnaryOperator.identity(), waitLimit)
                 .get(0);
     }
 
@@ -132,11 +133,12 @@ public final class SlurmJob implements Job {
     public JobResult follow(Consumer<String> lines, Duration waitLimit) {
         Require.that(
                 handle.array().isEmpty(), "a job to follow", this, "must not be an array: follow one of elements()");
-        return Watch.await(client, List.of(this), new Follower(log(handle.output()), lines)::catchUp, waitLimit)
+        return SlurmJobPoller.await(
+                        client, List.of(this), new LogFollower(log(handle.output()), lines)::catchUp, waitLimit)
                 .get(0);
     }
 
-    private Log log(LogPattern pattern) {
+    private JobLog log(LogPattern pattern) {
         return new ShellLog(
                 client.shell(), handle.unitIds().stream().map(pattern::path).toList(), client.timeLimit());
     }

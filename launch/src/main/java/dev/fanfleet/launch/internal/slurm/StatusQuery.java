@@ -23,47 +23,47 @@ final class StatusQuery {
             JobState.UNKNOWN,
             JobState.SUCCEEDED);
 
-    private final Client client;
+    private final SlurmClient client;
     private final Optional<String> cluster;
-    private final Map<String, List<Row>> queue;
-    private final Records records;
-    private Map<String, List<Row>> accounting = Map.of();
+    private final Map<String, List<SlurmJobRow>> queue;
+    private final ResultStore records;
+    private Map<String, List<SlurmJobRow>> accounting = Map.of();
     private String accountingAnswer = "accounting has no record of its end";
 
-    private StatusQuery(Client client, Optional<String> cluster, List<Handle> handles) {
+    private StatusQuery(SlurmClient client, Optional<String> cluster, List<SlurmJobHandle> handles) {
         this.client = client;
         this.cluster = cluster;
         this.queue = client.queue(cluster, numbers(handles));
-        this.records = Records.read(client, having(handles, this::mayHaveEnded));
+        this.records = ResultStore.read(client, having(handles, this::mayHaveEnded));
         askAccounting(having(handles, this::needsAccounting));
     }
 
-    static Map<Handle, JobStatus> run(Client client, List<Handle> handles) {
-        Map<Handle, JobStatus> statuses = new HashMap<>();
-        handles.stream().collect(Collectors.groupingBy(Handle::cluster)).forEach((cluster, group) -> {
+    static Map<SlurmJobHandle, JobStatus> run(SlurmClient client, List<SlurmJobHandle> handles) {
+        Map<SlurmJobHandle, JobStatus> statuses = new HashMap<>();
+        handles.stream().collect(Collectors.groupingBy(SlurmJobHandle::cluster)).forEach((cluster, group) -> {
             StatusQuery query = new StatusQuery(client, cluster, group);
             group.forEach(handle -> statuses.put(handle, query.status(handle)));
         });
         return statuses;
     }
 
-    private void askAccounting(List<Handle> handles) {
+    private void askAccounting(List<SlurmJobHandle> handles) {
         if (handles.isEmpty()) {
             return;
         }
-        CommandResult result = sacct(handles, Row.ACCOUNTING_FORMAT);
+        CommandResult result = sacct(handles, SlurmJobRow.ACCOUNTING_FORMAT);
         if (result.stderr().contains("Invalid field")) {
-            result = sacct(handles, Row.OLDER_ACCOUNTING_FORMAT);
+            result = sacct(handles, SlurmJobRow.OLDER_ACCOUNTING_FORMAT);
         }
         if (result.succeeded()) {
-            accounting = Row.parseAccounting(result.stdout());
+            accounting = SlurmJobRow.parseAccounting(result.stdout());
         } else {
             accountingAnswer = "sacct failed with " + result;
         }
     }
 
     /** Without {@code --duplicates}, a later job with the same id would hide ours. */
-    private CommandResult sacct(List<Handle> handles, String format) {
+    private CommandResult sacct(List<SlurmJobHandle> handles, String format) {
         return client.slurm(
                 "sacct",
                 cluster,
@@ -74,31 +74,31 @@ final class StatusQuery {
                 "--format=" + format);
     }
 
-    private boolean mayHaveEnded(Handle handle, String unitId) {
+    private boolean mayHaveEnded(SlurmJobHandle handle, String unitId) {
         return rowInQueue(handle, unitId)
                 .filter(row -> !row.state().ended() && row.origin().contains(handle.tag()))
                 .isEmpty();
     }
 
-    private boolean needsAccounting(Handle handle, String unitId) {
+    private boolean needsAccounting(SlurmJobHandle handle, String unitId) {
         return listed(handle, unitId).isEmpty()
                 && records.result(handle, unitId).filter(ResultFile::conclusive).isEmpty();
     }
 
     /** Elements that were cancelled together before they started may be listed under the bare number. */
-    private Optional<Row> rowInQueue(Handle handle, String unitId) {
+    private Optional<SlurmJobRow> rowInQueue(SlurmJobHandle handle, String unitId) {
         return queue.getOrDefault(unitId, queue.getOrDefault(handle.number(), List.of())).stream()
                 .reduce((first, second) -> second);
     }
 
-    private Optional<Row> listed(Handle handle, String unitId) {
+    private Optional<SlurmJobRow> listed(SlurmJobHandle handle, String unitId) {
         boolean ended = records.result(handle, unitId).isPresent();
         return rowInQueue(handle, unitId)
                 .filter(row -> queue.containsKey(unitId) || !ended)
                 .filter(row -> isTagged(row, handle) || (!ended && isMovedScript(row, handle)));
     }
 
-    private JobStatus status(Handle handle) {
+    private JobStatus status(SlurmJobHandle handle) {
         if (handle.array().isEmpty()) {
             return status(handle, handle.id());
         }
@@ -121,7 +121,7 @@ final class StatusQuery {
         return array.build();
     }
 
-    private JobStatus status(Handle handle, String unitId) {
+    private JobStatus status(SlurmJobHandle handle, String unitId) {
         Optional<ResultFile> result = records.result(handle, unitId);
         return listed(handle, unitId)
                 .or(() -> needsAccounting(handle, unitId) ? accounted(handle, unitId) : Optional.empty())
@@ -130,7 +130,7 @@ final class StatusQuery {
                 .orElseGet(() -> withoutResult(handle, unitId));
     }
 
-    private JobStatus withoutResult(Handle handle, String unitId) {
+    private JobStatus withoutResult(SlurmJobHandle handle, String unitId) {
         if (records.cancelled(handle, unitId)) {
             return JobStatus.builder(unitId, JobState.CANCELLED).build();
         }
@@ -142,7 +142,7 @@ final class StatusQuery {
     }
 
     /** Accounting can show a job as running for ever, if it missed the end. A requeued job has a row per attempt. */
-    private Optional<Row> accounted(Handle handle, String unitId) {
+    private Optional<SlurmJobRow> accounted(SlurmJobHandle handle, String unitId) {
         return accounting.getOrDefault(unitId, List.of()).stream()
                 .filter(row -> isTagged(row, handle) || hasOnlyItsName(row, handle))
                 .reduce((first, second) -> second)
@@ -150,29 +150,29 @@ final class StatusQuery {
     }
 
     /** Ids come round again, but a submission's tag does not. A row without an origin goes by its id. */
-    private static boolean isTagged(Row row, Handle handle) {
+    private static boolean isTagged(SlurmJobRow row, SlurmJobHandle handle) {
         return row.origin().isEmpty() || row.origin().contains(handle.tag());
     }
 
     /** Accounting lacks the sbatch command before Slurm 21.08, and for a few seconds after a job's first record. */
-    private static boolean hasOnlyItsName(Row row, Handle handle) {
+    private static boolean hasOnlyItsName(SlurmJobRow row, SlurmJobHandle handle) {
         return List.of(handle.name().strip(), "|" + handle.name().stripTrailing())
                 .contains(row.origin());
     }
 
     /** A site's sbatch may move the script, which leaves only the job's name to go by. */
-    private static boolean isMovedScript(Row row, Handle handle) {
+    private static boolean isMovedScript(SlurmJobRow row, SlurmJobHandle handle) {
         return !row.origin().contains("/.fanfleet/")
                 && row.origin().endsWith("|" + handle.name().stripTrailing());
     }
 
-    private static List<Handle> having(List<Handle> handles, BiPredicate<Handle, String> unit) {
+    private static List<SlurmJobHandle> having(List<SlurmJobHandle> handles, BiPredicate<SlurmJobHandle, String> unit) {
         return handles.stream()
                 .filter(handle -> handle.unitIds().stream().anyMatch(id -> unit.test(handle, id)))
                 .toList();
     }
 
-    private static String numbers(List<Handle> handles) {
-        return handles.stream().map(Handle::number).distinct().collect(Collectors.joining(","));
+    private static String numbers(List<SlurmJobHandle> handles) {
+        return handles.stream().map(SlurmJobHandle::number).distinct().collect(Collectors.joining(","));
     }
 }

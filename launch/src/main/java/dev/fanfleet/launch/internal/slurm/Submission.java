@@ -28,13 +28,13 @@ public final class Submission {
     private static final Pattern DOUBT = Pattern.compile("(?i)timed? ?out|socket|zero bytes|connection|communicat"
             + "|(send|receive) failure|unexpected message|header lengths|insane message");
 
-    private final Client client;
+    private final SlurmClient client;
     private final Launch launch;
     private final String script;
     private final String directory;
     private final String records;
 
-    public Submission(Client client, Launch launch) {
+    public Submission(SlurmClient client, Launch launch) {
         this.client = client;
         this.launch = launch;
         this.script = BatchScript.render(launch);
@@ -47,14 +47,14 @@ public final class Submission {
     /** Asks whether Slurm would take the job, and gives its forecast. Makes no job and no file. */
     public String validate() {
         Dependencies.requireKnown(client, clusters(), launch.slurm().dependencies());
-        CommandResult result = client.ask(sbatch(Client.scrubbed(List.of("sbatch", "--test-only"))));
+        CommandResult result = client.ask(sbatch(SlurmClient.scrubbed(List.of("sbatch", "--test-only"))));
         if (!result.succeeded()) {
             throw refusal(result);
         }
         return Words.lastLines(result.stdout() + "\n" + result.stderr());
     }
 
-    public Handle submit() {
+    public SlurmJobHandle submit() {
         Dependencies.requireKnown(client, clusters(), launch.slurm().dependencies());
         try {
             return send();
@@ -64,7 +64,7 @@ public final class Submission {
         }
     }
 
-    private Handle send() {
+    private SlurmJobHandle send() {
         CommandResult result;
         try {
             result = client.shell().run(sbatch(submitArguments()));
@@ -92,8 +92,8 @@ public final class Submission {
         String file = records + "/job.sbatch";
         List<String> sbatch = new ArrayList<>(List.of("sbatch", "--parsable"));
         if (launch.workingDirectory().isEmpty()) {
-            sbatch.add("--output=" + Directives.logPath(launch, output(), anchor));
-            error().ifPresent(log -> sbatch.add("--error=" + Directives.logPath(launch, log, anchor)));
+            sbatch.add("--output=" + SbatchDirectives.logPath(launch, output(), anchor));
+            error().ifPresent(log -> sbatch.add("--error=" + SbatchDirectives.logPath(launch, log, anchor)));
         }
         sbatch.addAll(List.of(file, records));
 
@@ -101,8 +101,8 @@ public final class Submission {
                 List.of(file, "" + script.getBytes(StandardCharsets.UTF_8).length, records, output().directory()));
         error().ifPresent(log -> arguments.add(log.directory()));
         arguments.addAll(List.of("--", "bash"));
-        arguments.addAll(Client.scrubbed(sbatch));
-        return Client.bash(SUBMIT, "fanfleet", arguments);
+        arguments.addAll(SlurmClient.scrubbed(sbatch));
+        return SlurmClient.bash(SUBMIT, "fanfleet", arguments);
     }
 
     private Command sbatch(List<String> bashArguments) {
@@ -119,10 +119,10 @@ public final class Submission {
     }
 
     /** A busy controller may take the job in well after sbatch gave up. */
-    private Handle search(String symptom) {
+    private SlurmJobHandle search(String symptom) {
         Deadline deadline = client.time().deadline(client.timeLimit());
         while (true) {
-            Optional<Handle> found = lookUp();
+            Optional<SlurmJobHandle> found = lookUp();
             if (found.isPresent()) {
                 return found.get();
             }
@@ -134,7 +134,7 @@ public final class Submission {
         }
     }
 
-    private Optional<Handle> lookUp() {
+    private Optional<SlurmJobHandle> lookUp() {
         String tag = records.substring(records.lastIndexOf('/'));
         Optional<String> cluster = clusters();
         try {
@@ -148,7 +148,7 @@ public final class Submission {
                 }
             }
             return Optional.empty();
-        } catch (Client.UnansweredException e) {
+        } catch (SlurmClient.UnansweredException e) {
             return Optional.empty();
         }
     }
@@ -167,16 +167,16 @@ public final class Submission {
                 + client.failure("sbatch", result).getMessage());
     }
 
-    private Handle handle(String id, Optional<String> cluster) {
-        return new Handle(id, cluster, launch.name(), launch.slurm().array(), records, output(), error());
+    private SlurmJobHandle handle(String id, Optional<String> cluster) {
+        return new SlurmJobHandle(id, cluster, launch.name(), launch.slurm().array(), records, output(), error());
     }
 
     private LogPattern output() {
-        return Directives.output(launch).in(directory);
+        return SbatchDirectives.output(launch).in(directory);
     }
 
     private Optional<LogPattern> error() {
-        return Directives.error(launch).map(log -> log.in(directory));
+        return SbatchDirectives.error(launch).map(log -> log.in(directory));
     }
 
     private Optional<String> clusters() {
@@ -186,7 +186,7 @@ public final class Submission {
                 .reduce((first, second) -> second);
     }
 
-    private static String presentDirectory(Client client) {
+    private static String presentDirectory(SlurmClient client) {
         CommandResult result = client.ask(client.command("pwd", List.of("-P")).build());
         if (!result.succeeded() || !result.stdout().startsWith("/")) {
             throw new FanfleetException(

@@ -7,12 +7,12 @@ import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.internal.text.Resources;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.HostList;
-import dev.fanfleet.launch.internal.slurm.Client;
+import dev.fanfleet.launch.internal.slurm.SlurmClient;
 import java.util.List;
 
 /** The nodes of a Slurm job, reached by steps that overlap the job's own. No SSH is involved. */
 public record Allocation(Shell loginNode, String jobId) {
-    private static final String CLIENT = Resources.text(Client.class, "client.sh");
+    private static final String CLIENT = Resources.text(SlurmClient.class, "client.sh");
 
     /** The detail is the node list of a running job, and the reason of any other. */
     record State(String name, String detail) {

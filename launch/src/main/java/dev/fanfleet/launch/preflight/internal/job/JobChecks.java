@@ -6,7 +6,7 @@ import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.Container;
 import dev.fanfleet.launch.Mpi;
 import dev.fanfleet.launch.internal.script.Bash;
-import dev.fanfleet.launch.internal.script.Setup;
+import dev.fanfleet.launch.internal.script.JobSetupSection;
 import dev.fanfleet.launch.preflight.Check;
 import dev.fanfleet.launch.preflight.Probe;
 import dev.fanfleet.launch.preflight.Verdict;
@@ -26,7 +26,7 @@ public record JobChecks(String directory, String path, List<String> modules) {
     public static final JobChecks BARE = new JobChecks("", "", List.of());
 
     private static final Script SCRIPT = new Script(JobChecks.class, "job.sh");
-    private static final String MODULE_COMMAND = Bash.fragment(Setup.class, "modules.sh");
+    private static final String MODULE_COMMAND = Bash.fragment(JobSetupSection.class, "modules.sh");
     private static final Pattern PLUGIN = Pattern.compile("[a-z][a-z0-9_]*");
     private static final Set<String> PROSE =
             Set.of("srun", "plugin", "types", "are", "specific", "versions", "available");

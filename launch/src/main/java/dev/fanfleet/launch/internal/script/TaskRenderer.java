@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The bash function {@code ff_task}, which every task of a launch runs, with the functions that it calls. */
-public final class Task {
+public final class TaskRenderer {
     private final Launch launch;
     private final Set<String> fragments = new LinkedHashSet<>(List.of("task.sh"));
     private final List<String> lines = new ArrayList<>();
@@ -19,12 +19,12 @@ public final class Task {
     private final List<String> afterSuccess = new ArrayList<>();
     private final List<String> onTerm = new ArrayList<>();
 
-    private Task(Launch launch) {
+    private TaskRenderer(Launch launch) {
         this.launch = launch;
     }
 
-    public static String render(Launch launch, Placement placement) {
-        Task task = new Task(launch);
+    public static String render(Launch launch, TaskSpec placement) {
+        TaskRenderer task = new TaskRenderer(launch);
         task.lines.addAll(placement.ranks());
         if (!checksDatasetsApart(launch)) {
             task.checkDatasets();
@@ -33,8 +33,8 @@ public final class Task {
             task.use("torchrun.sh");
             task.add("ff_shares=()");
         }
-        Devices.assign(task, launch, placement);
-        String command = Invocation.render(task, launch, placement);
+        DeviceSection.assign(task, launch, placement);
+        String command = TaskCommandLine.render(task, launch, placement);
         task.add("ff_start " + command);
         task.passSignals(placement);
         task.lines.addAll(task.afterStart);
@@ -55,7 +55,7 @@ public final class Task {
 
     /** The function {@code ff_check}, for a step of its own. It needs those of {@link #render} too. */
     public static String renderDatasetCheck(Launch launch) {
-        Task task = new Task(launch);
+        TaskRenderer task = new TaskRenderer(launch);
         task.fragments.clear();
         task.checkDatasets();
         return task.function("ff_check");
@@ -102,12 +102,12 @@ public final class Task {
     }
 
     /** With control groups, Slurm signals only the process that it started, which is this shell. */
-    private void passSignals(Placement placement) {
+    private void passSignals(TaskSpec placement) {
         onTerm.add(0, placement.signalsReachCommand() ? "ff_note_stop" : "kill -TERM $ff_pid; ff_note_stop");
         String term = "trap '" + String.join("; ", onTerm) + "' TERM";
         if (placement.signalsReachCommand()) {
             add(term);
-        } else if (Invocation.warnsWorkers(launch)) {
+        } else if (TaskCommandLine.warnsWorkers(launch)) {
             use("workers.sh");
             add(term + "; trap 'ff_warn_workers $ff_pid' USR1");
         } else {
@@ -117,7 +117,7 @@ public final class Task {
 
     private String function(String name) {
         return fragments.stream()
-                        .map(fragment -> Bash.fragment(Task.class, fragment))
+                        .map(fragment -> Bash.fragment(TaskRenderer.class, fragment))
                         .collect(Collectors.joining())
                 + name + "() {\n" + String.join("\n", lines).indent(2) + "}\n";
     }

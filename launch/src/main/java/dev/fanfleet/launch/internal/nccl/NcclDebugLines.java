@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
  * Finds the entries of NCCL's own log, such as {@code [2026-01-02 03:04:05] node-a:11:12 [0] NCCL INFO Connected}. One
  * can start right after a cell of the table, with nothing between the cell and the host's name.
  */
-final class LogEntries {
+final class NcclDebugLines {
     private static final int LONGEST_HOST = 255;
     private static final int MOST_HOSTS = 100_000;
     private static final int LONGEST_TIMESTAMP = 64;

@@ -26,8 +26,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A job that asks for a launch's resources and only sleeps. It writes no file, and ends by itself if it is forgotten. */
-public final class Placeholder implements AutoCloseable {
-    private static final Logger log = LoggerFactory.getLogger(Placeholder.class);
+public final class AllocationJob implements AutoCloseable {
+    private static final Logger log = LoggerFactory.getLogger(AllocationJob.class);
     private static final Duration LIFETIME = Duration.ofMinutes(10);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(5);
     private static final Set<String> WAITING = Set.of("PENDING", "CONFIGURING");
@@ -42,7 +42,7 @@ public final class Placeholder implements AutoCloseable {
     /** The job is cancelled by name, which works even if sbatch's reply never came. */
     private final String name = "preflight-" + UUID.randomUUID();
 
-    public Placeholder(Shell loginNode, Launch launch) {
+    public AllocationJob(Shell loginNode, Launch launch) {
         launch.slurm()
                 .sbatchOptions()
                 .forEach(option -> Require.that(

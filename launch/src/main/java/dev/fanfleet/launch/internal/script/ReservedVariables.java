@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /** The variables that the scripts set, and those that a launch therefore may not. */
-public final class Variables {
+public final class ReservedVariables {
     static final List<String> RANKS = List.of("RANK", "LOCAL_RANK", "NODE_RANK", "WORLD_SIZE", "LOCAL_WORLD_SIZE");
     static final List<String> RENDEZVOUS = List.of("MASTER_ADDR", "MASTER_PORT");
 
@@ -28,7 +28,7 @@ public final class Variables {
             + "|EPOCH(REALTIME|SECONDS)|LINENO|HISTCMD|FUNCNAME|DIRSTACK|PIPESTATUS|OPT(IND|ERR|ARG)|IFS|(OLD)?PWD"
             + "|SHLVL|SHELLOPTS|PS[124]|POSIXLY_CORRECT|GLOBIGNORE|TMOUT|MAILCHECK");
 
-    private Variables() {}
+    private ReservedVariables() {}
 
     public static void check(Launch launch) {
         Require.environment("environment", launch.environment());
@@ -37,8 +37,9 @@ public final class Variables {
                 .ifPresent(port -> {
                     throw new InvalidValueException("MASTER_PORT in environment must be a number from 1 to 65535");
                 });
-        boolean devices = Layout.devicesPerNode(launch).isPresent();
-        boolean apptainer = launch.container().filter(Variables::isApptainer).isPresent();
+        boolean devices = RankLayout.devicesPerNode(launch).isPresent();
+        boolean apptainer =
+                launch.container().filter(ReservedVariables::isApptainer).isPresent();
         for (String name : launch.environment().keySet()) {
             refuseIf(RANKS.contains(name), name, "must not be one that differs by rank or follows from the shape");
             refuseIf(devices && DEVICES.matcher(name).matches(), name, "must leave the choice of devices to devices");

@@ -7,13 +7,13 @@ import java.nio.charset.StandardCharsets;
 import java.util.function.Consumer;
 
 /** Hands over a log's lines as they become whole. Not thread-safe. */
-public final class Follower {
-    private final Log log;
+public final class LogFollower {
+    private final JobLog log;
     private final Consumer<String> lines;
     private final ByteArrayOutputStream line = new ByteArrayOutputStream();
     private long offset;
 
-    public Follower(Log log, Consumer<String> lines) {
+    public LogFollower(JobLog log, Consumer<String> lines) {
         this.log = log;
         this.lines = lines;
     }
@@ -29,7 +29,7 @@ public final class Follower {
             } else {
                 offset += chunk.length;
                 split(chunk);
-                more = chunk.length == Log.CHUNK_BYTES;
+                more = chunk.length == JobLog.CHUNK_BYTES;
             }
         }
         if (status.state().ended()) {
@@ -46,7 +46,7 @@ public final class Follower {
                 line.write(b);
             }
         }
-        if (line.size() >= Log.TAIL.toBytes()) { // a progress bar never ends its line
+        if (line.size() >= JobLog.TAIL.toBytes()) { // a progress bar never ends its line
             emit();
         }
     }

@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
  *
  * @param origin what tells it from another job with its id: the script's path or the sbatch command, then its name
  */
-record Row(String word, String reason, OptionalInt exitCode, String hostList, String origin) {
+record SlurmJobRow(String word, String reason, OptionalInt exitCode, String hostList, String origin) {
     /** The origin, which may hold bars, comes last. */
     static final String QUEUE_FORMAT = "JobArrayID:|,State:|,Reason:|,exit_code:|,NodeList:|,Command:|,Name:";
 
@@ -44,20 +44,20 @@ record Row(String word, String reason, OptionalInt exitCode, String hostList, St
             "DEADLINE", "DeadLine",
             "PREEMPTED", "pre-empted");
 
-    static Map<String, List<Row>> parseQueue(String listing) {
+    static Map<String, List<SlurmJobRow>> parseQueue(String listing) {
         return parse(
                 listing,
                 6,
-                cells -> new Row(
+                cells -> new SlurmJobRow(
                         cell(cells, 1), cell(cells, 2), exitCode(cell(cells, 3)), cell(cells, 4), cell(cells, 5)));
     }
 
     /** The state may go on, as in "CANCELLED by 1000". */
-    static Map<String, List<Row>> parseAccounting(String listing) {
+    static Map<String, List<SlurmJobRow>> parseAccounting(String listing) {
         return parse(
                 listing,
                 5,
-                cells -> new Row(
+                cells -> new SlurmJobRow(
                         cell(cells, 1).replaceFirst("[ +].*", ""),
                         "",
                         exitCode(cell(cells, 2)),
@@ -115,14 +115,15 @@ record Row(String word, String reason, OptionalInt exitCode, String hostList, St
     }
 
     /** The rows of each id, the one to believe last: an element's own follows that of a range which holds it. */
-    private static Map<String, List<Row>> parse(String listing, int columns, Function<String[], Row> reader) {
-        Map<String, List<Row>> rows = new HashMap<>();
+    private static Map<String, List<SlurmJobRow>> parse(
+            String listing, int columns, Function<String[], SlurmJobRow> reader) {
+        Map<String, List<SlurmJobRow>> rows = new HashMap<>();
         listing.lines().map(line -> line.split("\\|", columns)).forEach(cells -> {
             Matcher id = ID.matcher(cell(cells, 0));
             if (cells.length < 2 || !id.matches()) {
                 return;
             }
-            Row row = reader.apply(cells);
+            SlurmJobRow row = reader.apply(cells);
             if (id.group(3) == null) {
                 rows.computeIfAbsent(id.group(), unused -> new ArrayList<>()).add(row);
                 return;

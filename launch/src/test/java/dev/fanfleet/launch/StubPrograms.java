@@ -13,19 +13,21 @@ import java.util.List;
 import java.util.Map;
 
 /** A directory of stand-in programs, which come first on the path and leave their notes beside themselves. */
-final class Stubs {
+final class StubPrograms {
     final Path directory;
 
-    Stubs(Path parent, String... programs) {
+    StubPrograms(Path parent, String... programs) {
         directory = parent.resolve("stubs");
         for (String program : programs) {
-            add(Path.of(program).getFileName().toString(), Resources.text(Stubs.class, "stubs/" + program + ".sh"));
+            add(
+                    Path.of(program).getFileName().toString(),
+                    Resources.text(StubPrograms.class, "stubs/" + program + ".sh"));
         }
     }
 
     /** Every Slurm command that a launcher or a script calls is among them, so no real one can be reached. */
-    static Stubs ofCluster(Path parent) {
-        Stubs stubs = new Stubs(
+    static StubPrograms ofCluster(Path parent) {
+        StubPrograms stubs = new StubPrograms(
                 parent,
                 "sbatch",
                 "srun",

@@ -5,21 +5,21 @@ import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.SlurmOptions;
 import dev.fanfleet.launch.internal.job.LogPattern;
-import dev.fanfleet.launch.internal.script.Layout;
+import dev.fanfleet.launch.internal.script.RankLayout;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalInt;
 
 /** The {@code #SBATCH} lines of a launch, and the one place that quotes text for them. */
-final class Directives {
+final class SbatchDirectives {
     private static final long MEBIBYTE = 1 << 20;
 
     private final StringBuilder lines = new StringBuilder();
 
-    private Directives() {}
+    private SbatchDirectives() {}
 
     static String render(Launch launch) {
-        Directives directives = new Directives();
+        SbatchDirectives directives = new SbatchDirectives();
         directives.shape(launch);
         directives.devices(launch);
         directives.files(launch);
@@ -61,14 +61,14 @@ final class Directives {
 
     /** Slurm's srun sizes the step by the processes that it starts. */
     static OptionalInt cpusPerProcess(Launch launch) {
-        int ranks = launch.tasksPerNode() / Layout.processesPerNode(launch);
+        int ranks = launch.tasksPerNode() / RankLayout.processesPerNode(launch);
         return launch.cpusPerTask().stream().map(cpus -> cpus * ranks).findFirst();
     }
 
     private void shape(Launch launch) {
         add("job-name", launch.name());
         add("nodes", launch.nodes());
-        add("ntasks-per-node", Layout.processesPerNode(launch));
+        add("ntasks-per-node", RankLayout.processesPerNode(launch));
         cpusPerProcess(launch).ifPresent(cpus -> add("cpus-per-task", cpus));
         launch.memoryPerNode().ifPresent(memory -> add("mem", ((memory.toBytes() - 1) / MEBIBYTE + 1) + "M"));
         launch.timeLimit().ifPresent(limit -> add("time", SlurmTime.format(limit)));
@@ -78,7 +78,7 @@ final class Directives {
         SlurmOptions slurm = launch.slurm();
         slurm.mpsUnits().ifPresent(units -> gres(slurm, "mps:" + units));
         slurm.shards().ifPresent(shards -> gres(slurm, "shard:" + shards));
-        Layout.devicesPerNode(launch).ifPresent(selector -> {
+        RankLayout.devicesPerNode(launch).ifPresent(selector -> {
             String resource = slurm.deviceResource().orElseGet(() -> "gpu" + type(selector)) + ":"
                     + selector.count().orElseThrow();
             if (!resource.startsWith("gpu:")) {

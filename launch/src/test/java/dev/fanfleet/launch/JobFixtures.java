@@ -14,10 +14,10 @@ import java.util.List;
 import java.util.function.BooleanSupplier;
 
 /** What the tests of jobs share. */
-final class Jobs {
+final class JobFixtures {
     static final Duration LIMIT = Duration.ofMinutes(3);
 
-    private Jobs() {}
+    private JobFixtures() {}
 
     static Launch.Builder sh(String script) {
         return Launch.builder().command("bash", "-c", script);

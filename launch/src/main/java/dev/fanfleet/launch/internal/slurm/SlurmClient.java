@@ -17,8 +17,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Runs Slurm's commands on a login node, with the limits that its user chose. */
-public record Client(Shell shell, Timekeeper time, Duration timeLimit, Duration pollInterval, Duration outageLimit) {
-    private static final String SCRUB = Resources.text(Client.class, "client.sh");
+public record SlurmClient(
+        Shell shell, Timekeeper time, Duration timeLimit, Duration pollInterval, Duration outageLimit) {
+    private static final String SCRUB = Resources.text(SlurmClient.class, "client.sh");
     private static final int NOT_FOUND = 127;
 
     /** A question got no answer, and might get one later. */
@@ -57,13 +58,19 @@ public record Client(Shell shell, Timekeeper time, Duration timeLimit, Duration 
     }
 
     /** What the queue still knows of these jobs, whose numbers are separated by commas. */
-    Map<String, List<Row>> queue(Optional<String> cluster, String numbers) {
+    Map<String, List<SlurmJobRow>> queue(Optional<String> cluster, String numbers) {
         CommandResult result = slurm(
-                "squeue", cluster, "-h", "--all", "--states=all", "--jobs=" + numbers, "--Format=" + Row.QUEUE_FORMAT);
+                "squeue",
+                cluster,
+                "-h",
+                "--all",
+                "--states=all",
+                "--jobs=" + numbers,
+                "--Format=" + SlurmJobRow.QUEUE_FORMAT);
         if (!result.succeeded() && !result.stderr().contains("Invalid job id")) {
             throw failure("squeue", result);
         }
-        return Row.parseQueue(result.stdout());
+        return SlurmJobRow.parseQueue(result.stdout());
     }
 
     CommandResult ask(Command command) {

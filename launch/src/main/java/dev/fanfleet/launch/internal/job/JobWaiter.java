@@ -13,14 +13,14 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /** Polls until jobs end: often at first, so that short jobs are quick, and then at the given interval. */
-public record Waiter(Timekeeper time, Duration interval) {
+public record JobWaiter(Timekeeper time, Duration interval) {
     public static final Duration NO_LIMIT = ChronoUnit.MILLENNIA.getDuration();
 
     private static final Duration FIRST_PAUSE = Duration.ofMillis(200);
 
     /** For a job that nothing is known about. */
-    public static Waiter plain(Timekeeper time) {
-        return new Waiter(time, Duration.ofSeconds(5));
+    public static JobWaiter plain(Timekeeper time) {
+        return new JobWaiter(time, Duration.ofSeconds(5));
     }
 
     public List<JobResult> await(Supplier<List<JobStatus>> poll, Duration limit) {

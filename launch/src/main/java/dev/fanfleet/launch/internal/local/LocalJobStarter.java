@@ -8,7 +8,7 @@ import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.internal.text.Resources;
 import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.internal.job.LogPattern;
-import dev.fanfleet.launch.internal.script.Layout;
+import dev.fanfleet.launch.internal.script.RankLayout;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -24,8 +24,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Prepares a local job's files, and starts its supervisor. */
-final class Start {
-    private static final String SUPERVISE = Resources.text(Start.class, "supervise.sh");
+final class LocalJobStarter {
+    private static final String SUPERVISE = Resources.text(LocalJobStarter.class, "supervise.sh");
 
     /** If this JVM is itself a task, frameworks would take its ranks for their own. */
     private static final Pattern PARENT_JOB = Pattern.compile(
@@ -35,7 +35,7 @@ final class Start {
     private final String directory;
     private final String id = "local-" + UUID.randomUUID().toString().substring(24);
 
-    Start(Launch launch) {
+    LocalJobStarter(Launch launch) {
         this.launch = launch;
         this.directory =
                 launch.workingDirectory().orElse(Path.of("").toAbsolutePath().toString());
@@ -53,7 +53,7 @@ final class Start {
         return launch.errorFile().map(pattern -> log(pattern).path(id));
     }
 
-    Process supervisor(Scratch scratch, List<Selection> nodes, Duration grace) throws IOException {
+    Process supervisor(JobTempDirectory scratch, List<Selection> nodes, Duration grace) throws IOException {
         String script =
                 new LocalScript(launch, nodes, directory, outputFile(), errorFile(), freePort(), grace).render();
         makeDirectories();
@@ -61,7 +61,7 @@ final class Start {
         List<String> command = new ArrayList<>(List.of("bash", "--norc", "-c", SUPERVISE, "fanfleet"));
         command.addAll(List.of(scratch.directory().toString(), id, "" + (grace.toSeconds() + 1)));
         if (LocalRules.usesDocker(launch)) {
-            IntStream.range(0, launch.nodes() * Layout.processesPerNode(launch))
+            IntStream.range(0, launch.nodes() * RankLayout.processesPerNode(launch))
                     .forEach(rank -> command.add(id + "-" + rank));
         }
         ProcessBuilder process = new ProcessBuilder(command)

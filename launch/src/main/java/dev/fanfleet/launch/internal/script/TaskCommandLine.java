@@ -10,24 +10,24 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** The command line of a task: the container's runtime, the adapt script, torchrun and the user's command. */
-public final class Invocation {
+public final class TaskCommandLine {
     /** Without these, each task of a clean container would run alone as rank 0 of 1, and succeed. */
     private static final List<String> KEPT_PREFIXES =
             List.of("SLURM_", "PMIX_", "PMI_", "OMPI_", "NCCL_", "CUDA_", "HABANA_", "UCX_", "FI_");
 
     private static final String NEXT_LINE = "\\\n ";
 
-    private final Task task;
+    private final TaskRenderer task;
     private final Launch launch;
     private final List<String> words = new ArrayList<>();
 
-    private Invocation(Task task, Launch launch) {
+    private TaskCommandLine(TaskRenderer task, Launch launch) {
         this.task = task;
         this.launch = launch;
     }
 
-    static String render(Task task, Launch launch, Placement placement) {
-        Invocation invocation = new Invocation(task, launch);
+    static String render(TaskRenderer task, Launch launch, TaskSpec placement) {
+        TaskCommandLine invocation = new TaskCommandLine(task, launch);
         launch.container().ifPresentOrElse(container -> invocation.enter(container, placement), invocation::direct);
         invocation.command();
         return String.join(" ", invocation.words);
@@ -40,9 +40,9 @@ public final class Invocation {
     /** The variables that the job's shell exports, and that must win over an image's. */
     public static List<String> jobVariables(Launch launch) {
         return Stream.of(
-                        Variables.RENDEZVOUS.stream(),
+                        ReservedVariables.RENDEZVOUS.stream(),
                         launch.cpusPerTask().stream().mapToObj(cpus -> "OMP_NUM_THREADS"),
-                        Variables.shared(launch).stream().map(Map.Entry::getKey))
+                        ReservedVariables.shared(launch).stream().map(Map.Entry::getKey))
                 .flatMap(names -> names)
                 .distinct()
                 .toList();
@@ -67,7 +67,7 @@ public final class Invocation {
         return mps.sitePipeDirectory().orElse(mps.directory()).replaceFirst("/[^/]*\\{index}.*", "");
     }
 
-    private void enter(Container container, Placement placement) {
+    private void enter(Container container, TaskSpec placement) {
         switch (container.kind()) {
             case APPTAINER -> apptainer("apptainer", container);
             case SINGULARITY -> apptainer("singularity", container);
@@ -78,7 +78,7 @@ public final class Invocation {
     }
 
     private void direct() {
-        List<String> variables = Variables.forCommandOnly(launch, "");
+        List<String> variables = ReservedVariables.forCommandOnly(launch, "");
         if (!variables.isEmpty()) {
             // Through sh, because env would take a program with "=" in its path for one more variable.
             add("env", String.join(" ", variables), "/bin/sh -c 'exec \"$@\"' sh", NEXT_LINE);
@@ -89,12 +89,12 @@ public final class Invocation {
         task.use("apptainer.sh");
         task.add("ff_forward " + forwarded(container.cleanEnvironment()));
         Stream.of("APPTAINERENV_", "SINGULARITYENV_")
-                .flatMap(prefix -> Variables.forCommandOnly(launch, prefix).stream())
+                .flatMap(prefix -> ReservedVariables.forCommandOnly(launch, prefix).stream())
                 .forEach(variable -> task.add("export " + variable));
         boolean run = container.runscript() && container.adaptScript().isEmpty();
         add(program, run ? "run" : "exec", "--no-eval");
         addIf(container.cleanEnvironment(), "--cleanenv");
-        addIf(Devices.uses(launch, Vendor.NVIDIA) || sharesThroughSlurm(), "--nv");
+        addIf(DeviceSection.uses(launch, Vendor.NVIDIA) || sharesThroughSlurm(), "--nv");
         add("--pwd \"$PWD\"");
         bind("--bind", container);
         addIf(
@@ -103,7 +103,7 @@ public final class Invocation {
         image(container);
     }
 
-    private void docker(Container container, Placement placement) {
+    private void docker(Container container, TaskSpec placement) {
         task.use("docker.sh");
         container.binds().stream()
                 .filter(bind -> bind.endsWith(":ro"))
@@ -111,12 +111,12 @@ public final class Invocation {
         task.add("ff_forward " + forwarded(true));
         add("docker run --rm --init --name \"$ff_job-$RANK\" --network host --ipc host --user \"$UID:$(id -g)\"");
         add(NEXT_LINE, "\"${ff_variables[@]}\" --workdir \"$PWD\"");
-        Variables.forCommandOnly(launch, "").forEach(variable -> add("--env", variable));
-        addIf(Devices.uses(launch, Vendor.NVIDIA), "--gpus \"\\\"device=$ff_granted\\\"\"");
+        ReservedVariables.forCommandOnly(launch, "").forEach(variable -> add("--env", variable));
+        addIf(DeviceSection.uses(launch, Vendor.NVIDIA), "--gpus \"\\\"device=$ff_granted\\\"\"");
         addIf(
-                Devices.uses(launch, Vendor.GAUDI),
+                DeviceSection.uses(launch, Vendor.GAUDI),
                 "--runtime habana --env HABANA_VISIBLE_DEVICES=" + placement.indices());
-        int processes = Layout.processesPerNode(launch);
+        int processes = RankLayout.processesPerNode(launch);
         launch.cpusPerTask().ifPresent(cpus -> add("--cpus " + cpus * (launch.tasksPerNode() / processes)));
         launch.memoryPerNode().ifPresent(memory -> add("--memory " + memory.toBytes() / processes));
         addIf(!container.runscript(), "--entrypoint ''");
@@ -148,10 +148,10 @@ public final class Invocation {
 
     private void adapt(String script, Container container) {
         task.use("adapt.sh");
-        task.add("ff_keep " + String.join(" ", taskVariables()) + " " + String.join(" ", Variables.RENDEZVOUS));
+        task.add("ff_keep " + String.join(" ", taskVariables()) + " " + String.join(" ", ReservedVariables.RENDEZVOUS));
         task.afterSuccess("ff_require_ran");
         add(Bash.quote(script), "/bin/sh -c \"$ff_restore\" \"$ff_record.ran.$RANK\"", NEXT_LINE);
-        addIf(container.runscript() && Variables.isApptainer(container), "/.singularity.d/runscript");
+        addIf(container.runscript() && ReservedVariables.isApptainer(container), "/.singularity.d/runscript");
     }
 
     private void command() {
@@ -162,7 +162,7 @@ public final class Invocation {
             add("--node_rank=\"$NODE_RANK\"", NEXT_LINE);
             add("--master_addr=\"$MASTER_ADDR\" --master_port=\"$MASTER_PORT\"");
             add(NEXT_LINE);
-            words.addAll(Torchrun.of(launch).words());
+            words.addAll(TorchrunArguments.of(launch).words());
         } else {
             launch.command().forEach(word -> add(Bash.quote(word)));
         }
@@ -174,7 +174,7 @@ public final class Invocation {
     }
 
     private List<String> taskVariables() {
-        return Stream.concat(Variables.RANKS.stream(), task.deviceVariables().stream())
+        return Stream.concat(ReservedVariables.RANKS.stream(), task.deviceVariables().stream())
                 .toList();
     }
 

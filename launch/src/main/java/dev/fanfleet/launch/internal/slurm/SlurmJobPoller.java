@@ -8,29 +8,29 @@ import dev.fanfleet.core.internal.time.Deadline;
 import dev.fanfleet.launch.JobResult;
 import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.JobStatus;
-import dev.fanfleet.launch.internal.job.Waiter;
+import dev.fanfleet.launch.internal.job.JobWaiter;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** One wait for jobs, which rides out a restart of the controller or a dropped connection. */
-public final class Watch {
-    private final Client client;
+public final class SlurmJobPoller {
+    private final SlurmClient client;
     private final List<SlurmJob> jobs;
     private final UnaryOperator<JobStatus> onEachPoll;
     private @Nullable Deadline outage;
 
-    private Watch(Client client, List<SlurmJob> jobs, UnaryOperator<JobStatus> onEachPoll) {
+    private SlurmJobPoller(SlurmClient client, List<SlurmJob> jobs, UnaryOperator<JobStatus> onEachPoll) {
         this.client = client;
         this.jobs = jobs;
         this.onEachPoll = onEachPoll;
     }
 
     public static List<JobResult> await(
-            Client client, List<SlurmJob> jobs, UnaryOperator<JobStatus> onEachPoll, Duration limit) {
-        Watch watch = new Watch(client, jobs, onEachPoll);
-        return new Waiter(client.time(), client.pollInterval()).await(watch::poll, limit);
+            SlurmClient client, List<SlurmJob> jobs, UnaryOperator<JobStatus> onEachPoll, Duration limit) {
+        SlurmJobPoller watch = new SlurmJobPoller(client, jobs, onEachPoll);
+        return new JobWaiter(client.time(), client.pollInterval()).await(watch::poll, limit);
     }
 
     private List<JobStatus> poll() {
@@ -39,7 +39,7 @@ public final class Watch {
                     SlurmJob.statuses(client, jobs).stream().map(onEachPoll).toList();
             outage = null;
             return statuses;
-        } catch (Client.UnansweredException | HostUnreachableException | OutcomeUnknownException e) {
+        } catch (SlurmClient.UnansweredException | HostUnreachableException | OutcomeUnknownException e) {
             outage = outage == null ? client.time().deadline(client.outageLimit()) : outage;
             if (outage.passed()) {
                 throw new FanfleetException(

@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
  * @param id the job's number, with the index if it is an element of an array
  * @param records the directory of this submission's result files, whose name is unique
  */
-public record Handle(
+public record SlurmJobHandle(
         String id,
         Optional<String> cluster,
         String name,
@@ -32,7 +32,7 @@ public record Handle(
     private static final Pattern FIELD = Pattern.compile("([a-z]+)=((?:[\\w.*+/-]++|%\\p{XDigit}{2})*+)");
     private static final String RULE = "must be what Job.handle() gave for a Slurm job";
 
-    public static Handle parse(String text) {
+    public static SlurmJobHandle parse(String text) {
         Matcher form = FORM.matcher(text.strip());
         Require.that(form.matches(), "handle", text, RULE);
         Require.that(
@@ -43,7 +43,7 @@ public record Handle(
             Require.that(field.matches(), "handle", text, RULE);
             fields.put(field.group(1), URLDecoder.decode(field.group(2), UTF_8));
         }
-        Handle handle = new Handle(
+        SlurmJobHandle handle = new SlurmJobHandle(
                 fields.getOrDefault("id", ""),
                 Optional.ofNullable(fields.get("cluster")),
                 fields.getOrDefault("name", ""),
@@ -92,8 +92,8 @@ public record Handle(
                 : indices().stream().map(index -> id + "_" + index).toList();
     }
 
-    Handle element(int index) {
-        return new Handle(id + "_" + index, cluster, name, Optional.empty(), records, output, error);
+    SlurmJobHandle element(int index) {
+        return new SlurmJobHandle(id + "_" + index, cluster, name, Optional.empty(), records, output, error);
     }
 
     private static String field(String name, String value) {

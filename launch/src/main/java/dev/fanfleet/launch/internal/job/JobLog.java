@@ -4,7 +4,7 @@ import dev.fanfleet.core.Size;
 import org.jspecify.annotations.Nullable;
 
 /** Output that may still be growing. */
-public interface Log {
+public interface JobLog {
     Size TAIL = Size.mebibytes(16);
     int CHUNK_BYTES = 1 << 20;
 

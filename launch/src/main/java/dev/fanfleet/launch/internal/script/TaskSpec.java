@@ -11,5 +11,5 @@ import java.util.List;
  * @param indices a word for the same devices' indices on the host
  * @param signalsReachCommand whether a signal to the task reaches its command without being passed on
  */
-public record Placement(
+public record TaskSpec(
         List<String> ranks, int devices, List<String> granted, String indices, boolean signalsReachCommand) {}

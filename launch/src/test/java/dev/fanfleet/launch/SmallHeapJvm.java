@@ -8,8 +8,8 @@ import dev.fanfleet.core.Shell;
 import java.nio.file.Path;
 
 /** Runs a main class in a JVM of its own, with a heap of 256 MB and warnings on its standard error. */
-final class Jvm {
-    private Jvm() {}
+final class SmallHeapJvm {
+    private SmallHeapJvm() {}
 
     static CommandResult run(Class<?> main, String... arguments) {
         CommandResult result = Shell.local()
@@ -19,7 +19,7 @@ final class Jvm {
                         .addArguments("-cp", System.getProperty("java.class.path"), main.getName())
                         .addArguments(arguments)
                         .removeEnvironment("JAVA_TOOL_OPTIONS")
-                        .timeLimit(Jobs.LIMIT)
+                        .timeLimit(JobFixtures.LIMIT)
                         .build());
         assertThat(result.succeeded()).as(result.stderr()).isTrue();
         return result;

@@ -7,22 +7,22 @@ import java.util.List;
 import java.util.Set;
 
 /** A launch's arguments for torchrun, split into the agent's options and what each worker runs. */
-public record Torchrun(List<String> options, List<String> worker) {
+public record TorchrunArguments(List<String> options, List<String> worker) {
     private static final Set<String> FLAGS = Set.of("--module", "--no-python", "--virtual-local-rank");
 
     /** The last of two options wins, and nodes that each formed a world of their own would succeed. */
     private static final List<String> OURS =
             List.of("--nnodes", "--nproc-per-node", "--node-rank", "--master-addr", "--master-port", "--standalone");
 
-    static Torchrun of(Launch launch) {
+    static TorchrunArguments of(Launch launch) {
         List<String> words = launch.command();
         List<String> options =
                 words.stream().takeWhile(word -> word.startsWith("-")).toList();
-        return new Torchrun(options, words.subList(options.size(), words.size()));
+        return new TorchrunArguments(options, words.subList(options.size(), words.size()));
     }
 
     public static void check(Launch launch) {
-        Torchrun torchrun = of(launch);
+        TorchrunArguments torchrun = of(launch);
         for (String option : torchrun.options) {
             String name = name(option);
             // torchrun takes any start of an option's name for the whole.
@@ -57,7 +57,7 @@ public record Torchrun(List<String> options, List<String> worker) {
     }
 
     private boolean has(String flag) {
-        return options.stream().map(Torchrun::name).anyMatch(flag::equals);
+        return options.stream().map(TorchrunArguments::name).anyMatch(flag::equals);
     }
 
     private static String name(String option) {

@@ -1,7 +1,7 @@
 package dev.fanfleet.launch.internal.local;
 
 import dev.fanfleet.core.FanfleetException;
-import dev.fanfleet.launch.internal.job.Log;
+import dev.fanfleet.launch.internal.job.JobLog;
 import dev.fanfleet.launch.internal.job.LogTail;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -18,13 +18,13 @@ import org.slf4j.LoggerFactory;
  * A job's private temporary directory, which is deleted when the job ends. The default log in it stays open, and so
  * readable, until the job object is collected.
  */
-final class Scratch implements Log {
-    private static final Logger log = LoggerFactory.getLogger(Scratch.class);
+final class JobTempDirectory implements JobLog {
+    private static final Logger log = LoggerFactory.getLogger(JobTempDirectory.class);
 
     private final Path directory;
     private final RandomAccessFile output;
 
-    Scratch() throws IOException {
+    JobTempDirectory() throws IOException {
         directory = Files.createTempDirectory("fanfleet-job").toAbsolutePath();
         output = new RandomAccessFile(Files.createFile(file("output")).toFile(), "r");
     }

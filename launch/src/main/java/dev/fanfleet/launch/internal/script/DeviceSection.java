@@ -8,10 +8,10 @@ import java.util.Arrays;
 import java.util.stream.Collectors;
 
 /** The lines of a task that pick its devices from those that its node was granted. */
-final class Devices {
-    private Devices() {}
+final class DeviceSection {
+    private DeviceSection() {}
 
-    static void assign(Task task, Launch launch, Placement placement) {
+    static void assign(TaskRenderer task, Launch launch, TaskSpec placement) {
         if (placement.devices() == 0) {
             return;
         }
@@ -31,20 +31,20 @@ final class Devices {
     }
 
     static boolean uses(Launch launch, Vendor vendor) {
-        return Layout.devicesPerNode(launch)
+        return RankLayout.devicesPerNode(launch)
                 .filter(selector -> selector.vendor().equals(vendor))
                 .isPresent();
     }
 
-    private static void pickOwn(Task task, Launch launch, int devices) {
-        int own = Layout.pins(launch) ? devices / launch.tasksPerNode() : devices;
+    private static void pickOwn(TaskRenderer task, Launch launch, int devices) {
+        int own = RankLayout.pins(launch) ? devices / launch.tasksPerNode() : devices;
         String first = own == devices ? "0" : own == 1 ? "\"$LOCAL_RANK\"" : "$((LOCAL_RANK * " + own + "))";
         task.add("ff_pick \"$ff_granted\" " + first + " " + own);
     }
 
     /** Ranks with one card each all get the same list, as Gaudi's collectives need, and their own module. */
-    private static void assignModules(Task task, Launch launch, int cards) {
-        if (cards == Layout.processesPerNode(launch)) {
+    private static void assignModules(TaskRenderer task, Launch launch, int cards) {
+        if (cards == RankLayout.processesPerNode(launch)) {
             task.add("ff_pick \"$ff_granted\" \"$LOCAL_RANK\" 1");
             task.exportDevice("HLS_MODULE_ID", "$ff_picked");
             task.add("ff_pick \"$ff_granted\" 0 " + cards);
@@ -55,7 +55,7 @@ final class Devices {
         task.exportDevice("HABANA_VISIBLE_MODULES", "$ff_picked");
     }
 
-    private static void share(Task task, Launch launch, Mps mps, Placement placement) {
+    private static void share(TaskRenderer task, Launch launch, Mps mps, TaskSpec placement) {
         Require.that(
                 mps.memoryLimits().isEmpty(),
                 "memoryLimits of mps",
@@ -83,7 +83,7 @@ final class Devices {
                         task.exportDevice("CUDA_MPS_PINNED_DEVICE_MEM_LIMIT", "0=" + limit.toMebibytes() + "MB"));
     }
 
-    private static void startOwn(Task task, Mps mps, Placement placement) {
+    private static void startOwn(TaskRenderer task, Mps mps, TaskSpec placement) {
         task.use("mps-private.sh");
         task.add("ff_mps=" + Bash.quote(mps.directory().replaceFirst("/+$", "") + "/ff-mps.") + "$ff_key.$NODE_RANK");
         task.add("ff_pick \"$ff_granted\" 0 " + placement.devices());
@@ -94,13 +94,13 @@ final class Devices {
     }
 
     /** A client numbers its GPUs by their place in the daemon's list. */
-    private static void joinOwn(Task task, Mps mps) {
+    private static void joinOwn(TaskRenderer task, Mps mps) {
         task.exportDevice("CUDA_MPS_PIPE_DIRECTORY", mps.daemonPerGpu() ? "$ff_mps/$ff_gpu" : "$ff_mps/0");
         task.exportDevice("CUDA_VISIBLE_DEVICES", mps.daemonPerGpu() ? "0" : "$ff_gpu");
         task.add("ff_within \"$ff_mps_seconds\" ff_mps_answers || ff_mps_missing");
     }
 
-    private static void joinSite(Task task, String directory, Placement placement) {
+    private static void joinSite(TaskRenderer task, String directory, TaskSpec placement) {
         task.add("ff_pick \"$ff_granted\" \"$ff_gpu\" 1");
         if (directory.contains(Mps.INDEX)) {
             task.add("ff_pick " + placement.indices() + " \"$ff_gpu\" 1");

@@ -8,10 +8,10 @@ import dev.fanfleet.launch.Launch;
 import java.util.Optional;
 
 /** How a launch's ranks fall on a node's processes and devices. */
-public final class Layout {
+public final class RankLayout {
     private static final int MOST_MPS_CLIENTS = 60;
 
-    private Layout() {}
+    private RankLayout() {}
 
     /** The tasks that a launcher starts on a node. Under torchrun that is the agent, which starts the ranks. */
     public static int processesPerNode(Launch launch) {

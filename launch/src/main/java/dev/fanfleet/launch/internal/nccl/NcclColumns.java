@@ -12,13 +12,13 @@ import java.util.regex.Pattern;
  *
  * @param mostLeadingCells how many cells may precede the time; a row with more has run into another
  */
-record Columns(int mostLeadingCells, List<String> names) {
+record NcclColumns(int mostLeadingCells, List<String> names) {
     private static final Pattern BLANKS = Pattern.compile("\\s+");
     private static final Pattern NUMBER = Pattern.compile(NcclLog.NUMBER);
     private static final Pattern VERDICT = Pattern.compile("N/A?|\\d{1,18}|\\d(\\.\\d{1,18})?e[+-]\\d\\d");
     private static final Pattern TIMESTAMP = Pattern.compile("\\s\\d{4}-\\d\\d-\\d\\d[ T].*");
 
-    static Optional<Columns> ofHeader(String line) {
+    static Optional<NcclColumns> ofHeader(String line) {
         if (!line.startsWith("#") || !line.contains("busbw")) {
             return Optional.empty();
         }
@@ -30,11 +30,13 @@ record Columns(int mostLeadingCells, List<String> names) {
                 .skip(leading)
                 .takeWhile(name -> !name.equals("timestamp"))
                 .toList();
-        return Collections.frequency(names, "busbw") == 2 ? Optional.of(new Columns(leading, names)) : Optional.empty();
+        return Collections.frequency(names, "busbw") == 2
+                ? Optional.of(new NcclColumns(leading, names))
+                : Optional.empty();
     }
 
     /** Empty if the row is cut short or garbled. */
-    Optional<NcclLog.Row> read(String line) {
+    Optional<NcclLog.Measurement> read(String line) {
         List<String> all =
                 BLANKS.splitAsStream(TIMESTAMP.matcher(line).replaceFirst("")).toList();
         int first = all.size() - names.size();
@@ -58,8 +60,8 @@ record Columns(int mostLeadingCells, List<String> names) {
                 wrong += name.equals("#wrong") ? (long) Math.min(Double.parseDouble(cell), 1e12) : 0;
             }
         }
-        return Optional.of(
-                new NcclLog.Row(Long.parseLong(all.get(0)), bandwidths.get(0), bandwidths.get(1), checked, wrong));
+        return Optional.of(new NcclLog.Measurement(
+                Long.parseLong(all.get(0)), bandwidths.get(0), bandwidths.get(1), checked, wrong));
     }
 
     /** A row that lost cells slides out of place, which shows as a cell of the wrong form. */

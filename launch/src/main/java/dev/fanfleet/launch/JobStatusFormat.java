@@ -11,14 +11,14 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** A job's status as a line of text and as a card. */
-final class JobViews {
+final class JobStatusFormat {
     private static final int OUTPUT_LINES = 15;
     private static final int LONGEST_LINE = 300;
     private static final int MOST_CELLS = 1_024;
     private static final int COLUMNS = 32;
     private static final int CELL = 16;
 
-    private JobViews() {}
+    private JobStatusFormat() {}
 
     static String line(JobStatus status) {
         return "Job " + status.id() + " " + word(status.state())
