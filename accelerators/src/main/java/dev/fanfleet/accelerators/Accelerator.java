@@ -120,7 +120,7 @@ public abstract class Accelerator {
     /** The device as messages name it, such as {@code GPU 1 (NVIDIA L40S)}. */
     @Override
     public String toString() {
-        return VendorProfile.of(vendor()).name(this)
+        return DeviceNames.name(this, VendorProfile.of(vendor()).noun())
                 + migProfile().or(this::model).map(kind -> " (" + kind + ")").orElse("");
     }
 

@@ -62,7 +62,7 @@ public abstract class Inventory implements Renderable {
      *     a line, 512 cards and slices, or 1,024 fields
      */
     public static Inventory parse(Vendor vendor, String... outputs) {
-        return VendorProfile.of(vendor).parse(InventoryAssembler.join(outputs));
+        return VendorProfile.of(vendor).parser().apply(InventoryAssembler.join(outputs));
     }
 
     /** Starts an empty inventory, for tests and what-if work. */

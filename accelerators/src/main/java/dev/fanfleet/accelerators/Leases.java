@@ -9,13 +9,15 @@ import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.WaitTimeoutException;
 import dev.fanfleet.core.internal.text.Words;
-import dev.fanfleet.core.internal.time.Deadline;
+import dev.fanfleet.core.internal.time.Poller;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.core.internal.value.Require;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -76,22 +78,21 @@ public final class Leases {
      */
     public Lease acquire(DeviceSelector selector, Duration waitLimit) {
         Require.that(!waitLimit.isNegative(), "waitLimit", waitLimit, "must not be negative");
-        Deadline deadline = time.deadline(waitLimit);
-        while (true) {
+        AtomicReference<String> lastRefusal = new AtomicReference<>();
+        Optional<Lease> lease = Poller.every(time, PAUSE).poll(waitLimit, () -> {
             Inventory inventory = inventories.apply(selector.vendor());
             try {
-                return acquire(selector, inventory);
+                return Optional.of(acquire(selector, inventory));
             } catch (SelectionException refusal) {
                 if (!DeviceChooser.couldFitLater(selector, inventory)) {
                     throw refusal;
                 }
-                if (deadline.passed()) {
-                    throw new WaitTimeoutException(
-                            "Waited " + Words.duration(waitLimit) + " for a lease. " + refusal.getMessage(), waitLimit);
-                }
+                lastRefusal.set(refusal.getMessage());
+                return Optional.empty();
             }
-            deadline.pause(PAUSE);
-        }
+        });
+        return lease.orElseThrow(() -> new WaitTimeoutException(
+                "Waited " + Words.duration(waitLimit) + " for a lease. " + lastRefusal.get(), waitLimit));
     }
 
     private Lease acquire(DeviceSelector selector, Inventory inventory) {

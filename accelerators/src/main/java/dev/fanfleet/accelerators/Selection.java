@@ -1,7 +1,7 @@
 package dev.fanfleet.accelerators;
 
 import dev.fanfleet.accelerators.internal.device.ChosenDevices;
-import dev.fanfleet.accelerators.internal.profile.ContainerArguments;
+import dev.fanfleet.accelerators.internal.device.SelectionRules;
 import dev.fanfleet.accelerators.internal.profile.RankAssignment;
 import dev.fanfleet.accelerators.internal.profile.VendorProfile;
 import dev.fanfleet.accelerators.internal.view.DeviceView;
@@ -47,7 +47,7 @@ public final class Selection implements Renderable {
      * @throws SelectionException if the inventory does not tell what the variables need
      */
     public Map<String, String> environment() {
-        return Collections.unmodifiableMap(VendorProfile.of(vendor()).environment(choice));
+        return Collections.unmodifiableMap(VendorProfile.of(vendor()).rules().environment(choice));
     }
 
     /**
@@ -57,7 +57,7 @@ public final class Selection implements Renderable {
      * @throws SelectionException if the inventory does not tell what the arguments need
      */
     public List<String> dockerArguments() {
-        return List.copyOf(VendorProfile.of(vendor()).dockerArguments(choice));
+        return VendorProfile.of(vendor()).rules().dockerArguments(choice);
     }
 
     /**
@@ -66,7 +66,7 @@ public final class Selection implements Renderable {
      * @throws SelectionException if the inventory does not tell what the arguments need
      */
     public List<String> apptainerArguments() {
-        return ContainerArguments.of(VendorProfile.of(vendor()).apptainerFlags(), environment());
+        return SelectionRules.withVariables(VendorProfile.of(vendor()).apptainerFlags(), environment());
     }
 
     /**
@@ -101,7 +101,7 @@ public final class Selection implements Renderable {
         if (ranks <= devices().size()) {
             return split(ranks);
         }
-        VendorProfile.of(vendor()).requireShareable(devices(), ranks);
+        VendorProfile.of(vendor()).rules().requireShareable(devices(), ranks);
         return parts(ranks, 1);
     }
 

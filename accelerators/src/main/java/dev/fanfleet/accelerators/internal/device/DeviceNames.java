@@ -26,6 +26,12 @@ public final class DeviceNames {
                 .toList();
     }
 
+    public static List<Accelerator> devices(Inventory inventory, Vendor vendor) {
+        return inventory.devices().stream()
+                .filter(device -> device.vendor().equals(vendor))
+                .toList();
+    }
+
     /** False for a row of a query that asked for nothing by which a device could be named. */
     public static boolean identified(Accelerator device) {
         return device.uuid().isPresent() || place(device).isPresent();

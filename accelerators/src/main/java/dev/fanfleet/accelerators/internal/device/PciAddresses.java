@@ -14,14 +14,10 @@ public final class PciAddresses {
 
     /** The first address anywhere in the text. */
     public static Optional<String> find(String text) {
-        return ADDRESS.matcher(text)
+        return ADDRESS.matcher(text.toLowerCase(Locale.ROOT))
                 .results()
                 .findFirst()
-                .map(found -> String.format(
-                        Locale.ROOT,
-                        "%04x:%s",
-                        Long.parseLong(found.group(1), 16),
-                        found.group(2).toLowerCase(Locale.ROOT)));
+                .map(found -> String.format("%04x:%s", Long.parseLong(found.group(1), 16), found.group(2)));
     }
 
     public static String require(String text) {

@@ -13,7 +13,6 @@ import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.internal.value.Require;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -75,12 +74,10 @@ public final class Discovery {
         if (!result.succeeded()) {
             throw new DiscoveryException(shell.name(), "Its device masks cannot be read: " + result, null);
         }
-        Map<String, String> masks = new HashMap<>();
-        result.stdout()
+        return result.stdout()
                 .lines()
                 .map(line -> line.split("=", 2))
                 .filter(pair -> pair.length == 2)
-                .forEach(pair -> masks.putIfAbsent(pair[0], pair[1]));
-        return masks;
+                .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1], (first, later) -> first));
     }
 }

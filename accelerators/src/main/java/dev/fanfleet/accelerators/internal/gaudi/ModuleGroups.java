@@ -6,7 +6,7 @@ import dev.fanfleet.accelerators.SelectionException;
 import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.accelerators.internal.device.Candidates;
 import dev.fanfleet.accelerators.internal.device.ChosenDevices;
-import dev.fanfleet.accelerators.internal.device.VisibleDevices;
+import dev.fanfleet.accelerators.internal.device.DeviceNames;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +15,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** Intel's rule for part of a node: 1, 2 or 4 cards, best as modules 0-1, 2-3, 4-5, 6-7 or 0-3, 4-7. */
-public final class ModuleGroups {
+final class ModuleGroups {
     private static final int NODE = 8;
     private static final String GROUPS = "0-1, 2-3, 4-5, 6-7 or 0-3, 4-7";
 
@@ -25,9 +25,9 @@ public final class ModuleGroups {
         return count == 1 || count == 2 || count == 4 || count >= NODE;
     }
 
-    public static ChosenDevices pick(Candidates candidates, int count) {
+    static ChosenDevices pick(Candidates candidates, int count) {
         Inventory inventory = candidates.inventory();
-        int shown = VisibleDevices.all(inventory, Vendor.GAUDI).devices().size();
+        int shown = DeviceNames.devices(inventory, Vendor.GAUDI).size();
         if (!isSupported(count) && count < shown) {
             throw new SelectionException("part of a Gaudi node must be 1, 2 or 4 cards, not " + count + " of " + shown);
         }

@@ -6,7 +6,7 @@ import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.WaitTimeoutException;
 import dev.fanfleet.core.internal.text.Words;
-import dev.fanfleet.core.internal.time.Deadline;
+import dev.fanfleet.core.internal.time.Poller;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.core.internal.value.Require;
 import java.io.IOException;
@@ -20,46 +20,40 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
  * One tenant's turn in the lease directory. Looking and taking happen within a turn, so a lease is all or nothing, and
  * a look is never mistaken for a lease. Files are never deleted: two tenants could then lock two files of one name.
  */
-public final class LeaseDirectory implements AutoCloseable {
+public record LeaseDirectory(Path directory, LockFile directoryLock) implements AutoCloseable {
     /** A turn takes milliseconds, so only a suspended process reaches this. */
-    private static final Duration TURN_LIMIT = Duration.ofSeconds(30);
+    private static final Duration LOCK_LIMIT = Duration.ofSeconds(30);
 
     private static final Duration PAUSE = Duration.ofMillis(10);
+    private static final String DIRECTORY_LOCK = "turn";
     private static final String SUFFIX = ".lock";
     private static final String SLICE_OF = "@";
 
-    private final Path directory;
-    private final LockFile turn;
-
-    private LeaseDirectory(Path directory, LockFile turn) {
-        this.directory = directory;
-        this.turn = turn;
+    public static LeaseDirectory enter(Path directory, Timekeeper time) {
+        return Poller.every(time, PAUSE)
+                .poll(LOCK_LIMIT, () -> tryEnter(directory))
+                .orElseThrow(() -> new WaitTimeoutException(
+                        "A process has kept " + directory.resolve(DIRECTORY_LOCK) + " locked for "
+                                + Words.duration(LOCK_LIMIT) + ". It may be suspended; lslocks shows which it is.",
+                        LOCK_LIMIT));
     }
 
-    public static LeaseDirectory enter(Path directory, Timekeeper time) {
-        Deadline deadline = time.deadline(TURN_LIMIT);
+    private static Optional<LeaseDirectory> tryEnter(Path directory) {
         try {
             SharedFiles.ensureDirectory(directory);
-            while (true) {
-                LockFile turn = LockFile.attempt(directory.resolve("turn"));
-                if (turn.held()) {
-                    return new LeaseDirectory(directory, turn);
-                }
-                turn.close();
-                if (deadline.passed()) {
-                    throw new WaitTimeoutException(
-                            "A process has kept " + directory.resolve("turn") + " locked for "
-                                    + Words.duration(TURN_LIMIT) + ". It may be suspended; lslocks shows which it is.",
-                            TURN_LIMIT);
-                }
-                deadline.pause(PAUSE);
+            LockFile lock = LockFile.attempt(directory.resolve(DIRECTORY_LOCK));
+            if (lock.held()) {
+                return Optional.of(new LeaseDirectory(directory, lock));
             }
+            lock.close();
+            return Optional.empty();
         } catch (IOException e) {
             throw failure(directory, e);
         }
@@ -75,7 +69,7 @@ public final class LeaseDirectory implements AutoCloseable {
                     .toList();
             for (Accelerator device : devices) {
                 for (String name :
-                        names.stream().filter(name -> concerns(name, device)).toList()) {
+                        names.stream().filter(name -> locksDevice(name, device)).toList()) {
                     try (LockFile file = LockFile.attempt(directory.resolve(name))) {
                         if (!file.held()) {
                             holders.putIfAbsent(device.id(), file.holder());
@@ -98,10 +92,11 @@ public final class LeaseDirectory implements AutoCloseable {
                         "a leased device",
                         device,
                         "must have a UUID, module id, PCI address or index");
-                LockFile file = LockFile.attempt(directory.resolve(stem(device) + SUFFIX));
+                LockFile file = LockFile.attempt(directory.resolve(baseName(device) + SUFFIX));
                 files.add(file);
                 if (!file.held()) {
-                    throw new IOException("another program locked the file of " + device + " out of turn");
+                    throw new IOException(
+                            "another program locked the file of " + device + " without the directory's lock");
                 }
                 file.sign();
             }
@@ -112,14 +107,14 @@ public final class LeaseDirectory implements AutoCloseable {
         }
     }
 
-    private static boolean concerns(String name, Accelerator device) {
-        return name.equals(stem(device) + SUFFIX)
-                || name.equals(stem(DeviceNames.card(device)) + SUFFIX)
-                || name.startsWith(stem(device) + SLICE_OF);
+    private static boolean locksDevice(String name, Accelerator device) {
+        return name.equals(baseName(device) + SUFFIX)
+                || name.equals(baseName(DeviceNames.card(device)) + SUFFIX)
+                || name.startsWith(baseName(device) + SLICE_OF);
     }
 
-    private static String stem(Accelerator device) {
-        return device.parent().map(parent -> stem(parent) + SLICE_OF).orElse("")
+    private static String baseName(Accelerator device) {
+        return device.parent().map(parent -> baseName(parent) + SLICE_OF).orElse("")
                 + URLEncoder.encode(device.id(), StandardCharsets.UTF_8);
     }
 
@@ -129,12 +124,12 @@ public final class LeaseDirectory implements AutoCloseable {
         }
         return new FanfleetException(
                 "Cannot keep leases in " + directory + " (" + cause
-                        + "). Every tenant must be able to write there: give it mode 1777, or choose another directory.",
+                        + "). Every user must be able to write there: give it mode 1777, or choose another directory.",
                 cause);
     }
 
     @Override
     public void close() {
-        turn.close();
+        directoryLock.close();
     }
 }

@@ -2,8 +2,8 @@ package dev.fanfleet.accelerators.internal.mps;
 
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.Mps;
+import dev.fanfleet.accelerators.internal.device.SelectionRules;
 import dev.fanfleet.accelerators.internal.nvidia.CudaMask;
-import dev.fanfleet.accelerators.internal.profile.ContainerArguments;
 import dev.fanfleet.accelerators.internal.profile.VendorProfile;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -32,19 +32,14 @@ public record MpsClientSettings(Mps mps, Accelerator gpu, String pipeDirectory) 
 
     public List<String> dockerArguments(MpsDaemonGroup.User user) {
         List<String> options = new ArrayList<>(VendorProfile.of(gpu.vendor()).dockerFlags(gpu.id(), ""));
-        Collections.addAll(
-                options,
-                "--ipc=host",
-                "--user",
-                user.uid() + ":" + user.gid(),
-                "--volume",
-                pipeDirectory + ":" + pipeDirectory);
-        return ContainerArguments.of(options, environment());
+        Collections.addAll(options, "--ipc=host", "--user", user.uid() + ":" + user.gid());
+        Collections.addAll(options, "--volume", pipeDirectory + ":" + pipeDirectory);
+        return SelectionRules.withVariables(options, environment());
     }
 
     public List<String> apptainerArguments() {
         List<String> options = new ArrayList<>(VendorProfile.of(gpu.vendor()).apptainerFlags());
         Collections.addAll(options, "--bind", pipeDirectory);
-        return ContainerArguments.of(options, environment());
+        return SelectionRules.withVariables(options, environment());
     }
 }

@@ -10,7 +10,7 @@ import dev.fanfleet.core.CommandTimeoutException;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.internal.text.ShellWords;
 import dev.fanfleet.core.internal.text.Words;
-import dev.fanfleet.core.internal.time.Deadline;
+import dev.fanfleet.core.internal.time.Poller;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import java.time.Duration;
 import java.util.List;
@@ -80,14 +80,7 @@ record MpsControl(Shell shell, String pipeDirectory, Duration timeLimit, Timekee
     }
 
     private boolean await(boolean answering) {
-        Deadline deadline = time.deadline(timeLimit);
-        while (isAnswer(send(PROBE)) != answering) {
-            if (deadline.passed()) {
-                return false;
-            }
-            deadline.pause(PAUSE);
-        }
-        return true;
+        return Poller.every(time, PAUSE).until(timeLimit, () -> isAnswer(send(PROBE)) == answering);
     }
 
     private static boolean isAnswer(CommandResult result) {
@@ -102,12 +95,9 @@ record MpsControl(Shell shell, String pipeDirectory, Duration timeLimit, Timekee
         try {
             return shell.run(command.build());
         } catch (CommandTimeoutException e) {
-            throw new MpsException(
-                    shell.name(),
-                    pipeDirectory,
-                    "did not " + task + " within " + Words.duration(timeLimit)
-                            + ". It may be hung, or waiting for its clients to end.",
-                    e);
+            String problem = "did not " + task + " within " + Words.duration(timeLimit)
+                    + ". It may be hung, or waiting for its clients to end.";
+            throw new MpsException(shell.name(), pipeDirectory, problem, e);
         }
     }
 

@@ -42,8 +42,8 @@ public final class MpsDaemonGroup {
                 .results()
                 .findFirst()
                 .map(found -> new User(Long.parseLong(found.group(1)), Long.parseLong(found.group(2))))
-                .orElseThrow(() ->
-                        new FanfleetException("Cannot tell the user on " + shell.name() + " from " + Words.quoted(id)));
+                .orElseThrow(() -> new FanfleetException(
+                        "Cannot determine the user on " + shell.name() + " from " + Words.quoted(id)));
     }
 
     public static MpsDaemonGroup start(Mps mps, Shell shell, List<Accelerator> gpus, Timekeeper time) {

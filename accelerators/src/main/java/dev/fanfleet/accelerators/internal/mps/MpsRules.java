@@ -36,16 +36,10 @@ public final class MpsRules {
         requireDirectory("directory", mps.directory(), LONGEST_PIPE_DIRECTORY - (PRIVATE_NAME + "/pipe999").length());
         mps.sitePipeDirectory().ifPresent(directory -> {
             requireDirectory("sitePipeDirectory", directory, LONGEST_PIPE_DIRECTORY);
-            Require.that(
-                    !mps.daemonPerGpu(),
-                    "daemonPerGpu",
-                    true,
-                    "must be false with a sitePipeDirectory, where " + Mps.INDEX + " says so");
-            Require.that(
-                    mps.directory().equals(DEFAULT_DIRECTORY),
-                    "directory",
-                    mps.directory(),
-                    "must not be set with a sitePipeDirectory");
+            String instead = "must be false with a sitePipeDirectory; put " + Mps.INDEX + " in that instead";
+            Require.that(!mps.daemonPerGpu(), "daemonPerGpu", true, instead);
+            boolean unset = mps.directory().equals(DEFAULT_DIRECTORY);
+            Require.that(unset, "directory", mps.directory(), "must not be set with a sitePipeDirectory");
         });
     }
 
@@ -80,12 +74,12 @@ public final class MpsRules {
             mps.threadPercentage().ifPresent(unused -> requireGeneration(gpu, MpsLimits.VOLTA, "threadPercentage"));
             memoryLimit(mps, gpu).ifPresent(limit -> {
                 requireGeneration(gpu, MpsLimits.VOLTA, "memoryLimit");
-                gpu.totalMemory()
-                        .ifPresent(total -> Require.that(
-                                limit.compareTo(total) <= 0,
-                                "memoryLimit",
-                                limit,
-                                "must not exceed the " + total + " of " + gpu));
+                Size total = gpu.totalMemory().orElse(limit);
+                Require.that(
+                        limit.compareTo(total) <= 0,
+                        "memoryLimit",
+                        limit,
+                        "must not exceed the " + total + " of " + gpu);
             });
             if (hasSiteDaemonPerGpu(mps)) {
                 Require.that(
@@ -112,18 +106,13 @@ public final class MpsRules {
     }
 
     private static void requireGeneration(Accelerator gpu, ComputeCapability least, String purpose) {
-        gpu.computeCapability()
-                .ifPresent(capability -> Require.that(
-                        capability.compareTo(least) >= 0,
-                        "the compute capability of " + gpu,
-                        capability,
-                        "must be " + least + " or more for " + purpose));
+        ComputeCapability capability = gpu.computeCapability().orElse(least);
+        String rule = "must be " + least + " or more for " + purpose;
+        Require.that(capability.compareTo(least) >= 0, "the compute capability of " + gpu, capability, rule);
     }
 
     static boolean hasSiteDaemonPerGpu(Mps mps) {
-        return mps.sitePipeDirectory()
-                .filter(directory -> directory.contains(Mps.INDEX))
-                .isPresent();
+        return mps.sitePipeDirectory().orElse("").contains(Mps.INDEX);
     }
 
     static Optional<Size> memoryLimit(Mps mps, Accelerator gpu) {
@@ -133,13 +122,11 @@ public final class MpsRules {
     public static List<Accelerator> spread(List<Accelerator> gpus, int ranks) {
         Require.positive("ranks", ranks);
         int most = RankAssignment.maxRanksPerDevice(ranks, gpus.size());
-        gpus.forEach(gpu -> MpsLimits.clientLimit(gpu)
-                .ifPresent(limit -> Require.that(
-                        most <= limit,
-                        "ranks",
-                        ranks,
-                        "must be at most " + limit * gpus.size() + ", as " + gpu + " serves " + limit
-                                + " MPS clients")));
+        for (Accelerator gpu : gpus) {
+            int limit = MpsLimits.clientLimit(gpu).orElse(most);
+            String reason = ", as " + gpu + " serves " + limit + " MPS clients";
+            Require.that(most <= limit, "ranks", ranks, "must be at most " + limit * gpus.size() + reason);
+        }
         return RankAssignment.positions(ranks, gpus.size()).mapToObj(gpus::get).toList();
     }
 }

@@ -6,6 +6,7 @@ import dev.fanfleet.accelerators.Link;
 import dev.fanfleet.accelerators.internal.device.DeviceNames;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -15,7 +16,7 @@ import java.util.stream.Stream;
  * Finds the best-connected group. A collective runs at the pace of its worst link, so groups are compared by their
  * worst link, then by their second worst, and so on.
  */
-public final class BestGroup {
+final class BestGroup {
     /** Every group of a 16-GPU host is tried. Beyond that, groups are grown from each device in turn. */
     private static final int MOST_FOR_FULL_SEARCH = 16;
 
@@ -24,7 +25,7 @@ public final class BestGroup {
     private final List<Accelerator> devices;
     private final int[][] quality;
 
-    public BestGroup(Inventory inventory, List<Accelerator> devices) {
+    BestGroup(Inventory inventory, List<Accelerator> devices) {
         this.devices = devices;
         this.quality = devices.stream()
                 .map(one -> devices.stream()
@@ -33,7 +34,7 @@ public final class BestGroup {
                 .toArray(int[][]::new);
     }
 
-    public static boolean linksKnown(Inventory inventory, List<Accelerator> devices) {
+    static boolean linksKnown(Inventory inventory, List<Accelerator> devices) {
         return devices.stream()
                 .allMatch(one -> devices.stream()
                         .allMatch(other -> onOneCard(one, other)
@@ -58,24 +59,12 @@ public final class BestGroup {
         return 2 * link + (one.numaNode().isPresent() && one.numaNode().equals(other.numaNode()) ? 1 : 0);
     }
 
-    public List<Accelerator> of(int count) {
+    /** Among equally good groups, takes the first that leaves the best links for the next caller. */
+    List<Accelerator> of(int count) {
         List<Integer> all = IntStream.range(0, devices.size()).boxed().toList();
-        List<Integer> best = List.of();
-        int[] bestLinks = {};
-        int[] bestLeft = {};
-        for (List<Integer> group : groups(all, count)) {
-            int[] links = links(group);
-            int order = best.isEmpty() ? 1 : Arrays.compare(links, bestLinks);
-            if (order >= 0) {
-                int[] left = left(
-                        all.stream().filter(device -> !group.contains(device)).toList());
-                if (order > 0 || Arrays.compare(left, bestLeft) > 0) {
-                    best = group;
-                    bestLinks = links;
-                    bestLeft = left;
-                }
-            }
-        }
+        Comparator<List<Integer>> better = Comparator.comparing(this::links, Arrays::compare);
+        List<Integer> best = Collections.max(
+                groups(all, count), better.thenComparing(group -> linksLeft(all, group), Arrays::compare));
         return best.stream().sorted().map(devices::get).toList();
     }
 
@@ -93,8 +82,9 @@ public final class BestGroup {
     }
 
     /** The links among the devices that stay free, best first: keeping more good links keeps larger groups whole. */
-    private int[] left(List<Integer> rest) {
-        int[] links = links(rest);
+    private int[] linksLeft(List<Integer> all, List<Integer> taken) {
+        int[] links =
+                links(all.stream().filter(device -> !taken.contains(device)).toList());
         return IntStream.range(0, links.length)
                 .map(i -> links[links.length - 1 - i])
                 .toArray();

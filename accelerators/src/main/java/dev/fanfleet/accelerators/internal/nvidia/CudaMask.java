@@ -26,18 +26,19 @@ public final class CudaMask {
 
     private CudaMask() {}
 
-    public static VisibleDevices visibleDevices(Inventory inventory) {
-        VisibleDevices all = VisibleDevices.all(inventory, Vendor.NVIDIA);
+    static VisibleDevices visibleDevices(Inventory inventory) {
+        List<Accelerator> all = DeviceNames.devices(inventory, Vendor.NVIDIA);
         String mask = inventory.inheritedEnvironment().get(VISIBLE);
         if (mask == null) {
-            return all;
+            return new VisibleDevices(all, "");
         }
+        String inherited = "the inherited " + VISIBLE + "=" + Words.quoted(mask);
         List<Accelerator> cards = DeviceNames.cards(inventory, Vendor.NVIDIA);
         List<String> entries =
                 Arrays.stream(mask.split(",", -1)).map(String::strip).toList();
         boolean byIndex = INDEX.matcher(entries.get(0)).matches();
         List<Accelerator> known =
-                Stream.concat(cards.stream(), all.devices().stream()).distinct().toList();
+                Stream.concat(cards.stream(), all.stream()).distinct().toList();
         List<Accelerator> named = new ArrayList<>();
         for (String entry : entries) {
             List<Accelerator> found = byIndex ? withIndex(cards, entry) : withUuid(known, entry);
@@ -45,40 +46,36 @@ public final class CudaMask {
                 break;
             }
             if (named.contains(found.get(0))) {
-                return new VisibleDevices(
-                        List.of(),
-                        "hidden, as the inherited " + VISIBLE + "=" + Words.quoted(mask) + " repeats a device");
+                return new VisibleDevices(List.of(), "hidden, as " + inherited + " repeats a device");
             }
             named.add(found.get(0));
         }
         boolean ambiguous = byIndex && (named.size() < cards.size() || DeviceHealth.hasLostGpu(inventory));
-        Optional<String> doubt = ambiguous ? doubt(inventory) : Optional.empty();
-        if (doubt.isPresent()) {
-            return new VisibleDevices(
-                    List.of(),
-                    "cannot be matched to the inherited " + VISIBLE + "=" + Words.quoted(mask) + ": " + doubt.get());
+        Optional<String> mismatch = ambiguous ? mismatch(inventory) : Optional.empty();
+        if (mismatch.isPresent()) {
+            return new VisibleDevices(List.of(), "cannot be matched to " + inherited + ": " + mismatch.get());
         }
         List<Accelerator> granted = named.stream()
-                .flatMap(entry -> all.devices().stream().filter(device -> DeviceNames.overlap(entry, device)))
+                .flatMap(entry -> all.stream().filter(device -> DeviceNames.overlap(entry, device)))
                 .distinct()
                 .toList();
-        return VisibleDevices.of(granted, VISIBLE, mask);
+        return new VisibleDevices(granted, "outside " + inherited);
     }
 
     /** Why CUDA's numbers may differ from the tool's. */
-    private static Optional<String> doubt(Inventory inventory) {
+    private static Optional<String> mismatch(Inventory inventory) {
         if (DeviceHealth.hasLostGpu(inventory)) {
             return Optional.of("a lost GPU may have shifted CUDA's numbers; name the GPUs by UUID");
         }
-        boolean mixed = DeviceNames.cards(inventory, Vendor.NVIDIA).stream()
-                        .map(Accelerator::model)
-                        .distinct()
-                        .count()
-                > 1;
-        return mixed && !PCI_ORDER.equals(inventory.inheritedEnvironment().get(ORDER))
-                ? Optional.of("CUDA numbers different models fastest first; set " + ORDER + "=" + PCI_ORDER
-                        + " or name the GPUs by UUID")
-                : Optional.empty();
+        long models = DeviceNames.cards(inventory, Vendor.NVIDIA).stream()
+                .map(Accelerator::model)
+                .distinct()
+                .count();
+        if (models > 1 && !PCI_ORDER.equals(inventory.inheritedEnvironment().get(ORDER))) {
+            String remedy = "set " + ORDER + "=" + PCI_ORDER + " or name the GPUs by UUID";
+            return Optional.of("CUDA numbers different models fastest first; " + remedy);
+        }
+        return Optional.empty();
     }
 
     private static List<Accelerator> withIndex(List<Accelerator> cards, String entry) {

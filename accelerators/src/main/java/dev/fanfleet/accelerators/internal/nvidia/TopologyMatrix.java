@@ -64,12 +64,13 @@ final class TopologyMatrix {
         TreeMap<Link, List<String>> nics = new TreeMap<>();
         for (int i = 0; i < columns.size(); i++) {
             String column = columns.get(i);
-            link(words.get(i + 1))
-                    .ifPresent(link -> CellParser.match(GPU, column)
-                            .ifPresentOrElse(
-                                    other -> listing.link(index, Integer.parseInt(other.group(1)), link),
-                                    () -> nics.computeIfAbsent(link, unused -> new ArrayList<>())
-                                            .add(column)));
+            Optional<Link> link = link(words.get(i + 1));
+            Matcher other = GPU.matcher(column);
+            if (link.isPresent() && other.matches()) {
+                listing.link(index, Integer.parseInt(other.group(1)), link.get());
+            } else if (link.isPresent()) {
+                nics.computeIfAbsent(link.get(), unused -> new ArrayList<>()).add(column);
+            }
         }
         // With the affinity cells empty, a lone cell at the end is the GPU's own NUMA id.
         List<String> affinity = words.subList(columns.size() + 1, words.size());

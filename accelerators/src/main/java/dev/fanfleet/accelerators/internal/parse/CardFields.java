@@ -21,7 +21,7 @@ public final class CardFields {
             "bus_id", "pci.bus_id",
             "utilization.aip", "utilization.gpu",
             "kmd_version", "driver_version");
-    private static final List<String> STEADIEST_FIRST = List.of("uuid", "module_id", "pci.bus_id", "index");
+    private static final List<String> IDENTIFIERS = List.of("uuid", "module_id", "pci.bus_id", "index");
     private static final Pattern VERSION = Pattern.compile("\\d.*");
 
     private final Map<String, String> cells = new HashMap<>();
@@ -69,7 +69,7 @@ public final class CardFields {
         nics = names;
     }
 
-    void absorb(CardFields other) {
+    void mergeFrom(CardFields other) {
         other.cells.forEach(this::keep);
         other.properties.forEach(properties::putIfAbsent);
     }
@@ -93,10 +93,10 @@ public final class CardFields {
     /** The steadiest name that both know decides: in two cgroups, different GPUs have the same index. */
     boolean isSameCard(CardFields other) {
         // Cards that share a UUID, as in output that was masked, must not melt into one.
-        if (address().isPresent() && other.address().isPresent() && !address().equals(other.address())) {
+        if (address.isPresent() && other.address.isPresent() && !address.equals(other.address)) {
             return false;
         }
-        for (String field : STEADIEST_FIRST) {
+        for (String field : IDENTIFIERS) {
             if (cells.containsKey(field) && other.cells.containsKey(field)) {
                 return cell(field).equals(other.cell(field));
             }
@@ -105,7 +105,7 @@ public final class CardFields {
     }
 
     Accelerator card(Vendor vendor) {
-        Accelerator.Builder card = family(vendor);
+        Accelerator.Builder card = sharedWithSlices(vendor);
         number("index").ifPresent(card::index);
         number("module_id").ifPresent(card::moduleId);
         cell("uuid").ifPresent(card::uuid);
@@ -123,7 +123,7 @@ public final class CardFields {
 
     List<Accelerator> slices(Accelerator parent) {
         return slices.values().stream()
-                .map(slice -> family(parent.vendor())
+                .map(slice -> sharedWithSlices(parent.vendor())
                         .sliceOf(parent, slice.profile())
                         .index(slice.number())
                         .uuid(slice.uuid())
@@ -132,7 +132,7 @@ public final class CardFields {
     }
 
     /** What holds for a card and its slices alike. Memory and load do not. */
-    private Accelerator.Builder family(Vendor vendor) {
+    private Accelerator.Builder sharedWithSlices(Vendor vendor) {
         Accelerator.Builder device = Accelerator.builder(vendor);
         cell("name").ifPresent(device::model);
         cell("compute_cap").flatMap(CellParser::capability).ifPresent(device::computeCapability);

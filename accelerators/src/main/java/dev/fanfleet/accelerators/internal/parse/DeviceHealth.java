@@ -18,7 +18,7 @@ public final class DeviceHealth {
     private DeviceHealth() {}
 
     /** What the cells of a card's row say is wrong with it. */
-    public static Optional<String> trouble(Map<String, String> cells) {
+    public static Optional<String> faultInRow(Map<String, String> cells) {
         return cells.values().stream()
                 .filter(BROKEN.asMatchPredicate())
                 .findFirst()
@@ -29,7 +29,7 @@ public final class DeviceHealth {
 
     /** A broken card may not tell its address, so its own row counts as well as the faults. */
     public static boolean isFaulty(Inventory inventory, Accelerator card) {
-        return trouble(card.properties()).isPresent()
+        return faultInRow(card.properties()).isPresent()
                 || inventory.faults().stream().anyMatch(fault -> isAt(fault, card));
     }
 
@@ -42,7 +42,7 @@ public final class DeviceHealth {
                                 && inventory.cards().stream().noneMatch(card -> isAt(fault, card))));
     }
 
-    private static boolean isAt(DeviceFault fault, Accelerator card) {
+    public static boolean isAt(DeviceFault fault, Accelerator card) {
         return card.pciAddress().isPresent() && card.pciAddress().equals(fault.pciAddress());
     }
 }

@@ -64,7 +64,7 @@ public final class InventoryAssembler {
     /** The card that the draft describes, now with the draft's cells; a new card if none is known. */
     public CardFields merge(CardFields draft) {
         CardFields card = cards.stream().filter(draft::isSameCard).findFirst().orElseGet(() -> add(draft));
-        card.absorb(draft);
+        card.mergeFrom(draft);
         if (card.properties().size() > MOST_FIELDS) {
             throw pastLimit("more than " + Words.count(MOST_FIELDS, "field") + " for one card");
         }
@@ -73,11 +73,11 @@ public final class InventoryAssembler {
 
     private CardFields add(CardFields card) {
         cards.add(card);
-        requireFew(cards.size());
+        requireDeviceLimit(cards.size());
         return card;
     }
 
-    private static void requireFew(int devices) {
+    private static void requireDeviceLimit(int devices) {
         if (devices > MOST_DEVICES) {
             throw pastLimit("more than " + Words.count(MOST_DEVICES, "device"));
         }
@@ -111,12 +111,11 @@ public final class InventoryAssembler {
     public Inventory toInventory() {
         String text = String.join("\n", lines);
         if (cards.isEmpty() && faults.isEmpty() && !NO_DEVICES.matcher(text).find()) {
+            String printed = lines.isEmpty() ? "nothing" : Words.quoted(Words.lastLines(text));
+            String hint =
+                    NUMBER_CELL.matcher(text).find() ? " CSV must have its header, and commas between cells." : "";
             throw new DiscoveryException(
-                    tool + " listed no device and did not say that there is none. It printed "
-                            + (lines.isEmpty() ? "nothing" : Words.quoted(Words.lastLines(text))) + "."
-                            + (NUMBER_CELL.matcher(text).find()
-                                    ? " CSV must have its header, and commas between cells."
-                                    : ""),
+                    tool + " listed no device and did not say that there is none. It printed " + printed + "." + hint,
                     null);
         }
         try {
@@ -127,7 +126,7 @@ public final class InventoryAssembler {
     }
 
     private Inventory build() {
-        requireFew(
+        requireDeviceLimit(
                 cards.size() + cards.stream().mapToInt(CardFields::sliceCount).sum());
         Inventory.Builder inventory = Inventory.builder();
         Map<Integer, Accelerator> byIndex = new HashMap<>();

@@ -32,10 +32,8 @@ public final class QueryTable {
                 fields = header.get();
             } else if (!fields.isEmpty() && !foreign.test(line) && isRow(fields, cells)) {
                 if (cells.size() != fields.size()) {
-                    throw listing.unreadable(
-                            line,
-                            "has " + Words.count(cells.size(), "cell") + " under "
-                                    + Words.count(fields.size(), "heading"));
+                    String headings = Words.count(fields.size(), "heading");
+                    throw listing.unreadable(line, "has " + Words.count(cells.size(), "cell") + " under " + headings);
                 }
                 requireNames(listing, line, fields, cells);
                 add(listing, fields, cells);
@@ -48,11 +46,9 @@ public final class QueryTable {
     }
 
     private static List<String> cells(String line) {
-        return Arrays.stream(line.split(",", -1)).map(QueryTable::unquote).toList();
-    }
-
-    private static String unquote(String cell) {
-        return QUOTED.matcher(cell.strip()).replaceFirst("$1").strip();
+        return Arrays.stream(line.split(",", -1))
+                .map(cell -> QUOTED.matcher(cell.strip()).replaceFirst("$1").strip())
+                .toList();
     }
 
     private static Optional<List<String>> header(List<String> cells) {
@@ -115,12 +111,8 @@ public final class QueryTable {
             row.putProperty(fields.get(column), cells.get(column));
         }
         Optional<String> address = listing.merge(row).address();
-        String which = address.isPresent()
-                ? ""
-                : row.cell("uuid")
-                        .or(() -> row.cell("index"))
-                        .map(name -> "device " + name + ": ")
-                        .orElse("");
-        DeviceHealth.trouble(row.properties()).ifPresent(message -> listing.fault(address, which + message));
+        Optional<String> name = row.cell("uuid").or(() -> row.cell("index"));
+        String which = address.isEmpty() && name.isPresent() ? "device " + name.get() + ": " : "";
+        DeviceHealth.faultInRow(row.properties()).ifPresent(message -> listing.fault(address, which + message));
     }
 }

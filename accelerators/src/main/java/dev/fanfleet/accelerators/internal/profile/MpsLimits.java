@@ -3,6 +3,7 @@ package dev.fanfleet.accelerators.internal.profile;
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.ComputeCapability;
 import dev.fanfleet.accelerators.Mps;
+import dev.fanfleet.accelerators.internal.nvidia.NvidiaRules;
 import java.util.OptionalInt;
 
 /** The GPU generations that CUDA MPS needs, and how many clients one GPU serves. */
@@ -32,7 +33,7 @@ public final class MpsLimits {
 
     /** Empty if the GPU's generation is unknown. */
     public static OptionalInt clientLimit(Accelerator gpu) {
-        int sinceVolta = NvidiaProfile.driverAtLeast(gpu, DRIVER_FOR_MAX_CLIENTS) ? MAX_CLIENTS : CLIENTS_SINCE_VOLTA;
+        int sinceVolta = NvidiaRules.driverAtLeast(gpu, DRIVER_FOR_MAX_CLIENTS) ? MAX_CLIENTS : CLIENTS_SINCE_VOLTA;
         return gpu.computeCapability().stream()
                 .mapToInt(capability -> capability.compareTo(VOLTA) < 0 ? CLIENTS_BEFORE_VOLTA : sinceVolta)
                 .findFirst();

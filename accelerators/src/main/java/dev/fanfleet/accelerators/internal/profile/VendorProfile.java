@@ -1,30 +1,26 @@
 package dev.fanfleet.accelerators.internal.profile;
 
-import dev.fanfleet.accelerators.Accelerator;
-import dev.fanfleet.accelerators.DeviceSelector;
 import dev.fanfleet.accelerators.Inventory;
-import dev.fanfleet.accelerators.SelectionException;
 import dev.fanfleet.accelerators.Vendor;
-import dev.fanfleet.accelerators.internal.device.Candidates;
-import dev.fanfleet.accelerators.internal.device.ChosenDevices;
-import dev.fanfleet.accelerators.internal.device.VisibleDevices;
+import dev.fanfleet.accelerators.internal.device.SelectionRules;
 import dev.fanfleet.core.Size;
+import dev.fanfleet.core.internal.value.ValueStyle;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
+import org.immutables.value.Value;
 
 /**
  * Everything that differs between accelerator vendors. Discovery, selection, the launchers and preflight ask the
- * profile instead of testing which vendor they have. No method has a default, so a new vendor cannot inherit another's
- * rules by accident.
+ * profile instead of testing which vendor they have. The values are in {@link VendorRegistry}.
  */
+@Value.Immutable
+@ValueStyle
 public interface VendorProfile {
-    /** The registry. Each constant of {@link Vendor} needs an entry. */
-    Map<Vendor, VendorProfile> PROFILES = Map.of(Vendor.NVIDIA, new NvidiaProfile(), Vendor.GAUDI, new GaudiProfile());
-
     static VendorProfile of(Vendor vendor) {
-        return Objects.requireNonNull(PROFILES.get(vendor));
+        return Objects.requireNonNull(VendorRegistry.PROFILES.get(vendor));
     }
 
     /** The {@link #deviceVariables()} of all vendors. */
@@ -42,33 +38,17 @@ public interface VendorProfile {
     String pciPrefix();
 
     /** Parses any mix of the outputs of the commands in {@link #cli()}. */
-    Inventory parse(String output);
+    Function<String, Inventory> parser();
 
-    /** The device's name in messages, such as "GPU 1". */
-    String name(Accelerator device);
+    /** What precedes a card's index in messages, such as "GPU". */
+    String noun();
 
     // Selection
 
-    /** The devices that the inherited {@link #deviceVariables()} allow. */
-    VisibleDevices visibleDevices(Inventory inventory);
-
-    /** Rejects criteria that do not apply to this vendor. */
-    void validate(DeviceSelector selector);
+    SelectionRules rules();
 
     /** The most memory that an idle device reports as used. */
     Size idleMemory();
-
-    /** Takes {@code count} of the candidates, or throws {@link SelectionException} with the reason why no group works. */
-    ChosenDevices pick(Candidates candidates, int count);
-
-    /** Throws unless several ranks can use each of the devices without MPS. */
-    void requireShareable(List<Accelerator> devices, int ranks);
-
-    /** The variables that restrict a process on the host to the chosen devices. */
-    Map<String, String> environment(ChosenDevices chosen);
-
-    /** The {@link #dockerFlags} for the chosen devices, and any variables that the container needs. */
-    List<String> dockerArguments(ChosenDevices chosen);
 
     // Launch scripts, which learn their devices only when they run
 
@@ -96,7 +76,9 @@ public interface VendorProfile {
      * @param visible the devices as {@link #visibleDevicesVariable()} lists them
      * @param indices the same devices by their index on the host
      */
-    List<String> dockerFlags(String visible, String indices);
+    default List<String> dockerFlags(String visible, String indices) {
+        return rules().dockerFlags(visible, indices);
+    }
 
     /** The flags of {@code apptainer exec}. They expose all devices, so the variables must still restrict them. */
     List<String> apptainerFlags();

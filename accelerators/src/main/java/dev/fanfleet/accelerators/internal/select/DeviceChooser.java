@@ -7,6 +7,7 @@ import dev.fanfleet.accelerators.SelectionException;
 import dev.fanfleet.accelerators.internal.device.Candidates;
 import dev.fanfleet.accelerators.internal.device.ChosenDevices;
 import dev.fanfleet.accelerators.internal.device.DeviceNames;
+import dev.fanfleet.accelerators.internal.device.SelectionRules;
 import dev.fanfleet.accelerators.internal.device.VisibleDevices;
 import dev.fanfleet.accelerators.internal.parse.DeviceHealth;
 import dev.fanfleet.accelerators.internal.profile.VendorProfile;
@@ -22,28 +23,25 @@ import java.util.stream.Stream;
 public final class DeviceChooser {
     private final DeviceSelector selector;
     private final Inventory inventory;
-    private final VendorProfile profile;
-    private final VisibleDevices grant;
-    private final Function<Accelerator, List<String>> passingMisses;
+    private final SelectionRules rules;
+    private final VisibleDevices visible;
+    private final Function<Accelerator, List<String>> transientMisses;
 
     private DeviceChooser(
-            DeviceSelector selector, Inventory inventory, Function<Accelerator, List<String>> passingMisses) {
+            DeviceSelector selector, Inventory inventory, Function<Accelerator, List<String>> transientMisses) {
         this.selector = selector;
         this.inventory = inventory;
-        this.profile = VendorProfile.of(selector.vendor());
-        this.grant = profile.visibleDevices(inventory);
-        this.passingMisses = passingMisses;
+        this.rules = VendorProfile.of(selector.vendor()).rules();
+        this.visible = rules.visibleDevices(inventory);
+        this.transientMisses = transientMisses;
     }
 
     /** Chooses around the leased devices, whose holders are given by the device's id. */
     public static ChosenDevices choose(DeviceSelector selector, Inventory inventory, Map<String, String> holders) {
-        return new DeviceChooser(
-                        selector,
-                        inventory,
-                        device -> holders.containsKey(device.id())
-                                ? List.of("leased by " + holders.get(device.id()))
-                                : SelectorCriteria.passingMisses(selector, device))
-                .choose();
+        Function<Accelerator, List<String>> leasedOrBusy = device -> holders.containsKey(device.id())
+                ? List.of("leased by " + holders.get(device.id()))
+                : SelectorCriteria.transientMisses(selector, device);
+        return new DeviceChooser(selector, inventory, leasedOrBusy).choose();
     }
 
     /** Whether the selector would be met if every device were free and idle. */
@@ -58,7 +56,7 @@ public final class DeviceChooser {
 
     private ChosenDevices choose() {
         List<String> names = SelectorCriteria.names(selector);
-        List<Accelerator> fitting = grant.devices().stream()
+        List<Accelerator> fitting = visible.devices().stream()
                 .filter(device -> misses(device).isEmpty())
                 .sorted(Comparator.comparing(device -> SelectorCriteria.names(device).stream()
                         .mapToInt(names::indexOf)
@@ -67,23 +65,21 @@ public final class DeviceChooser {
                 .toList();
         int count = SelectorCriteria.wanted(selector) == 0 ? fitting.size() : SelectorCriteria.wanted(selector);
         if (fitting.isEmpty() || fitting.size() < count) {
-            throw refusal(
-                    fitting.isEmpty()
-                            ? "none fits"
-                            : "only " + fitting.size() + (fitting.size() == 1 ? " fits" : " fit"));
+            String few = "only " + fitting.size() + (fitting.size() == 1 ? " fits" : " fit");
+            throw refusal(fitting.isEmpty() ? "none fits" : few);
         }
         try {
-            return profile.pick(new Candidates(selector, inventory, grant.devices(), fitting), count);
+            return rules.pick(new Candidates(selector, inventory, visible.devices(), fitting), count);
         } catch (SelectionException e) {
             throw refusal(String.valueOf(e.getMessage()));
         }
     }
 
     private List<String> misses(Accelerator device) {
-        if (!grant.devices().contains(device)) {
-            return List.of(grant.whyNot());
+        if (!visible.devices().contains(device)) {
+            return List.of(visible.whyNot());
         }
-        List<String> misses = new ArrayList<>(SelectorCriteria.lastingMisses(selector, device));
+        List<String> misses = new ArrayList<>(SelectorCriteria.permanentMisses(selector, device));
         Accelerator card = DeviceNames.card(device);
         if (DeviceHealth.isFaulty(inventory, card)) {
             misses.add("has a fault");
@@ -95,16 +91,15 @@ public final class DeviceChooser {
                 selector.migProfile().isPresent() || !selector.uuids().isEmpty();
         if (device.parent().isPresent()
                 && !slicesWanted
-                && grant.devices().stream().anyMatch(other -> other.parent().isEmpty())) {
+                && visible.devices().stream().anyMatch(other -> other.parent().isEmpty())) {
             misses.add("a MIG slice, and no migProfile was asked for");
         }
-        misses.addAll(passingMisses.apply(device));
+        misses.addAll(transientMisses.apply(device));
         return misses;
     }
 
     private SelectionException refusal(String reason) {
-        List<Accelerator> devices =
-                VisibleDevices.all(inventory, selector.vendor()).devices();
+        List<Accelerator> devices = DeviceNames.devices(inventory, selector.vendor());
         List<Accelerator> cards = DeviceNames.cards(inventory, selector.vendor());
         List<String> lines = new ArrayList<>();
         cards.stream()

@@ -49,34 +49,31 @@ public final class SelectorCriteria {
                 .count();
         Require.that(ways <= 1, "the list of devices", names, "must use only one of indices, uuids and modules");
         Require.that(Set.copyOf(names).size() == names.size(), "the list of devices", names, "must name each once");
-        selector.count()
-                .ifPresent(count -> Require.that(
-                        names.isEmpty() || count <= names.size(),
-                        "count",
-                        count,
-                        "must not exceed the " + Words.count(names.size(), "named device")));
-        VendorProfile.of(selector.vendor()).validate(selector);
+        int count = wanted(selector);
+        String named = Words.count(names.size(), "named device");
+        Require.that(names.isEmpty() || count <= names.size(), "count", count, "must not exceed the " + named);
+        VendorProfile.of(selector.vendor()).rules().validate(selector);
     }
 
     public static String describe(DeviceSelector selector) {
-        List<String> wishes = new ArrayList<>(names(selector));
-        selector.model().ifPresent(model -> wishes.add("model " + model));
-        selector.migProfile().ifPresent(profile -> wishes.add("MIG " + profile));
-        selector.minMemory().ifPresent(size -> wishes.add("at least " + size));
-        selector.minFreeMemory().ifPresent(size -> wishes.add("at least " + size + " free"));
-        selector.minComputeCapability().ifPresent(least -> wishes.add("compute capability " + least + " or more"));
-        selector.minLink().ifPresent(link -> wishes.add("linked by " + link + " or better"));
+        List<String> criteria = new ArrayList<>(names(selector));
+        selector.model().ifPresent(model -> criteria.add("model " + model));
+        selector.migProfile().ifPresent(profile -> criteria.add("MIG " + profile));
+        selector.minMemory().ifPresent(size -> criteria.add("at least " + size));
+        selector.minFreeMemory().ifPresent(size -> criteria.add("at least " + size + " free"));
+        selector.minComputeCapability().ifPresent(least -> criteria.add("compute capability " + least + " or more"));
+        selector.minLink().ifPresent(link -> criteria.add("linked by " + link + " or better"));
         if (selector.idle()) {
-            wishes.add("idle");
+            criteria.add("idle");
         }
         if (selector.bestConnected()) {
-            wishes.add("best connected");
+            criteria.add("best connected");
         }
         int count = wanted(selector);
         String devices = count == 0
                 ? "all " + selector.vendor() + " devices"
                 : Words.count(count, selector.vendor() + " device");
-        return wishes.isEmpty() ? devices : devices + " (" + String.join(", ", wishes) + ")";
+        return criteria.isEmpty() ? devices : devices + " (" + String.join(", ", criteria) + ")";
     }
 
     /** 0 stands for all that fit. */
@@ -106,7 +103,7 @@ public final class SelectorCriteria {
     }
 
     /** What the device lacks for good. */
-    static List<String> lastingMisses(DeviceSelector selector, Accelerator device) {
+    static List<String> permanentMisses(DeviceSelector selector, Accelerator device) {
         List<String> misses = new ArrayList<>();
         if (!names(selector).isEmpty() && Collections.disjoint(names(selector), names(device))) {
             misses.add("not among those named");
@@ -135,7 +132,7 @@ public final class SelectorCriteria {
     }
 
     /** What the device lacks because of the work that it has now. */
-    static List<String> passingMisses(DeviceSelector selector, Accelerator device) {
+    static List<String> transientMisses(DeviceSelector selector, Accelerator device) {
         List<String> misses = new ArrayList<>();
         if (device.freeMemory().isPresent()) {
             atLeast("free memory", device.freeMemory(), selector.minFreeMemory())

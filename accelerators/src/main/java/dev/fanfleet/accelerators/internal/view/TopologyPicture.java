@@ -3,12 +3,12 @@ package dev.fanfleet.accelerators.internal.view;
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.internal.device.DeviceNames;
+import dev.fanfleet.accelerators.internal.parse.DeviceHealth;
 import dev.fanfleet.accelerators.internal.profile.VendorProfile;
 import dev.fanfleet.core.internal.text.Html;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
@@ -22,6 +22,14 @@ final class TopologyPicture {
     private static final int SLICE_HEIGHT = 22;
     private static final int LANE = 22;
     private static final int LONGEST_LABEL = 13;
+
+    private static final String OPEN_SVG = "<svg xmlns=\"http://www.w3.org/2000/svg\" role=\"img\""
+            + " aria-label=\"Device topology\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %1$d %2$d\">";
+    private static final String RECTANGLE =
+            "<rect class=\"%s\" x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" rx=\"5\"/>";
+    private static final String TEXT = "<text class=\"%s\" text-anchor=\"%s\" x=\"%d\" y=\"%d\">%s</text>";
+    private static final String LINE = "<path class=\"%s\" stroke-width=\"2\" d=\"M%d %dH%d\"/>";
+    private static final String DOT = "<circle class=\"%s\" stroke-width=\"2\" cx=\"%d\" cy=\"%d\" r=\"4\"/>";
 
     private final Inventory inventory;
     private final List<Accelerator> marked;
@@ -43,13 +51,11 @@ final class TopologyPicture {
                 .filter(address ->
                         cards.stream().noneMatch(card -> card.pciAddress().equals(Optional.of(address))))
                 .toList();
-        this.bottom = TOP
-                + CARD_HEIGHT
-                + SLICE_HEIGHT
-                        * cards.stream()
-                                .mapToInt(card -> slices(inventory, card).size())
-                                .max()
-                                .orElse(0);
+        int mostSlices = cards.stream()
+                .mapToInt(card -> slices(inventory, card).size())
+                .max()
+                .orElse(0);
+        this.bottom = TOP + CARD_HEIGHT + SLICE_HEIGHT * mostSlices;
     }
 
     static List<Accelerator> slices(Inventory inventory, Accelerator card) {
@@ -71,12 +77,7 @@ final class TopologyPicture {
         int lanes = drawLinks();
         int width = columns * STEP + 2;
         int height = bottom + 12 + lanes * LANE;
-        return String.format(
-                        Locale.ROOT,
-                        "<svg xmlns=\"http://www.w3.org/2000/svg\" role=\"img\" aria-label=\"Device topology\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %1$d %2$d\">",
-                        width,
-                        height)
-                + svg + "</svg>";
+        return Html.format(OPEN_SVG, width, height) + svg + "</svg>";
     }
 
     private void drawNumaNodes() {
@@ -94,21 +95,15 @@ final class TopologyPicture {
 
     private void drawCard(int column) {
         Accelerator card = cards.get(column);
-        boolean faulty = card.pciAddress().isPresent()
-                && inventory.faults().stream()
-                        .anyMatch(fault -> fault.pciAddress().equals(card.pciAddress()));
+        boolean faulty = inventory.faults().stream().anyMatch(fault -> DeviceHealth.isAt(fault, card));
         String model = card.model().orElse("").replaceFirst("^NVIDIA (GeForce )?", "");
-        String name = VendorProfile.of(card.vendor()).name(card);
+        String name = DeviceNames.name(card, VendorProfile.of(card.vendor()).noun());
         drawBox(column, faulty ? "ff-bad" : tone(card), tick(card) + name, model);
         int y = TOP + CARD_HEIGHT - 2;
         for (Accelerator slice : slices(inventory, card)) {
             rectangle(tone(slice), left(column) + 4, y, WIDTH - 8, SLICE_HEIGHT - 3);
-            text(
-                    "",
-                    "middle",
-                    middle(column),
-                    y + 14,
-                    shorten(tick(slice) + slice.migProfile().orElse("")));
+            String label = tick(slice) + slice.migProfile().orElse("");
+            text("", "middle", middle(column), y + 14, shorten(label));
             y += SLICE_HEIGHT;
         }
     }
@@ -135,20 +130,8 @@ final class TopologyPicture {
             laneEnds.set(lane, last);
             int y = bottom + 8 + (lane + 1) * LANE - 4;
             String tone = group.link().nvLinks() > 0 ? "ff-good" : "ff-plain";
-            svg.append(String.format(
-                    Locale.ROOT,
-                    "<path class=\"%s\" stroke-width=\"2\" d=\"M%d %dH%d\"/>",
-                    tone,
-                    middle(first),
-                    y,
-                    middle(last)));
-            group.columns()
-                    .forEach(column -> svg.append(String.format(
-                            Locale.ROOT,
-                            "<circle class=\"%s\" stroke-width=\"2\" cx=\"%d\" cy=\"%d\" r=\"4\"/>",
-                            tone,
-                            middle(column),
-                            y)));
+            svg.append(Html.format(LINE, tone, middle(first), y, middle(last)));
+            group.columns().forEach(column -> svg.append(Html.format(DOT, tone, middle(column), y)));
             text("ff-muted", "start", middle(first) + 10, y - 4, group.link().toString());
         }
         return laneEnds.size();
@@ -164,25 +147,11 @@ final class TopologyPicture {
     }
 
     private void rectangle(String classes, int x, int y, int width, int height) {
-        svg.append(String.format(
-                Locale.ROOT,
-                "<rect class=\"%s\" x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" rx=\"5\"/>",
-                classes,
-                x,
-                y,
-                width,
-                height));
+        svg.append(Html.format(RECTANGLE, classes, x, y, width, height));
     }
 
     private void text(String classes, String anchor, int x, int y, String text) {
-        svg.append(String.format(
-                Locale.ROOT,
-                "<text class=\"%s\" text-anchor=\"%s\" x=\"%d\" y=\"%d\">%s</text>",
-                classes,
-                anchor,
-                x,
-                y,
-                Html.escape(text)));
+        svg.append(Html.format(TEXT, classes, anchor, x, y, text));
     }
 
     private static String shorten(String label) {

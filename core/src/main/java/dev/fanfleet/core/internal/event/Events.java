@@ -15,10 +15,6 @@ public final class Events {
         this.listener = listener;
     }
 
-    public static Events unheard() {
-        return new Events(event -> {});
-    }
-
     public void started(String step, String message) {
         emit(Event.builder(Event.Kind.STARTED, step, message).build());
     }

@@ -43,7 +43,7 @@ final class InputFeeder {
 
     private void feed() {
         try (InputStream source = Objects.requireNonNull(command.input().get(), "its supplier gave null")) {
-            byte[] line = Protocol.line(command);
+            byte[] line = ShellBootstrap.line(command);
             byte[] buffer = new byte[65_536];
             boolean wanted = write(line, line.length);
             int read;

@@ -18,12 +18,12 @@ public final class LocalShell implements Shell, Transport {
 
     @Override
     public CommandResult run(Command command) {
-        return Execution.run(this, command);
+        return CommandExecution.run(this, command);
     }
 
     @Override
     public List<String> bootstrap(String nonce) {
-        return Stream.concat(OWN_GROUP.stream(), Stream.of("/bin/sh", "-c", Protocol.BOOTSTRAP, "sh", nonce))
+        return Stream.concat(OWN_GROUP.stream(), Stream.of("/bin/sh", "-c", ShellBootstrap.BOOTSTRAP, "sh", nonce))
                 .toList();
     }
 

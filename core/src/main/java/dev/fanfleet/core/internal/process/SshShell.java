@@ -49,14 +49,14 @@ public final class SshShell implements Shell, Transport {
         if (closed.get()) {
             throw new FanfleetException("The shell for " + name() + " is closed. Open a new one.");
         }
-        return Execution.run(this, command);
+        return CommandExecution.run(this, command);
     }
 
     @Override
     public List<String> bootstrap(String nonce) {
         List<String> words = new ArrayList<>(List.of("ssh"));
         words.addAll(options());
-        words.addAll(List.of("--", ssh.host(), "exec sh -c '" + Protocol.BOOTSTRAP + "' sh " + nonce));
+        words.addAll(List.of("--", ssh.host(), "exec sh -c '" + ShellBootstrap.BOOTSTRAP + "' sh " + nonce));
         return words;
     }
 
@@ -85,7 +85,7 @@ public final class SshShell implements Shell, Transport {
 
     /** Past its MaxStartups, ten by default, a host or a jump host drops connections before the key exchange. */
     @Override
-    public boolean turnedAway(String printed) {
+    public boolean isBusy(String printed) {
         return printed.contains("_exchange_identification:") && !printed.contains("stdio forwarding failed");
     }
 

@@ -2,7 +2,7 @@ package dev.fanfleet.core.internal.process;
 
 import java.util.List;
 
-/** A way to start the {@link Protocol}'s bootstrap on some host. */
+/** A way to start the {@link ShellBootstrap}'s bootstrap on some host. */
 interface Transport {
     /** What messages call the host. */
     String name();
@@ -11,7 +11,7 @@ interface Transport {
     List<String> bootstrap(String nonce);
 
     /** Whether what was printed in place of an answer shows a host that is up, but too busy to take the call. */
-    default boolean turnedAway(String printed) {
+    default boolean isBusy(String printed) {
         return false;
     }
 

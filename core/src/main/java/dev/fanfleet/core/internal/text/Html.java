@@ -1,5 +1,8 @@
 package dev.fanfleet.core.internal.text;
 
+import java.util.Locale;
+import java.util.stream.Stream;
+
 /** The one place that quotes text for HTML and SVG, and the frame that gives every picture the same look. */
 public final class Html {
     private static final String STYLE = Resources.text(Html.class, "card.css")
@@ -15,6 +18,12 @@ public final class Html {
                 .replace(">", "&gt;")
                 .replace("\"", "&quot;")
                 .replace("'", "&#39;");
+    }
+
+    /** Fills in a {@link String#format} template whatever the locale, and escapes every argument that is a string. */
+    public static String format(String template, Object... arguments) {
+        Stream<Object> escaped = Stream.of(arguments).map(value -> value instanceof String text ? escape(text) : value);
+        return String.format(Locale.ROOT, template, escaped.toArray());
     }
 
     /** An element around plain text; {@code classes} are those of {@code card.css}, or empty. */

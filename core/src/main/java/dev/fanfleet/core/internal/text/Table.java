@@ -6,7 +6,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** Rows of plain text under headings, laid out for a terminal or as HTML. */
 public final class Table {
@@ -47,12 +46,9 @@ public final class Table {
     /** Aligned columns, without a closing line break. */
     @Override
     public String toString() {
-        int[] widths = IntStream.range(0, rows.get(0).size())
-                .map(column -> rows.stream()
-                        .mapToInt(row -> row.get(column).length())
-                        .max()
-                        .orElseThrow())
-                .toArray();
+        int[] widths = new int[rows.get(0).size()];
+        rows.forEach(row -> Arrays.setAll(
+                widths, column -> Math.max(widths[column], row.get(column).length())));
         return rows.stream().map(row -> line(row, widths)).collect(Collectors.joining("\n"));
     }
 

@@ -3,17 +3,7 @@ package dev.fanfleet.core.internal.time;
 import java.time.Duration;
 
 /** The end of a wait. A limit of any length is safe, as it is never added to a clock reading. */
-public final class Deadline {
-    private final Timekeeper time;
-    private final Duration limit;
-    private final long start;
-
-    Deadline(Timekeeper time, Duration limit) {
-        this.time = time;
-        this.limit = limit;
-        this.start = time.nanoTime();
-    }
-
+public record Deadline(Timekeeper time, Duration limit, long start) {
     public Duration remaining() {
         Duration remaining = limit.minusNanos(time.nanoTime() - start);
         return remaining.isNegative() ? Duration.ZERO : remaining;

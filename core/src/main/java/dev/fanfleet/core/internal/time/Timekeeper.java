@@ -39,6 +39,6 @@ public interface Timekeeper {
     void sleep(Duration duration);
 
     default Deadline deadline(Duration limit) {
-        return new Deadline(this, limit);
+        return new Deadline(this, limit, nanoTime());
     }
 }

@@ -14,6 +14,7 @@ import dev.fanfleet.core.internal.time.Interrupts;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -22,9 +23,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One run of one command through a {@link Transport}. */
-final class Execution {
-    private static final Logger log = LoggerFactory.getLogger(Execution.class);
-    private static final String END_TREE = Resources.text(Execution.class, "end-tree.sh");
+final class CommandExecution {
+    private static final Logger log = LoggerFactory.getLogger(CommandExecution.class);
+    private static final String END_TREE = Resources.text(CommandExecution.class, "end-tree.sh");
     private static final Duration END_TREE_LIMIT = Duration.ofSeconds(10);
     private static final int MOST_ATTEMPTS = 7;
     private static final long SHORTEST_PAUSE_NANOS = 100_000;
@@ -33,46 +34,46 @@ final class Execution {
     private final Transport transport;
     private final Command command;
     private final Process process;
-    private final MarkedStream stdout;
-    private final MarkedStream stderr;
+    private final DelimitedOutput stdout;
+    private final DelimitedOutput stderr;
     private final InputFeeder feeder;
     private boolean sent;
 
-    private Execution(Transport transport, Command command) {
+    private CommandExecution(Transport transport, Command command) {
         if (Thread.currentThread().isInterrupted()) {
             throw new OperationInterruptedException("Interrupted before running " + command.program(), null);
         }
-        Protocol protocol = new Protocol();
+        String nonce = UUID.randomUUID().toString().replace("-", "");
         this.transport = transport;
         this.command = command;
         try {
-            this.process = new ProcessBuilder(transport.bootstrap(protocol.nonce())).start();
+            this.process = new ProcessBuilder(transport.bootstrap(nonce)).start();
         } catch (IOException e) {
             throw new HostUnreachableException(transport.name(), transport.explain(String.valueOf(e.getMessage())));
         }
         int limit = Math.toIntExact(command.outputLimit().toBytes());
-        this.stdout = new MarkedStream(process.getInputStream(), protocol.marker(), limit);
-        this.stderr = new MarkedStream(process.getErrorStream(), protocol.marker(), limit);
+        this.stdout = new DelimitedOutput(process.getInputStream(), nonce, limit);
+        this.stderr = new DelimitedOutput(process.getErrorStream(), nonce, limit);
         this.feeder = new InputFeeder(command, process.getOutputStream());
     }
 
     static CommandResult run(Transport transport, Command command) {
-        return run(transport, command, Execution::endTree);
+        return run(transport, command, CommandExecution::endTree);
     }
 
     /** Calls again while the host turns us away, which is safe because the command has not been sent by then. */
     private static CommandResult run(
-            Transport transport, Command command, BiConsumer<Execution, RuntimeException> onFailure) {
+            Transport transport, Command command, BiConsumer<CommandExecution, RuntimeException> onFailure) {
         Deadline deadline = Timekeeper.SYSTEM.deadline(command.timeLimit());
         for (int attempt = 1; ; attempt++) {
             Duration pause = Duration.ofMillis(ThreadLocalRandom.current().nextLong(50, 100) << (attempt - 1));
-            Execution execution = new Execution(transport, command);
+            CommandExecution execution = new CommandExecution(transport, command);
             try {
                 return execution.await(deadline);
             } catch (HostUnreachableException e) {
                 if (attempt == MOST_ATTEMPTS
                         || deadline.remaining().compareTo(pause) <= 0
-                        || !transport.turnedAway(execution.stderr.noise())) {
+                        || !transport.isBusy(execution.stderr.noise())) {
                     throw e;
                 }
             } catch (RuntimeException e) {
@@ -89,20 +90,15 @@ final class Execution {
         long pause = SHORTEST_PAUSE_NANOS;
         while (true) {
             boolean alive = process.isAlive(); // read first: a dead process has written all that it will
-            boolean heard = poll();
+            boolean gotOutput = poll();
             feeder.failure().ifPresent(cause -> {
                 throw new FanfleetException("Cannot read the input of " + what() + ": " + cause.getMessage(), cause);
             });
             if (stdout.ended() && stderr.ended()) {
-                boolean truncated =
-                        stdout.output().truncated() || stderr.output().truncated();
-                return CommandResult.of(
-                        stdout.exitCode(),
-                        stdout.output().bytes(),
-                        stderr.output().bytes(),
-                        truncated);
+                boolean truncated = stdout.output.truncated() || stderr.output.truncated();
+                return CommandResult.of(stdout.exitCode(), stdout.output.bytes(), stderr.output.bytes(), truncated);
             }
-            if (!alive && !heard) {
+            if (!alive && !gotOutput) {
                 throw sent ? lostContact() : unreachable("exit code " + process.exitValue());
             }
             if (Thread.currentThread().isInterrupted()) {
@@ -117,8 +113,8 @@ final class Execution {
                 sent = true; // only now, so that "unreachable" proves that nothing ran
                 feeder.start();
             }
-            pause = heard ? SHORTEST_PAUSE_NANOS : Math.min(LONGEST_PAUSE_NANOS, pause + pause / 2);
-            if (!heard) {
+            pause = gotOutput ? SHORTEST_PAUSE_NANOS : Math.min(LONGEST_PAUSE_NANOS, pause + pause / 2);
+            if (!gotOutput) {
                 LockSupport.parkNanos(pause);
             }
         }
@@ -126,8 +122,8 @@ final class Execution {
 
     private boolean poll() {
         try {
-            boolean heard = stdout.poll();
-            return stderr.poll() || heard;
+            boolean gotOutput = stdout.poll();
+            return stderr.poll() || gotOutput;
         } catch (IOException e) {
             throw new OutcomeUnknownException("Cannot read the output of " + what(), e);
         }

@@ -6,23 +6,23 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 
-/** One output stream of the {@link Protocol}: noise, a marker, the command's output, and a marker again. */
-final class MarkedStream {
+/** One output stream of the {@link ShellBootstrap}: noise, a marker, the command's output, and a marker again. */
+final class DelimitedOutput {
     private static final int NOISE_LIMIT = 4096;
 
     private final InputStream source;
     private final byte[] marker;
-    private final Tail noise = new Tail(NOISE_LIMIT);
-    private final Tail output;
+    private final TailBuffer noise = new TailBuffer(NOISE_LIMIT);
+    final TailBuffer output;
     private final byte[] buffer = new byte[16_384];
     private final List<Integer> markedNumbers = new ArrayList<>();
     private int matched;
     private int number;
 
-    MarkedStream(InputStream source, byte[] marker, int limit) {
+    DelimitedOutput(InputStream source, String nonce, int limit) {
         this.source = source;
-        this.marker = marker;
-        this.output = new Tail(limit);
+        this.marker = ("@" + nonce + ":").getBytes(StandardCharsets.US_ASCII);
+        this.output = new TailBuffer(limit);
     }
 
     /**
@@ -43,7 +43,7 @@ final class MarkedStream {
             acceptNumber(b);
             return;
         }
-        Tail destination = began() ? output : noise;
+        TailBuffer destination = began() ? output : noise;
         if (b != marker[matched]) {
             for (int i = 0; i < matched; i++) {
                 destination.add(marker[i]);
@@ -81,10 +81,6 @@ final class MarkedStream {
 
     int exitCode() {
         return markedNumbers.get(1);
-    }
-
-    Tail output() {
-        return output;
     }
 
     String noise() {

@@ -3,12 +3,12 @@ package dev.fanfleet.core.internal.process;
 import java.util.Arrays;
 
 /** The last so many bytes of a stream. */
-final class Tail {
+final class TailBuffer {
     private final int limit;
     private byte[] ring = new byte[0];
     private long count;
 
-    Tail(int limit) {
+    TailBuffer(int limit) {
         this.limit = limit;
     }
 

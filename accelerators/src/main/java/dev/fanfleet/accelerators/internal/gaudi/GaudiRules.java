@@ -1,4 +1,4 @@
-package dev.fanfleet.accelerators.internal.profile;
+package dev.fanfleet.accelerators.internal.gaudi;
 
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.DeviceSelector;
@@ -8,10 +8,8 @@ import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.accelerators.internal.device.Candidates;
 import dev.fanfleet.accelerators.internal.device.ChosenDevices;
 import dev.fanfleet.accelerators.internal.device.DeviceNames;
+import dev.fanfleet.accelerators.internal.device.SelectionRules;
 import dev.fanfleet.accelerators.internal.device.VisibleDevices;
-import dev.fanfleet.accelerators.internal.gaudi.HlSmi;
-import dev.fanfleet.accelerators.internal.gaudi.ModuleGroups;
-import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.core.internal.value.Require;
 import java.util.Arrays;
@@ -25,43 +23,17 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** The rules for Intel Gaudi cards. A process selects cards by module id, and a container runtime by index. */
-final class GaudiProfile implements VendorProfile {
-    private static final String DEVICES = "HABANA_VISIBLE_DEVICES";
-    private static final String MODULES = "HABANA_VISIBLE_MODULES";
-    private static final String MODULE = "HLS_MODULE_ID";
-
-    private static final VendorCli CLI = new VendorCli(
-            "hl-smi -Q %s -f csv",
-            "index,module_id,uuid,name,bus_id,driver_version,memory.total",
-            "memory.free,memory.used,utilization.aip",
-            List.of(),
-            "hl-smi topo -c -N");
-
-    @Override
-    public VendorCli cli() {
-        return CLI;
-    }
-
-    @Override
-    public String pciPrefix() {
-        return "1da3:";
-    }
-
-    @Override
-    public Inventory parse(String output) {
-        return HlSmi.parse(output);
-    }
-
-    @Override
-    public String name(Accelerator device) {
-        return DeviceNames.name(device, "card");
-    }
+public final class GaudiRules implements SelectionRules {
+    public static final String DEVICES = "HABANA_VISIBLE_DEVICES";
+    public static final String MODULES = "HABANA_VISIBLE_MODULES";
+    public static final String MODULE = "HLS_MODULE_ID";
+    public static final List<String> VARIABLES = List.of(DEVICES, MODULES, MODULE);
 
     @Override
     public VisibleDevices visibleDevices(Inventory inventory) {
-        List<Accelerator> cards = VisibleDevices.all(inventory, Vendor.GAUDI).devices();
+        List<Accelerator> cards = DeviceNames.devices(inventory, Vendor.GAUDI);
         Map<String, String> masks = new TreeMap<>(inventory.inheritedEnvironment());
-        masks.keySet().retainAll(deviceVariables());
+        masks.keySet().retainAll(VARIABLES);
         if (masks.containsKey(MODULE)) {
             masks.remove(MODULES);
         }
@@ -93,21 +65,13 @@ final class GaudiProfile implements VendorProfile {
 
     @Override
     public void validate(DeviceSelector selector) {
-        refuse("migProfile", selector.migProfile());
-        refuse("minComputeCapability", selector.minComputeCapability());
-        refuse("minLink", selector.minLink());
+        selector.migProfile().ifPresent(value -> reject("migProfile", value));
+        selector.minComputeCapability().ifPresent(value -> reject("minComputeCapability", value));
+        selector.minLink().ifPresent(value -> reject("minLink", value));
     }
 
-    private static void refuse(String criterion, Optional<?> value) {
-        if (value.isPresent()) {
-            throw Require.refusal(criterion, value.get(), "must not be set for Gaudi");
-        }
-    }
-
-    /** An idle card shows 672 or 768 MiB. */
-    @Override
-    public Size idleMemory() {
-        return Size.gibibytes(1);
+    private static void reject(String criterion, Object value) {
+        throw Require.refusal(criterion, value, "must not be set for Gaudi");
     }
 
     @Override
@@ -128,9 +92,7 @@ final class GaudiProfile implements VendorProfile {
         Map<String, String> variables = variables(choice);
         if (!variables.containsKey(MODULES)
                 && choice.devices().size()
-                        < VisibleDevices.all(choice.inventory(), Vendor.GAUDI)
-                                .devices()
-                                .size()) {
+                        < DeviceNames.devices(choice.inventory(), Vendor.GAUDI).size()) {
             throw new SelectionException("The module ids of " + choice.devices()
                     + " are unknown or repeated, and only they confine a process on the host. "
                     + "Query module_id, or use a Docker container.");
@@ -146,53 +108,12 @@ final class GaudiProfile implements VendorProfile {
             throw new SelectionException(
                     "The indices of " + choice.devices() + " are unknown, and Docker needs them. Query index.");
         }
-        return ContainerArguments.of(dockerFlags("", indices), variables);
-    }
-
-    @Override
-    public List<String> deviceVariables() {
-        return List.of(DEVICES, MODULES, MODULE);
-    }
-
-    @Override
-    public String visibleDevicesVariable() {
-        return MODULES;
-    }
-
-    @Override
-    public Optional<String> ownDeviceVariable() {
-        return Optional.of(MODULE);
-    }
-
-    @Override
-    public Map<String, String> fixedEnvironment() {
-        return Map.of();
-    }
-
-    @Override
-    public String variablePrefix() {
-        return "HABANA_";
+        return SelectionRules.withVariables(dockerFlags("", indices), variables);
     }
 
     @Override
     public List<String> dockerFlags(String visible, String indices) {
         return List.of("--runtime=habana", "--env", DEVICES + "=" + indices);
-    }
-
-    /** None is needed: Apptainer exposes all of {@code /dev}. */
-    @Override
-    public List<String> apptainerFlags() {
-        return List.of();
-    }
-
-    @Override
-    public String slurmResource() {
-        return "gpu";
-    }
-
-    @Override
-    public boolean supportsMps() {
-        return false;
     }
 
     private static Map<String, String> variables(ChosenDevices choice) {

@@ -3,7 +3,6 @@ package dev.fanfleet.core.internal.process;
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.internal.text.ShellWords;
 import java.nio.charset.StandardCharsets;
-import java.util.UUID;
 
 /**
  * How one command reaches {@code sh}, here or on another host.
@@ -13,21 +12,12 @@ import java.util.UUID;
  * listing shows the environment, banners fall outside the markers, and SSH's exit code 255 is not the command's.
  * The bootstrap outlasts a TERM, so that a script which tidies up with {@code kill 0} still has an exit code.
  */
-final class Protocol {
+final class ShellBootstrap {
     /** Has no single quote, backslash, "!" or line break, so every shell, csh and fish too, can quote it. */
     static final String BOOTSTRAP = "echo \"@$1:$$\"; echo \"@$1:$$\" >&2; IFS= read -r fanfleet_line || exit; "
             + "trap : TERM; (eval \"$(printf %b \"$fanfleet_line\")\"); set -- \"@$1:$?\"; echo \"$1\"; echo \"$1\" >&2";
 
-    private final String nonce = UUID.randomUUID().toString().replace("-", "");
-
-    /** The bootstrap's only argument. */
-    String nonce() {
-        return nonce;
-    }
-
-    byte[] marker() {
-        return ("@" + nonce + ":").getBytes(StandardCharsets.US_ASCII);
-    }
+    private ShellBootstrap() {}
 
     static byte[] line(Command command) {
         StringBuilder line = new StringBuilder();
