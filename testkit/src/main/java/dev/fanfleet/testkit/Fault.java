@@ -3,8 +3,8 @@ package dev.fanfleet.testkit;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.testkit.internal.fault.Effect;
-import dev.fanfleet.testkit.internal.fault.Rule;
-import dev.fanfleet.testkit.internal.service.Operation;
+import dev.fanfleet.testkit.internal.fault.FaultRule;
+import dev.fanfleet.testkit.internal.service.ApiOperation;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -17,14 +17,14 @@ import java.util.Set;
  * <p>Immutable: each method returns a new fault.
  */
 public final class Fault {
-    private final Rule rule;
+    private final FaultRule rule;
 
-    private Fault(Rule rule) {
+    private Fault(FaultRule rule) {
         this.rule = rule;
     }
 
     private static Fault of(Effect effect) {
-        return new Fault(Rule.once(effect));
+        return new Fault(FaultRule.once(effect));
     }
 
     /** Answers with this status, from 400 to 599, service code and message. The request does nothing. */
@@ -118,7 +118,7 @@ public final class Fault {
         }
         Effect late = new Effect.Refuse(refuse.status(), refuse.code(), refuse.message(), true);
         return new Fault(
-                new Rule(late, rule.operations(), rule.subject(), rule.skip(), rule.times(), rule.probability()));
+                new FaultRule(late, rule.operations(), rule.subject(), rule.skip(), rule.times(), rule.probability()));
     }
 
     /**
@@ -127,21 +127,18 @@ public final class Fault {
      * @throws InvalidValueException if the simulator lacks one of them, or this fault cannot strike there
      */
     public Fault on(String... operations) {
-        Require.that(
-                !(rule.effect() instanceof Effect.OnTransition),
-                "a fault on operations",
-                rule.effect(),
-                "must be a fault of requests");
+        if (rule.effect() instanceof Effect.OnTransition) {
+            throw Require.refusal("a fault on operations", rule.effect(), "must be a fault of requests");
+        }
         for (String name : operations) {
-            Require.that(Operation.names().contains(name), "operation", name, "must be one of " + Operation.names());
-            Require.that(
-                    !(rule.effect() instanceof Effect.EmptyPage) || name.startsWith("List"),
-                    "operation",
-                    name,
-                    "must be a list, to have an empty page");
+            ApiOperation.requireKnown(name);
+            if (rule.effect() instanceof Effect.EmptyPage) {
+                Require.that(name.startsWith("List"), "operation", name, "must be a list, to have an empty page");
+            }
         }
         Set<String> names = Set.copyOf(List.of(operations));
-        return new Fault(new Rule(rule.effect(), names, rule.subject(), rule.skip(), rule.times(), rule.probability()));
+        return new Fault(
+                new FaultRule(rule.effect(), names, rule.subject(), rule.skip(), rule.times(), rule.probability()));
     }
 
     /**
@@ -150,22 +147,22 @@ public final class Fault {
      */
     public Fault about(String id) {
         Require.line("id", id);
-        return new Fault(new Rule(
+        return new Fault(new FaultRule(
                 rule.effect(), rule.operations(), Optional.of(id), rule.skip(), rule.times(), rule.probability()));
     }
 
     /** Lets this many occasions pass first. The default is 0. */
     public Fault after(int occasions) {
         Require.between("occasions", occasions, 0, Integer.MAX_VALUE);
-        return new Fault(new Rule(
+        return new Fault(new FaultRule(
                 rule.effect(), rule.operations(), rule.subject(), occasions, rule.times(), rule.probability()));
     }
 
     /** Strikes this many times. The default is 1. */
     public Fault times(long times) {
         Require.positive("times", times);
-        return new Fault(
-                new Rule(rule.effect(), rule.operations(), rule.subject(), rule.skip(), times, rule.probability()));
+        return new Fault(new FaultRule(
+                rule.effect(), rule.operations(), rule.subject(), rule.skip(), times, rule.probability()));
     }
 
     /** Strikes until {@link OciSimulator#clearFaults()}. */
@@ -176,15 +173,15 @@ public final class Fault {
     /** Strikes each occasion with this probability, drawn from the simulator's seed. The default is 1. */
     public Fault withProbability(double probability) {
         requireProbability(probability);
-        return new Fault(
-                new Rule(rule.effect(), rule.operations(), rule.subject(), rule.skip(), rule.times(), probability));
+        return new Fault(new FaultRule(
+                rule.effect(), rule.operations(), rule.subject(), rule.skip(), rule.times(), probability));
     }
 
     private static void requireProbability(double probability) {
         Require.that(probability >= 0 && probability <= 1, "probability", probability, "must be from 0 to 1");
     }
 
-    Rule rule() {
+    FaultRule rule() {
         return rule;
     }
 

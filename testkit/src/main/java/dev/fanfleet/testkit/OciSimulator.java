@@ -2,17 +2,18 @@ package dev.fanfleet.testkit;
 
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Size;
+import dev.fanfleet.core.internal.time.Interrupts;
 import dev.fanfleet.core.internal.value.Require;
-import dev.fanfleet.testkit.internal.cloud.Cloud;
+import dev.fanfleet.testkit.internal.cloud.CloudModel;
 import dev.fanfleet.testkit.internal.cloud.GroupKind;
-import dev.fanfleet.testkit.internal.cloud.Milestone;
-import dev.fanfleet.testkit.internal.cloud.Resource;
+import dev.fanfleet.testkit.internal.cloud.LifecycleHook;
+import dev.fanfleet.testkit.internal.cloud.ResourceModel;
 import dev.fanfleet.testkit.internal.cloud.Tenancy;
-import dev.fanfleet.testkit.internal.http.Endpoint;
-import dev.fanfleet.testkit.internal.service.Operation;
-import dev.fanfleet.testkit.internal.service.Service;
-import dev.fanfleet.testkit.internal.wire.Json;
-import dev.fanfleet.testkit.internal.wire.Refusal;
+import dev.fanfleet.testkit.internal.http.HttpEndpoint;
+import dev.fanfleet.testkit.internal.service.ApiOperation;
+import dev.fanfleet.testkit.internal.service.RestService;
+import dev.fanfleet.testkit.internal.wire.JsonObject;
+import dev.fanfleet.testkit.internal.wire.ServiceError;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -39,10 +40,10 @@ import org.jspecify.annotations.Nullable;
  * <p>Thread-safe.
  */
 public final class OciSimulator implements AutoCloseable {
-    private final Service service;
-    private final @Nullable Endpoint endpoint;
+    private final RestService service;
+    private final @Nullable HttpEndpoint endpoint;
 
-    private OciSimulator(Service service, @Nullable Endpoint endpoint) {
+    private OciSimulator(RestService service, @Nullable HttpEndpoint endpoint) {
         this.service = service;
         this.endpoint = endpoint;
     }
@@ -94,12 +95,12 @@ public final class OciSimulator implements AutoCloseable {
 
     /** Adds an available volume and returns its id. */
     public String addVolume(VolumeSpec spec) {
-        return get(cloud -> cloud.volumes.arrange(spec.toRequest()).id());
+        return get(cloud -> cloud.volumes.addExisting(spec.toRequest()).id());
     }
 
     /** Adds a running instance and returns its id. */
     public String addInstance(InstanceSpec spec) {
-        return get(cloud -> cloud.instances.arrange(spec).id());
+        return get(cloud -> cloud.instances.addExisting(spec).id());
     }
 
     /** Adds running VMs and returns their ids. */
@@ -115,17 +116,17 @@ public final class OciSimulator implements AutoCloseable {
 
     /** Adds an instance pool, in the compartment of its first member, and returns its id. */
     public String addInstancePool(List<String> instanceIds) {
-        return get(cloud -> cloud.groups.arrange(GroupKind.INSTANCE_POOL, instanceIds));
+        return get(cloud -> cloud.groups.addExisting(GroupKind.INSTANCE_POOL, instanceIds));
     }
 
     /** Adds a cluster network, in the compartment of its first member, and returns its id. */
     public String addClusterNetwork(List<String> instanceIds) {
-        return get(cloud -> cloud.groups.arrange(GroupKind.CLUSTER_NETWORK, instanceIds));
+        return get(cloud -> cloud.groups.addExisting(GroupKind.CLUSTER_NETWORK, instanceIds));
     }
 
     /** Adds a compute cluster, in the compartment of its first member, and returns its id. */
     public String addComputeCluster(List<String> instanceIds) {
-        return get(cloud -> cloud.groups.arrange(GroupKind.COMPUTE_CLUSTER, instanceIds));
+        return get(cloud -> cloud.groups.addExisting(GroupKind.COMPUTE_CLUSTER, instanceIds));
     }
 
     /** Adds someone else's read-only, shareable attachment, with no device path, and returns its id. */
@@ -225,42 +226,42 @@ public final class OciSimulator implements AutoCloseable {
 
     /** Removes every fault, and lets stuck transitions end. */
     public OciSimulator clearFaults() {
-        return run(Cloud::clearFaults);
+        return run(CloudModel::clearFaults);
     }
 
     /** Calls back when a volume or clone is accepted, which is the moment that a clone's content dates from. */
     public OciSimulator onVolumeCreated(Consumer<SimulatedVolume> callback) {
-        return on(Milestone.VOLUME_CREATED, SimulatedVolume::new, callback);
+        return on(LifecycleHook.VOLUME_CREATED, SimulatedVolume::new, callback);
     }
 
     /** Calls back when a volume becomes TERMINATED. */
     public OciSimulator onVolumeDeleted(Consumer<SimulatedVolume> callback) {
-        return on(Milestone.VOLUME_DELETED, SimulatedVolume::new, callback);
+        return on(LifecycleHook.VOLUME_DELETED, SimulatedVolume::new, callback);
     }
 
     /** Calls back when an attachment becomes ATTACHED. */
     public OciSimulator onAttached(Consumer<SimulatedAttachment> callback) {
-        return on(Milestone.ATTACHED, SimulatedAttachment::new, callback);
+        return on(LifecycleHook.ATTACHED, SimulatedAttachment::new, callback);
     }
 
     /** Calls back when the Oracle Cloud Agent has logged in to an iSCSI attachment. */
     public OciSimulator onAgentLogin(Consumer<SimulatedAttachment> callback) {
-        return on(Milestone.AGENT_LOGGED_IN, SimulatedAttachment::new, callback);
+        return on(LifecycleHook.AGENT_LOGGED_IN, SimulatedAttachment::new, callback);
     }
 
     /** Calls back when an attachment that was ATTACHED becomes DETACHED, also because its instance is terminated. */
     public OciSimulator onDetached(Consumer<SimulatedAttachment> callback) {
-        return on(Milestone.DETACHED, SimulatedAttachment::new, callback);
+        return on(LifecycleHook.DETACHED, SimulatedAttachment::new, callback);
     }
 
     /** Calls back when an added or launched instance first becomes RUNNING. */
     public OciSimulator onInstanceLaunched(Consumer<SimulatedInstance> callback) {
-        return on(Milestone.INSTANCE_LAUNCHED, SimulatedInstance::new, callback);
+        return on(LifecycleHook.INSTANCE_LAUNCHED, SimulatedInstance::new, callback);
     }
 
     /** Calls back when an instance is terminated, before its volumes are detached. */
     public OciSimulator onInstanceTerminated(Consumer<SimulatedInstance> callback) {
-        return on(Milestone.INSTANCE_TERMINATED, SimulatedInstance::new, callback);
+        return on(LifecycleHook.INSTANCE_TERMINATED, SimulatedInstance::new, callback);
     }
 
     /** The volumes that are not TERMINATED, oldest first. */
@@ -296,8 +297,8 @@ public final class OciSimulator implements AutoCloseable {
     /** The ids of the volumes, attachments and instances that requests made and that are still alive. */
     public List<String> leftovers() {
         return get(cloud -> cloud.resources().stream()
-                .filter(resource -> resource.isAlive() && !resource.isArranged())
-                .map(Resource::id)
+                .filter(resource -> resource.isAlive() && !resource.isPreexisting())
+                .map(ResourceModel::id)
                 .toList());
     }
 
@@ -308,8 +309,7 @@ public final class OciSimulator implements AutoCloseable {
 
     /** The requests for one operation, such as {@code AttachVolume}. Throws {@link InvalidValueException} if unknown. */
     public List<SimulatedRequest> requests(String operation) {
-        Require.that(
-                Operation.names().contains(operation), "operation", operation, "must be one of " + Operation.names());
+        ApiOperation.requireKnown(operation);
         return requests().stream()
                 .filter(request -> request.operation().equals(operation))
                 .toList();
@@ -327,42 +327,33 @@ public final class OciSimulator implements AutoCloseable {
      */
     @Override
     public void close() {
-        boolean interrupted = Thread.interrupted();
-        try (endpoint) {
-            List<Throwable> failures = get(Cloud::takeCallbackFailures);
-            if (!failures.isEmpty()) {
-                IllegalStateException failure =
-                        new IllegalStateException("A callback of the simulator failed", failures.get(0));
-                failures.stream().skip(1).forEach(failure::addSuppressed);
-                throw failure;
+        Interrupts.deferDuring(() -> {
+            try (endpoint) {
+                run(CloudModel::throwCallbackFailures);
             }
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
-        }
+        });
     }
 
-    Service service() {
+    RestService service() {
         return service;
     }
 
     private String addAttachment(String volumeId, String instanceId, boolean readOnly, @Nullable String device) {
-        Json request = new Json()
+        JsonObject request = new JsonObject()
                 .put("type", "service_determined")
                 .put("volumeId", volumeId)
                 .put("instanceId", instanceId)
                 .put("device", device)
                 .put("isReadOnly", readOnly)
                 .put("isShareable", readOnly);
-        return get(cloud -> cloud.attachments.arrange(request).id());
+        return get(cloud -> cloud.attachments.addExisting(request).id());
     }
 
-    private <T> OciSimulator on(Milestone milestone, Function<Json, T> view, Consumer<T> callback) {
-        return run(cloud -> cloud.on(milestone, json -> callback.accept(view.apply(json))));
+    private <T> OciSimulator on(LifecycleHook hook, Function<JsonObject, T> view, Consumer<T> callback) {
+        return run(cloud -> cloud.on(hook, json -> callback.accept(view.apply(json))));
     }
 
-    private <T> List<T> alive(String type, Function<Json, T> view) {
+    private <T> List<T> alive(String type, Function<JsonObject, T> view) {
         String prefix = "ocid1." + type + ".";
         return get(cloud -> cloud.resources().stream()
                 .filter(resource -> resource.isAlive() && resource.id().startsWith(prefix))
@@ -370,24 +361,24 @@ public final class OciSimulator implements AutoCloseable {
                 .toList());
     }
 
-    private Json snapshot(String type, String id) {
+    private JsonObject snapshot(String type, String id) {
         return get(cloud -> cloud.resource(id)
                 .filter(resource -> id.startsWith("ocid1." + type + "."))
                 .orElseThrow(() -> Require.refusal("id", id, "must name a simulated " + type))
                 .snapshot());
     }
 
-    private OciSimulator run(Consumer<Cloud> action) {
+    private OciSimulator run(Consumer<CloudModel> action) {
         return get(cloud -> {
             action.accept(cloud);
             return this;
         });
     }
 
-    private <T> T get(Function<Cloud, T> action) {
+    private <T> T get(Function<CloudModel, T> action) {
         try {
             return service.with(action);
-        } catch (Refusal refusal) {
+        } catch (ServiceError refusal) {
             throw new InvalidValueException("The simulated service refuses this: " + refusal.getMessage());
         }
     }
@@ -413,12 +404,12 @@ public final class OciSimulator implements AutoCloseable {
 
         /** Starts the simulator on a free loopback port. */
         public OciSimulator start() {
-            Service service = new Service(clock, seed);
-            return new OciSimulator(service, new Endpoint(service));
+            RestService service = new RestService(clock, seed);
+            return new OciSimulator(service, new HttpEndpoint(service));
         }
 
         OciSimulator withoutEndpoint() {
-            return new OciSimulator(new Service(clock, seed), null);
+            return new OciSimulator(new RestService(clock, seed), null);
         }
     }
 }

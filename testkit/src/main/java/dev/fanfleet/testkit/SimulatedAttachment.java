@@ -1,11 +1,11 @@
 package dev.fanfleet.testkit;
 
-import dev.fanfleet.testkit.internal.wire.Json;
+import dev.fanfleet.testkit.internal.wire.JsonObject;
 import java.util.Optional;
 
 /** A volume attachment of the {@link OciSimulator} at one moment. Immutable. */
 public final class SimulatedAttachment extends SimulatedResource {
-    SimulatedAttachment(Json json) {
+    SimulatedAttachment(JsonObject json) {
         super(json);
     }
 

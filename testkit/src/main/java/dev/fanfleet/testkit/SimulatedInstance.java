@@ -1,11 +1,11 @@
 package dev.fanfleet.testkit;
 
-import dev.fanfleet.testkit.internal.wire.Json;
+import dev.fanfleet.testkit.internal.wire.JsonObject;
 import java.util.Map;
 
 /** An instance of the {@link OciSimulator} at one moment. Immutable. */
 public final class SimulatedInstance extends SimulatedResource {
-    SimulatedInstance(Json json) {
+    SimulatedInstance(JsonObject json) {
         super(json);
     }
 

@@ -1,12 +1,12 @@
 package dev.fanfleet.testkit;
 
-import dev.fanfleet.testkit.internal.wire.Json;
+import dev.fanfleet.testkit.internal.wire.JsonObject;
 
 /** What a volume, an attachment and an instance of the {@link OciSimulator} have in common. Immutable. */
 public abstract class SimulatedResource {
-    final Json json;
+    final JsonObject json;
 
-    SimulatedResource(Json json) {
+    SimulatedResource(JsonObject json) {
         this.json = json;
     }
 

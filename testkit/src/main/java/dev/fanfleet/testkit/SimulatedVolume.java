@@ -1,13 +1,13 @@
 package dev.fanfleet.testkit;
 
 import dev.fanfleet.core.Size;
-import dev.fanfleet.testkit.internal.wire.Json;
+import dev.fanfleet.testkit.internal.wire.JsonObject;
 import java.util.Map;
 import java.util.Optional;
 
 /** A volume of the {@link OciSimulator} at one moment. Immutable. */
 public final class SimulatedVolume extends SimulatedResource {
-    SimulatedVolume(Json json) {
+    SimulatedVolume(JsonObject json) {
         super(json);
     }
 

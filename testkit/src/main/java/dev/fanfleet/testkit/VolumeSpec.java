@@ -4,7 +4,7 @@ import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.core.internal.value.ValueStyle;
 import dev.fanfleet.testkit.internal.cloud.Tenancy;
-import dev.fanfleet.testkit.internal.wire.Json;
+import dev.fanfleet.testkit.internal.wire.JsonObject;
 import java.util.Map;
 import java.util.Optional;
 import org.immutables.value.Value;
@@ -64,19 +64,17 @@ public abstract class VolumeSpec {
         Require.that(size().equals(Size.gibibytes(size().toGibibytes())), "size", size(), "must be whole gibibytes");
     }
 
-    Json toRequest() {
-        return new Json()
+    JsonObject toRequest() {
+        Optional<JsonObject> source =
+                sourceId().map(id -> new JsonObject().put("type", "volume").put("id", id));
+        return new JsonObject()
                 .put("displayName", name())
                 .put("compartmentId", compartment())
                 .put("availabilityDomain", availabilityDomain())
                 .put("sizeInGBs", size().toGibibytes())
                 .put("vpusPerGB", vpusPerGb())
                 .put("kmsKeyId", kmsKeyId().orElse(null))
-                .put(
-                        "sourceDetails",
-                        sourceId()
-                                .map(id -> new Json().put("type", "volume").put("id", id))
-                                .orElse(null))
+                .put("sourceDetails", source.orElse(null))
                 .put("freeformTags", tags());
     }
 

@@ -1,6 +1,6 @@
 package dev.fanfleet.testkit;
 
-import dev.fanfleet.testkit.internal.service.Service;
+import dev.fanfleet.testkit.internal.service.RestService;
 
 /** A simulator without HTTP or signatures, for this project's own tests that need thousands of them. */
 public final class InProcess {
@@ -12,7 +12,7 @@ public final class InProcess {
     }
 
     /** The REST API of any simulator as a method call. */
-    public static Service service(OciSimulator simulator) {
+    public static RestService service(OciSimulator simulator) {
         return simulator.service();
     }
 }

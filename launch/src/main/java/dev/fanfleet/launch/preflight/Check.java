@@ -2,9 +2,9 @@ package dev.fanfleet.launch.preflight;
 
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.internal.value.Require;
-import dev.fanfleet.launch.preflight.internal.engine.CheckRun;
 import dev.fanfleet.launch.preflight.internal.probe.Majority;
 import dev.fanfleet.launch.preflight.internal.probe.NamedCheck;
+import dev.fanfleet.launch.preflight.internal.probe.Probes;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -27,20 +27,15 @@ public interface Check {
         return new NamedCheck(
                 name,
                 wanted,
-                inspection -> inspection.probe(probe).forEach((host, output) -> {
-                    try {
-                        inspection.report(host, judge.apply(output));
-                    } catch (RuntimeException e) {
-                        inspection.report(host, Verdict.couldNotCheck(CheckRun.reason(e)));
-                    }
-                }));
+                inspection -> Probes.forEachHost(
+                        inspection, probe, (host, output) -> inspection.report(host, judge.apply(output))));
     }
 
     /** Fails the hosts where a probe prints something other than on most hosts; all of them if there is a tie. */
     static Check sameOnAllHosts(String name, Probe probe) {
         return new NamedCheck(name, "the same on all hosts", inspection -> {
             Map<String, String> outputs = inspection.probe(probe);
-            Majority<String> majority = new Majority<>(outputs.values());
+            Majority<String> majority = Majority.of(outputs.values());
             outputs.forEach((host, output) -> inspection.report(host, majority.judge(output)));
         });
     }

@@ -10,16 +10,16 @@ import dev.fanfleet.launch.Container;
 import dev.fanfleet.launch.Mpi;
 import dev.fanfleet.launch.preflight.internal.accelerator.DaemonChecks;
 import dev.fanfleet.launch.preflight.internal.accelerator.DeviceChecks;
-import dev.fanfleet.launch.preflight.internal.accelerator.MpsReadiness;
-import dev.fanfleet.launch.preflight.internal.accelerator.OldPackages;
-import dev.fanfleet.launch.preflight.internal.directory.Directory;
+import dev.fanfleet.launch.preflight.internal.accelerator.MpsCheck;
+import dev.fanfleet.launch.preflight.internal.accelerator.OldPackagesCheck;
+import dev.fanfleet.launch.preflight.internal.directory.DirectoryChecks;
 import dev.fanfleet.launch.preflight.internal.directory.MountChecks;
-import dev.fanfleet.launch.preflight.internal.directory.SharedDirectory;
-import dev.fanfleet.launch.preflight.internal.host.Limit;
-import dev.fanfleet.launch.preflight.internal.host.SameUser;
+import dev.fanfleet.launch.preflight.internal.directory.SharedDirectoryCheck;
+import dev.fanfleet.launch.preflight.internal.host.SameUserCheck;
 import dev.fanfleet.launch.preflight.internal.host.SystemChecks;
+import dev.fanfleet.launch.preflight.internal.host.Ulimit;
 import dev.fanfleet.launch.preflight.internal.job.JobChecks;
-import dev.fanfleet.launch.preflight.internal.network.Ports;
+import dev.fanfleet.launch.preflight.internal.network.PortCheck;
 import dev.fanfleet.launch.preflight.internal.probe.Users;
 import java.time.Duration;
 import java.util.Arrays;
@@ -66,42 +66,42 @@ public final class Checks {
 
     /** The {@code nofile} limit, soft and hard, is at least this. */
     public static Check openFiles(long minimum) {
-        return Limit.OPEN_FILES.atLeast(Users.SHELLS_OWN, minimum);
+        return Ulimit.OPEN_FILES.atLeast(Users.SHELL_USER, minimum);
     }
 
     /** The user's {@code nofile} limit, soft and hard, is at least this. */
     public static Check openFiles(String user, long minimum) {
-        return Limit.OPEN_FILES.atLeast(Users.require(user), minimum);
+        return Ulimit.OPEN_FILES.atLeast(Users.require(user), minimum);
     }
 
     /** The {@code nproc} limit, soft and hard, is at least this. */
     public static Check processes(long minimum) {
-        return Limit.PROCESSES.atLeast(Users.SHELLS_OWN, minimum);
+        return Ulimit.PROCESSES.atLeast(Users.SHELL_USER, minimum);
     }
 
     /** The user's {@code nproc} limit, soft and hard, is at least this. */
     public static Check processes(String user, long minimum) {
-        return Limit.PROCESSES.atLeast(Users.require(user), minimum);
+        return Ulimit.PROCESSES.atLeast(Users.require(user), minimum);
     }
 
     /** The {@code memlock} limit, soft and hard, is at least this. */
     public static Check lockedMemory(Size minimum) {
-        return Limit.LOCKED_MEMORY.atLeast(Users.SHELLS_OWN, kibibytes(minimum));
+        return Ulimit.LOCKED_MEMORY.atLeast(Users.SHELL_USER, kibibytes(minimum));
     }
 
     /** The user's {@code memlock} limit, soft and hard, is at least this. */
     public static Check lockedMemory(String user, Size minimum) {
-        return Limit.LOCKED_MEMORY.atLeast(Users.require(user), kibibytes(minimum));
+        return Ulimit.LOCKED_MEMORY.atLeast(Users.require(user), kibibytes(minimum));
     }
 
     /** The {@code memlock} limit is unlimited, as RDMA needs. */
     public static Check unlimitedLockedMemory() {
-        return Limit.LOCKED_MEMORY.atLeast(Users.SHELLS_OWN, Limit.UNLIMITED);
+        return Ulimit.LOCKED_MEMORY.atLeast(Users.SHELL_USER, Ulimit.UNLIMITED);
     }
 
     /** The user's {@code memlock} limit is unlimited, as RDMA needs. */
     public static Check unlimitedLockedMemory(String user) {
-        return Limit.LOCKED_MEMORY.atLeast(Users.require(user), Limit.UNLIMITED);
+        return Ulimit.LOCKED_MEMORY.atLeast(Users.require(user), Ulimit.UNLIMITED);
     }
 
     /** A kernel setting that is one number, such as {@code vm.max_map_count}, is at least this. */
@@ -115,17 +115,17 @@ public final class Checks {
      */
     public static Check clockSkew(Duration limit) {
         Require.positive("limit", limit);
-        return new ClockSkew(limit);
+        return new ClockSkewCheck(limit).check();
     }
 
     /** The shell's user has the same UID and GID on all hosts. Those in the minority fail. */
     public static Check sameUser() {
-        return new SameUser(Users.SHELLS_OWN);
+        return new SameUserCheck(Users.SHELL_USER).check();
     }
 
     /** The user exists, with the same UID and GID, on all hosts. Those in the minority fail. */
     public static Check sameUser(String user) {
-        return new SameUser(Users.require(user));
+        return new SameUserCheck(Users.require(user)).check();
     }
 
     /**
@@ -134,7 +134,7 @@ public final class Checks {
      * {@linkplain Preflight.Builder#putAddress addresses}, and sends no data.
      */
     public static Check ports(int... ports) {
-        return new Ports(List.of(), distinct(ports));
+        return new PortCheck(List.of(), distinct(ports)).check();
     }
 
     /** Like {@link #ports(int...)}, but the ports need to be open only on the named hosts, to all hosts. */
@@ -143,7 +143,7 @@ public final class Checks {
                 StreamSupport.stream(hosts.spliterator(), false).distinct().toList();
         Require.that(!targets.isEmpty(), "hosts", targets, "must name a host");
         targets.forEach(host -> Require.name("hosts", host));
-        return new Ports(targets, distinct(ports));
+        return new PortCheck(targets, distinct(ports)).check();
     }
 
     /**
@@ -151,47 +151,47 @@ public final class Checks {
      * user or else as the directory's owner, and removes it again.
      */
     public static Check sharedDirectory(String path) {
-        return new SharedDirectory(path);
+        return new SharedDirectoryCheck(path).check();
     }
 
     /** The directory's file system has this much room for ordinary users. */
     public static Check freeSpace(String path, Size minimum) {
-        return new Directory(path).freeSpace(minimum);
+        return new DirectoryChecks(path).freeSpace(minimum);
     }
 
     /** The directory belongs to this user, given by name or number. */
     public static Check directoryOwner(String path, String user) {
-        return new Directory(path).owner(Users.require(user));
+        return new DirectoryChecks(path).owner(Users.require(user));
     }
 
     /** The directory has exactly this mode, in octal: {@code "755"}, or {@code "1733"} with the sticky bit. */
     public static Check directoryMode(String path, String mode) {
-        return new Directory(path).mode(mode);
+        return new DirectoryChecks(path).mode(mode);
     }
 
     /** A file can be written in the directory. One is, and is removed again. */
     public static Check writableDirectory(String path) {
-        return new Directory(path).writable(Users.SHELLS_OWN);
+        return new DirectoryChecks(path).writable(Users.SHELL_USER);
     }
 
     /** The user can write a file in the directory. One is written, and removed again. */
     public static Check writableDirectory(String path, String user) {
-        return new Directory(path).writable(Users.require(user));
+        return new DirectoryChecks(path).writable(Users.require(user));
     }
 
     /** The directory can be listed and entered. */
     public static Check readableDirectory(String path) {
-        return new Directory(path).readable(Users.SHELLS_OWN);
+        return new DirectoryChecks(path).readable(Users.SHELL_USER);
     }
 
     /** The user can list and enter the directory. */
     public static Check readableDirectory(String path, String user) {
-        return new Directory(path).readable(Users.require(user));
+        return new DirectoryChecks(path).readable(Users.require(user));
     }
 
     /** The directory exists and holds nothing, except perhaps {@code lost+found}. No remedy ever deletes a file. */
     public static Check emptyDirectory(String path) {
-        return new Directory(path).empty();
+        return new DirectoryChecks(path).empty();
     }
 
     /** The dataset is present, as {@link Mount} defines it, on a file system that is mounted read-only. */
@@ -229,7 +229,7 @@ public final class Checks {
 
     /** No installed package belongs to a CUDA release or a driver before these, such as {@code 12.0} and {@code 535}. */
     public static Check noOldNvidiaPackages(String cuda, String driver) {
-        return new OldPackages(cuda, driver).check();
+        return new OldPackagesCheck(cuda, driver).check();
     }
 
     /** Where there are NVIDIA GPUs, {@code nvidia-persistenced} runs and is not disabled at boot. */
@@ -249,7 +249,7 @@ public final class Checks {
 
     /** The GPUs can honour these settings, and a private daemon could start or the site's answer. None is started. */
     public static Check mps(Mps mps) {
-        return new MpsReadiness(mps);
+        return new MpsCheck(mps).check();
     }
 
     /** The fabric manager runs on each host with NVSwitches, and no GPU reports its fabric as down or unhealthy. */

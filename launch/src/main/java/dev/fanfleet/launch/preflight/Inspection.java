@@ -3,7 +3,7 @@ package dev.fanfleet.launch.preflight;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.preflight.internal.engine.CheckRun;
-import dev.fanfleet.launch.preflight.internal.engine.Host;
+import dev.fanfleet.launch.preflight.internal.engine.CheckedHost;
 import dev.fanfleet.launch.preflight.internal.probe.Probes;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,10 +20,10 @@ import java.util.function.UnaryOperator;
  */
 public final class Inspection {
     private final CheckRun run;
-    private final Map<String, Host> hosts = new LinkedHashMap<>();
+    private final Map<String, CheckedHost> hosts = new LinkedHashMap<>();
     private final UnaryOperator<Verdict> adjustment;
 
-    Inspection(CheckRun run, List<Host> hosts, UnaryOperator<Verdict> adjustment) {
+    Inspection(CheckRun run, List<CheckedHost> hosts, UnaryOperator<Verdict> adjustment) {
         this.run = run;
         this.adjustment = adjustment;
         hosts.forEach(host -> this.hosts.put(host.name(), host));
@@ -78,7 +78,7 @@ public final class Inspection {
     }
 
     Inspection advisory() {
-        return new Inspection(run, List.copyOf(hosts.values()), Verdict::softened);
+        return new Inspection(run, List.copyOf(hosts.values()), Verdict::asWarning);
     }
 
     Inspection narrowedTo(Set<String> chosen) {
@@ -86,14 +86,14 @@ public final class Inspection {
         hosts.keySet().stream()
                 .filter(host -> !chosen.contains(host))
                 .forEach(host -> report(host, Verdict.notApplicable("meant for other hosts")));
-        List<Host> kept = hosts.values().stream()
+        List<CheckedHost> kept = hosts.values().stream()
                 .filter(host -> chosen.contains(host.name()))
                 .toList();
         return new Inspection(run, kept, adjustment);
     }
 
-    Host host(String name) {
-        Host host = hosts.get(name);
+    CheckedHost host(String name) {
+        CheckedHost host = hosts.get(name);
         if (host == null) {
             throw Require.refusal("host", name, "must be one of the hosts being checked");
         }

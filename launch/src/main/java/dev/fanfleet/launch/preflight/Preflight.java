@@ -11,9 +11,9 @@ import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.core.internal.value.ValueStyle;
 import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.preflight.internal.engine.CheckRun;
-import dev.fanfleet.launch.preflight.internal.engine.Fleet;
-import dev.fanfleet.launch.preflight.internal.engine.Host;
-import dev.fanfleet.launch.preflight.internal.engine.Rounds;
+import dev.fanfleet.launch.preflight.internal.engine.CheckedHost;
+import dev.fanfleet.launch.preflight.internal.engine.HostPool;
+import dev.fanfleet.launch.preflight.internal.engine.ProbeScheduler;
 import dev.fanfleet.launch.preflight.internal.job.Allocation;
 import dev.fanfleet.launch.preflight.internal.job.AllocationJob;
 import java.time.Duration;
@@ -87,15 +87,15 @@ public abstract class Preflight {
      */
     public Report run(List<? extends Shell> shells) {
         Require.that(!shells.isEmpty(), "shells", shells, "must hold a shell");
-        List<Host> hosts = Host.behind(shells, addresses());
+        List<CheckedHost> hosts = CheckedHost.of(shells, addresses());
         List<CheckRun> runs = checks().stream()
                 .map(check -> new CheckRun(run -> check.inspect(new Inspection(run, hosts, UnaryOperator.identity()))))
                 .toList();
-        Fleet fleet = new Fleet(hosts, parallelism(), probeTimeLimit(), new Events(listener()));
-        new Rounds(fleet, checkTimeLimit()).play(runs);
+        HostPool pool = new HostPool(hosts, parallelism(), probeTimeLimit(), new Events(listener()));
+        new ProbeScheduler(pool, checkTimeLimit()).run(runs);
 
         List<List<Finding>> byCheck = new ArrayList<>();
-        byCheck.add(findings(hosts, "reachable", "runs commands", Host::reachability));
+        byCheck.add(findings(hosts, "reachable", "runs commands", CheckedHost::reachability));
         for (int i = 0; i < runs.size(); i++) {
             Check check = checks().get(i);
             byCheck.add(findings(hosts, check.name(), check.wanted(), runs.get(i)::verdict));
@@ -135,7 +135,7 @@ public abstract class Preflight {
     }
 
     private static List<Finding> findings(
-            List<Host> hosts, String check, String wanted, Function<Host, Verdict> verdict) {
+            List<CheckedHost> hosts, String check, String wanted, Function<CheckedHost, Verdict> verdict) {
         return hosts.stream()
                 .map(host -> Finding.of(host.name(), check, wanted, verdict.apply(host)))
                 .toList();
@@ -157,7 +157,7 @@ public abstract class Preflight {
         }
         addresses()
                 .forEach((host, address) -> Require.that(
-                        Host.isAddress(address),
+                        CheckedHost.isAddress(address),
                         "the address of " + host,
                         address,
                         "must be a host name or an IP address"));

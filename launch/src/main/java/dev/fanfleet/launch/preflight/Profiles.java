@@ -3,7 +3,7 @@ package dev.fanfleet.launch.preflight;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.preflight.internal.host.SystemChecks;
-import dev.fanfleet.launch.preflight.internal.host.WmlProfile;
+import dev.fanfleet.launch.preflight.internal.host.WmlChecks;
 import dev.fanfleet.launch.preflight.internal.job.LaunchProfile;
 import java.time.Duration;
 import java.util.List;
@@ -50,6 +50,6 @@ public final class Profiles {
 
     /** The prerequisites of IBM Watson Machine Learning Accelerator. The shells need root or passwordless sudo. */
     public static List<Check> wmlAccelerator(WmlAccelerator site) {
-        return WmlProfile.of(site);
+        return WmlChecks.profile(site);
     }
 }

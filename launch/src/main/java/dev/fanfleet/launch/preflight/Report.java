@@ -3,7 +3,7 @@ package dev.fanfleet.launch.preflight;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Renderable;
 import dev.fanfleet.core.internal.value.Require;
-import dev.fanfleet.launch.preflight.internal.report.Grid;
+import dev.fanfleet.launch.preflight.internal.report.FindingTable;
 import dev.fanfleet.launch.preflight.internal.report.HtmlReport;
 import dev.fanfleet.launch.preflight.internal.report.RemedyScript;
 import dev.fanfleet.launch.preflight.internal.report.TextReport;
@@ -16,15 +16,15 @@ import java.util.List;
  * <p>Immutable.
  */
 public final class Report implements Renderable {
-    private final Grid grid;
+    private final FindingTable table;
 
     Report(List<List<Finding>> byCheck) {
-        this.grid = new Grid(List.copyOf(byCheck));
+        this.table = new FindingTable(List.copyOf(byCheck));
     }
 
     /** Whether nothing failed and nothing was left unchecked. Warnings do not count. */
     public boolean passed() {
-        return grid.passed();
+        return table.passed();
     }
 
     /**
@@ -34,24 +34,24 @@ public final class Report implements Renderable {
      */
     public Report requirePassed() {
         if (!passed()) {
-            throw new PreflightFailedException(TextReport.problemsOf(grid), grid.hostsNotReady());
+            throw new PreflightFailedException(TextReport.problemsOf(table), table.hostsNotReady());
         }
         return this;
     }
 
     /** The hosts' names, in the order of their shells. */
     public List<String> hosts() {
-        return grid.hosts();
+        return table.hosts();
     }
 
     /** Every finding, passes too: check by check, and within a check host by host. */
     public List<Finding> findings() {
-        return grid.findings().toList();
+        return table.findings().toList();
     }
 
     /** The findings that failed, warned or could not be checked. */
     public List<Finding> problems() {
-        return grid.findings().filter(Grid::isProblem).toList();
+        return table.findings().filter(FindingTable::isProblem).toList();
     }
 
     /**
@@ -64,18 +64,18 @@ public final class Report implements Renderable {
     public String remedyScript(String host) {
         int index = hosts().indexOf(host);
         Require.that(index >= 0, "host", host, "must be one of the report's hosts");
-        return RemedyScript.of(host, grid.ofHost(index));
+        return RemedyScript.of(host, table.ofHost(index));
     }
 
     /** The host-by-check grid, in which hosts that came out alike share a column, and then the problems. */
     @Override
     public String toHtml() {
-        return HtmlReport.of(grid);
+        return HtmlReport.of(table);
     }
 
     /** A table of the checks, in which hosts with the same finding share a line, and then the remedies. */
     @Override
     public String toString() {
-        return TextReport.of(grid);
+        return TextReport.of(table);
     }
 }

@@ -80,7 +80,7 @@ public abstract class Verdict {
         return new ImmutableVerdict.Builder().from(this).advice(oneLine(advice)).build();
     }
 
-    Verdict softened() {
+    Verdict asWarning() {
         return status() == Status.FAIL
                 ? new ImmutableVerdict.Builder().from(this).status(Status.WARN).build()
                 : this;

@@ -1,7 +1,7 @@
 package dev.fanfleet.testkit.internal.cloud;
 
-import dev.fanfleet.testkit.internal.wire.Json;
-import dev.fanfleet.testkit.internal.wire.Refusal;
+import dev.fanfleet.testkit.internal.wire.JsonObject;
+import dev.fanfleet.testkit.internal.wire.ServiceError;
 import java.util.Optional;
 
 /** What an attach request asked for. */
@@ -17,12 +17,12 @@ record AttachOptions(
     static final String ISCSI = "iscsi";
     static final String PARAVIRTUALIZED = "paravirtualized";
 
-    static AttachOptions read(Json body, Instance instance, boolean readOnlyIsShareable) {
+    static AttachOptions read(JsonObject body, InstanceModel instance, boolean readOnlyIsShareable) {
         String asked = body.required("type");
         String type = switch (asked) {
             case ISCSI, PARAVIRTUALIZED, "emulated" -> asked;
             case "service_determined" -> instance.isBareMetal() ? ISCSI : PARAVIRTUALIZED;
-            default -> throw Refusal.invalid("Unknown attachment type " + asked);
+            default -> throw ServiceError.invalid("Unknown attachment type " + asked);
         };
         boolean readOnly = body.flag("isReadOnly");
         return new AttachOptions(

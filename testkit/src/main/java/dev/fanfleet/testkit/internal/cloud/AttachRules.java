@@ -1,13 +1,13 @@
 package dev.fanfleet.testkit.internal.cloud;
 
 import dev.fanfleet.testkit.Quirk;
-import dev.fanfleet.testkit.internal.wire.Refusal;
+import dev.fanfleet.testkit.internal.wire.ServiceError;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** Everything that can stand in the way of an attachment. */
-record AttachRules(Cloud cloud, Volume volume, Instance instance, AttachOptions options) {
+record AttachRules(CloudModel cloud, VolumeModel volume, InstanceModel instance, AttachOptions options) {
     static final int VOLUMES_PER_INSTANCE = 32;
     static final List<String> DEVICE_PATHS = Stream.concat(
                     "bcdefghijklmnopqrstuvwxyz".chars().mapToObj(Character::toString),
@@ -23,7 +23,7 @@ record AttachRules(Cloud cloud, Volume volume, Instance instance, AttachOptions 
 
     void check() {
         if (!volume.domain.equals(instance.domain)) {
-            throw Refusal.invalid("The volume is in " + volume.domain + " and the instance in " + instance.domain);
+            throw ServiceError.invalid("The volume is in " + volume.domain + " and the instance in " + instance.domain);
         }
         checkType();
         options.device().ifPresent(this::checkDevicePath);
@@ -35,41 +35,43 @@ record AttachRules(Cloud cloud, Volume volume, Instance instance, AttachOptions 
 
     private void checkType() {
         if (instance.isBareMetal() && !options.isIscsi()) {
-            throw Refusal.invalid("Bare metal instances support only iSCSI attachments");
+            throw ServiceError.invalid("Bare metal instances support only iSCSI attachments");
         }
         if (!instance.isBareMetal() && options.isIscsi() && instance.spec.encryptionInTransit()) {
-            throw Refusal.invalid("An instance with encryption in transit needs a paravirtualized attachment");
+            throw ServiceError.invalid("An instance with encryption in transit needs a paravirtualized attachment");
         }
         if (options.paravirtualizedEncryption() && !instance.spec.encryptionInTransit()) {
-            throw Refusal.invalid("Instance " + instance.id + " was not launched with encryption in transit");
+            throw ServiceError.invalid("Instance " + instance.id + " was not launched with encryption in transit");
         }
         if (options.bareMetalEncryption() && !ENCRYPTING_BARE_METAL.contains(instance.spec.shape())) {
-            throw Refusal.invalid("Shape " + instance.spec.shape() + " does not support encryption in transit");
+            throw ServiceError.invalid("Shape " + instance.spec.shape() + " does not support encryption in transit");
         }
     }
 
     private void checkDevicePath(String device) {
         if (!DEVICE_PATHS.contains(device)) {
-            throw Refusal.invalid("Invalid device path " + device);
+            throw ServiceError.invalid("Invalid device path " + device);
         }
         if (!instance.spec.consistentDevicePaths()) {
-            throw Refusal.invalid("The image of " + instance.id + " does not support consistent device paths");
+            throw ServiceError.invalid("The image of " + instance.id + " does not support consistent device paths");
         }
     }
 
-    private void checkVolume(List<Attachment> holders) {
-        for (Attachment holder : holders) {
+    private void checkVolume(List<AttachmentModel> holders) {
+        for (AttachmentModel holder : holders) {
             if (holder.instance.equals(instance)) {
-                throw Refusal.conflict("Volume " + volume.id + " is already attached to " + instance.id);
+                throw ServiceError.conflict("Volume " + volume.id + " is already attached to " + instance.id);
             }
             if (!holder.options.shareable() || !options.shareable()) {
-                throw Refusal.conflict("Volume " + volume.id + " is attached, and every attachment must be shareable");
+                throw ServiceError.conflict(
+                        "Volume " + volume.id + " is attached, and every attachment must be shareable");
             }
             if (holder.options.readOnly() != options.readOnly()) {
-                throw Refusal.conflict("Volume " + volume.id + " cannot be attached both read-only and read/write");
+                throw ServiceError.conflict(
+                        "Volume " + volume.id + " cannot be attached both read-only and read/write");
             }
             if (cloud.has(Quirk.ONE_ATTACH_PER_VOLUME_AT_A_TIME) && holder.is("ATTACHING")) {
-                throw Refusal.conflict("Volume " + volume.id + " is being attached to another instance");
+                throw ServiceError.conflict("Volume " + volume.id + " is being attached to another instance");
             }
         }
         int most = volume.isUltraHighPerformance() ? INSTANCES_PER_ULTRA_VOLUME : INSTANCES_PER_VOLUME;
@@ -78,11 +80,11 @@ record AttachRules(Cloud cloud, Volume volume, Instance instance, AttachOptions 
         }
         if (cloud.has(Quirk.NO_ATTACH_WHILE_BEING_CLONED)
                 && !volume.hydratingClones().isEmpty()) {
-            throw Refusal.conflict("Volume " + volume.id + " is being cloned");
+            throw ServiceError.conflict("Volume " + volume.id + " is being cloned");
         }
     }
 
-    private void checkInstance(List<Attachment> held) {
+    private void checkInstance(List<AttachmentModel> held) {
         requireIdle(cloud, instance);
         if (held.size() >= VOLUMES_PER_INSTANCE) {
             throw cloud.overLimit("Instance " + instance.id + " has the maximum of 32 volumes");
@@ -94,14 +96,14 @@ record AttachRules(Cloud cloud, Volume volume, Instance instance, AttachOptions 
         }
         if (options.device().isPresent()
                 && held.stream().anyMatch(other -> other.options.device().equals(options.device()))) {
-            throw Refusal.conflict("Device " + options.device().get() + " is in use on " + instance.id);
+            throw ServiceError.conflict("Device " + options.device().get() + " is in use on " + instance.id);
         }
     }
 
-    static void requireIdle(Cloud cloud, Instance instance) {
+    static void requireIdle(CloudModel cloud, InstanceModel instance) {
         if (cloud.has(Quirk.ONE_OPERATION_PER_INSTANCE_AT_A_TIME)
-                && instance.attachments.stream().anyMatch(Attachment::isChanging)) {
-            throw Refusal.conflict("Instance " + instance.id + " is currently being modified, try again later");
+                && instance.attachments.stream().anyMatch(AttachmentModel::isChanging)) {
+            throw ServiceError.conflict("Instance " + instance.id + " is currently being modified, try again later");
         }
     }
 }

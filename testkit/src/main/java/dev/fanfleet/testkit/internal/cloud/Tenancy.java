@@ -1,6 +1,6 @@
 package dev.fanfleet.testkit.internal.cloud;
 
-import dev.fanfleet.testkit.internal.wire.Refusal;
+import dev.fanfleet.testkit.internal.wire.ServiceError;
 import java.util.List;
 
 /** The names of the one simulated tenancy. */
@@ -14,14 +14,14 @@ public final class Tenancy {
 
     static String compartment(String id) {
         if (!id.startsWith("ocid1.compartment.") && !id.startsWith("ocid1.tenancy.")) {
-            throw Refusal.notFound(id);
+            throw ServiceError.notFound(id);
         }
         return id;
     }
 
     static String domain(String name) {
         if (!DOMAINS.contains(name)) {
-            throw Refusal.invalid("Invalid availability domain " + name + "; the region has " + DOMAINS);
+            throw ServiceError.invalid("Invalid availability domain " + name + "; the region has " + DOMAINS);
         }
         return name;
     }

@@ -24,7 +24,7 @@ public record Request(String method, String target, Map<String, String> headers,
         return mark < 0 ? target : target.substring(0, mark);
     }
 
-    Map<String, String> query() {
+    public Map<String, String> query() {
         Map<String, String> query = new HashMap<>();
         for (String pair : target.substring(path().length()).split("[?&]", -1)) {
             int equals = pair.indexOf('=');
@@ -39,7 +39,7 @@ public record Request(String method, String target, Map<String, String> headers,
         try {
             return URLDecoder.decode(value, StandardCharsets.UTF_8);
         } catch (IllegalArgumentException e) {
-            throw Refusal.invalid("The query is not properly encoded: " + value);
+            throw ServiceError.invalid("The query is not properly encoded: " + value);
         }
     }
 }

@@ -5,8 +5,8 @@ import dev.fanfleet.accelerators.internal.profile.VendorProfile;
 import dev.fanfleet.launch.preflight.Check;
 import dev.fanfleet.launch.preflight.Status;
 import dev.fanfleet.launch.preflight.Verdict;
-import dev.fanfleet.launch.preflight.internal.probe.Facts;
-import dev.fanfleet.launch.preflight.internal.probe.Script;
+import dev.fanfleet.launch.preflight.internal.probe.ProbeFields;
+import dev.fanfleet.launch.preflight.internal.probe.ProbeScript;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -19,29 +19,32 @@ public final class DaemonChecks {
 
     /** Fails on the architectures where it is {@code required}, and warns on the others. */
     public static Check persistence(Predicate<String> required) {
-        return Script.check(
-                "persistence daemon", "running and enabled", Devices.SCRIPT.call("persistence", NVIDIA_GPUS), facts -> {
-                    if (!facts.has("machine")) {
+        return ProbeScript.check(
+                "persistence daemon",
+                "running and enabled",
+                DeviceProbeReader.SCRIPT.call("persistence", NVIDIA_GPUS),
+                fields -> {
+                    if (!fields.has("machine")) {
                         return Verdict.notApplicable("no NVIDIA device");
                     }
                     return daemon(
-                            facts,
+                            fields,
                             "nvidia-persistenced",
-                            required.test(facts.get("machine")) ? Verdict::fail : Verdict::warn);
+                            required.test(fields.get("machine")) ? Verdict::fail : Verdict::warn);
                 });
     }
 
     public static Check fabricManager() {
-        return Script.check(
+        return ProbeScript.check(
                 "fabric manager",
                 "running where there are NVSwitches",
-                Devices.SCRIPT.call("fabric"),
+                DeviceProbeReader.SCRIPT.call("fabric"),
                 DaemonChecks::fabric);
     }
 
     /** A GB200 rack runs the manager on its switches, so on a host without NVSwitches only the GPUs' word counts. */
-    private static Verdict fabric(Facts facts) {
-        List<String> states = facts.all("fabric").stream()
+    private static Verdict fabric(ProbeFields fields) {
+        List<String> states = fields.all("fabric").stream()
                 .filter(state -> !state.isBlank() && !state.matches("\\[?(N/A|Not Supported).*"))
                 .distinct()
                 .toList();
@@ -50,31 +53,31 @@ public final class DaemonChecks {
                 .toList();
         if (!bad.isEmpty()) {
             Verdict verdict = Verdict.fail("the fabric is " + String.join("; ", bad));
-            return facts.has("nvswitch") && !facts.has("running")
+            return fields.has("nvswitch") && !fields.has("running")
                     ? verdict.withRemedy("systemctl enable --now nvidia-fabricmanager")
                     : verdict.withAdvice("Read the fabric manager's log, and see that its version is the driver's.");
         }
         Verdict up = Verdict.pass("the fabric is up");
-        if (!facts.has("nvswitch")) {
+        if (!fields.has("nvswitch")) {
             return states.isEmpty() ? Verdict.notApplicable("no NVSwitch") : up;
         }
         if (states.isEmpty()) {
-            return daemon(facts, "nvidia-fabricmanager", Verdict::fail);
+            return daemon(fields, "nvidia-fabricmanager", Verdict::fail);
         }
         // The GPUs go on reporting a fabric that came up, after its manager has stopped.
-        Verdict manager = daemon(facts, "nvidia-fabricmanager", facts.has("running") ? Verdict::warn : Verdict::fail);
+        Verdict manager = daemon(fields, "nvidia-fabricmanager", fields.has("running") ? Verdict::warn : Verdict::fail);
         return manager.status() == Status.PASS ? up : manager;
     }
 
-    private static Verdict daemon(Facts facts, String unit, Function<String, Verdict> complaint) {
-        if (facts.all("running").contains("unknown")) {
+    private static Verdict daemon(ProbeFields fields, String unit, Function<String, Verdict> complaint) {
+        if (fields.all("running").contains("unknown")) {
             return Verdict.couldNotCheck("neither systemctl nor pgrep is on the PATH");
         }
-        if (facts.has("running") && !facts.find("at-boot").orElse("").matches("disabled|masked")) {
+        if (fields.has("running") && !fields.find("at-boot").orElse("").matches("disabled|masked")) {
             return Verdict.pass("running");
         }
         return complaint
-                .apply(facts.has("running") ? "running, but not enabled at boot" : "not running")
+                .apply(fields.has("running") ? "running, but not enabled at boot" : "not running")
                 .withRemedy("systemctl enable --now " + unit);
     }
 }

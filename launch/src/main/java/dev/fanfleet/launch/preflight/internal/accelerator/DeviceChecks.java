@@ -4,16 +4,16 @@ import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.DeviceSelector;
 import dev.fanfleet.accelerators.SelectionException;
 import dev.fanfleet.accelerators.Vendor;
-import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.preflight.Check;
 import dev.fanfleet.launch.preflight.Status;
 import dev.fanfleet.launch.preflight.Verdict;
-import dev.fanfleet.launch.preflight.internal.probe.Facts;
 import dev.fanfleet.launch.preflight.internal.probe.Majority;
 import dev.fanfleet.launch.preflight.internal.probe.NamedCheck;
-import dev.fanfleet.launch.preflight.internal.probe.Script;
+import dev.fanfleet.launch.preflight.internal.probe.ProbeFields;
+import dev.fanfleet.launch.preflight.internal.probe.ProbeScript;
+import dev.fanfleet.launch.preflight.internal.probe.Probes;
 import dev.fanfleet.launch.preflight.internal.probe.Versions;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,44 +29,43 @@ public final class DeviceChecks {
     private static final String RECOVERY =
             "End the jobs on the host. Then do what the driver asks: nvidia-smi --gpu-reset, or a reboot.";
 
+    private static final Verdict NO_ANSWER = Verdict.couldNotCheck("no device answers");
+    private static final Verdict NOT_REPORTED = Verdict.couldNotCheck("the tool did not tell");
+
     private DeviceChecks() {}
 
     public static Check health() {
-        return Script.check("device health", "no lost device, and working tools", Devices.PROBE, facts -> {
-            Devices devices = new Devices(facts);
-            List<String> faults = devices.faults();
-            if (!faults.isEmpty()) {
-                return Verdict.fail(String.join("; ", faults))
-                        .withAdvice(
-                                faults.stream().allMatch(fault -> fault.contains("asks for recovery"))
-                                        ? RECOVERY
-                                        : "See that the driver is installed and loaded. " + LOST);
-            }
-            List<String> unlisted = devices.unlisted();
-            if (!unlisted.isEmpty()) {
-                return Verdict.warn(String.join("; ", unlisted))
-                        .withAdvice("Unless the others are kept from this shell on purpose, they are lost. " + LOST);
-            }
-            boolean none = Vendor.values().stream()
-                    .allMatch(vendor -> devices.inventory(vendor).cards().isEmpty());
-            return none ? Verdict.notApplicable("no accelerator") : Verdict.pass("no fault");
-        });
+        return ProbeScript.check(
+                "device health", "no lost device, and working tools", DeviceProbeReader.PROBE, fields -> {
+                    DeviceProbeReader devices = new DeviceProbeReader(fields);
+                    List<String> faults = devices.faults();
+                    if (!faults.isEmpty()) {
+                        boolean recoverable = faults.stream().allMatch(fault -> fault.contains("asks for recovery"));
+                        return Verdict.fail(String.join("; ", faults))
+                                .withAdvice(
+                                        recoverable
+                                                ? RECOVERY
+                                                : "Check that the driver is installed and loaded. " + LOST);
+                    }
+                    List<String> unlisted = devices.unlisted();
+                    if (!unlisted.isEmpty()) {
+                        return Verdict.warn(String.join("; ", unlisted))
+                                .withAdvice("Unless the others are kept from this shell on purpose, they are lost. "
+                                        + LOST);
+                    }
+                    return devices.cards().isEmpty()
+                            ? Verdict.notApplicable("no accelerator")
+                            : Verdict.pass("no fault");
+                });
     }
 
     public static Check count(Vendor vendor, int expected) {
         Require.between("count", expected, 0, Integer.MAX_VALUE);
-        return Script.check(
-                vendor + " device count",
-                Integer.toString(expected),
-                Devices.PROBE,
-                facts -> new Devices(facts).judge(vendor, inventory -> {
-                    int count = inventory.cards().size();
-                    String found = Integer.toString(count);
-                    if (count == expected) {
-                        return Verdict.pass(found);
-                    }
-                    return count < expected ? Verdict.fail(found).withAdvice(LOST) : Verdict.fail(found);
-                }));
+        return DeviceProbeReader.checkInventory(vendor + " device count", "" + expected, vendor, inventory -> {
+            int count = inventory.cards().size();
+            Verdict verdict = count == expected ? Verdict.pass("" + count) : Verdict.fail("" + count);
+            return count < expected ? verdict.withAdvice(LOST) : verdict;
+        });
     }
 
     public static Check sameCount() {
@@ -95,27 +94,18 @@ public final class DeviceChecks {
             String advice) {
         return new NamedCheck(name, wanted, inspection -> {
             Map<String, String> values = new LinkedHashMap<>();
-            Facts.byHost(inspection.probe(Devices.PROBE)).forEach((host, facts) -> {
-                try {
-                    Devices devices = new Devices(facts);
-                    List<Accelerator> cards = Vendor.values().stream()
-                            .flatMap(vendor -> devices.inventory(vendor).cards().stream())
-                            .toList();
-                    if (cards.isEmpty() && devices.faults().isEmpty()) {
-                        inspection.report(host, withoutCards);
-                    } else if (cards.isEmpty()) {
-                        inspection.report(host, Verdict.couldNotCheck("no device answers"));
-                    } else {
-                        property.apply(cards)
-                                .ifPresentOrElse(
-                                        value -> values.put(host, value),
-                                        () -> inspection.report(host, Verdict.couldNotCheck("the tool did not tell")));
-                    }
-                } catch (FanfleetException e) {
-                    inspection.report(host, Verdict.couldNotCheck(String.valueOf(e.getMessage())));
+            Probes.forEachHost(inspection, DeviceProbeReader.PROBE, (host, output) -> {
+                DeviceProbeReader devices = new DeviceProbeReader(new ProbeFields(output));
+                List<Accelerator> cards = devices.cards();
+                if (cards.isEmpty()) {
+                    inspection.report(host, devices.faults().isEmpty() ? withoutCards : NO_ANSWER);
+                } else {
+                    property.apply(cards)
+                            .ifPresentOrElse(
+                                    value -> values.put(host, value), () -> inspection.report(host, NOT_REPORTED));
                 }
             });
-            Majority<String> majority = new Majority<>(values.values());
+            Majority<String> majority = Majority.of(values.values());
             values.forEach((host, value) -> {
                 Verdict verdict = majority.judge(value);
                 inspection.report(host, verdict.status() == Status.PASS ? verdict : verdict.withAdvice(advice));
@@ -125,7 +115,7 @@ public final class DeviceChecks {
 
     public static Check minDriver(Vendor vendor, String minimum) {
         Versions.require("minimum", minimum);
-        return Devices.check(
+        return DeviceProbeReader.checkCards(
                 vendor + " driver",
                 minimum + " or later",
                 vendor,
@@ -133,7 +123,7 @@ public final class DeviceChecks {
                         .map(version -> Versions.atLeast(version, minimum)
                                 ? Verdict.pass(version)
                                 : Verdict.fail(version).withAdvice("Install a newer driver, and reboot."))
-                        .orElseGet(() -> Verdict.couldNotCheck("the tool did not tell")));
+                        .orElse(NOT_REPORTED));
     }
 
     private static Optional<String> driver(List<Accelerator> cards) {
@@ -142,7 +132,7 @@ public final class DeviceChecks {
 
     /** The mode is as {@code nvidia-smi} prints it. */
     public static Check computeMode(String wanted) {
-        return Devices.check("compute mode", wanted, Vendor.NVIDIA, cards -> {
+        return DeviceProbeReader.checkCards("compute mode", wanted, Vendor.NVIDIA, cards -> {
             List<String> others = cards.stream()
                     .flatMap(card -> card.computeMode().stream())
                     .filter(mode -> !mode.equalsIgnoreCase(wanted))
@@ -155,26 +145,20 @@ public final class DeviceChecks {
             }
             return cards.stream().allMatch(card -> card.computeMode().isPresent())
                     ? Verdict.pass(wanted)
-                    : Verdict.couldNotCheck("the tool did not tell");
+                    : NOT_REPORTED;
         });
     }
 
     /** The devices that the shell was granted meet the selector. */
     public static Check selectable(DeviceSelector selector) {
-        return Script.check(
-                "devices",
-                selector.toString(),
-                Devices.PROBE,
-                facts -> new Devices(facts).judge(selector.vendor(), inventory -> {
-                    try {
-                        return Verdict.pass(
-                                Words.count(selector.select(inventory).devices().size(), "device"));
-                    } catch (SelectionException e) {
-                        return Verdict.fail(String.valueOf(e.getMessage())
-                                .lines()
-                                .findFirst()
-                                .orElse(""));
-                    }
-                }));
+        return DeviceProbeReader.checkInventory("devices", selector.toString(), selector.vendor(), inventory -> {
+            try {
+                return Verdict.pass(
+                        Words.count(selector.select(inventory).devices().size(), "device"));
+            } catch (SelectionException e) {
+                String firstLine = String.valueOf(e.getMessage()).split("\n", 2)[0];
+                return Verdict.fail(firstLine);
+            }
+        });
     }
 }

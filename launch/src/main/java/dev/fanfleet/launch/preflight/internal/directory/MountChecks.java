@@ -4,8 +4,8 @@ import dev.fanfleet.core.Mount;
 import dev.fanfleet.core.internal.text.ShellWords;
 import dev.fanfleet.launch.preflight.Check;
 import dev.fanfleet.launch.preflight.Verdict;
-import dev.fanfleet.launch.preflight.internal.probe.Facts;
-import dev.fanfleet.launch.preflight.internal.probe.Script;
+import dev.fanfleet.launch.preflight.internal.probe.ProbeFields;
+import dev.fanfleet.launch.preflight.internal.probe.ProbeScript;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -16,44 +16,42 @@ public final class MountChecks {
     private MountChecks() {}
 
     public static Check present(Mount mount) {
-        return check(mount, "present", facts -> Verdict.pass("present"));
+        return check(mount, "present", fields -> Verdict.pass("present"));
     }
 
     public static Check presentAndReadOnly(Mount mount) {
-        return check(
-                mount,
-                "present and read-only",
-                facts -> facts.find("options")
-                        .map(options -> List.of(options.split(",", -1)).contains("ro")
-                                ? Verdict.pass("present and read-only")
-                                : Verdict.fail("mounted read-write")
-                                        .withAdvice(
-                                                "Mount it read-only; where it has a file system to itself: mount -o remount,ro "
-                                                        + ShellWords.quote(mount.path())))
-                        .orElseGet(() -> Verdict.couldNotCheck("findmnt did not tell how it is mounted")));
+        return check(mount, "present and read-only", fields -> {
+            if (!fields.has("options")) {
+                return Verdict.couldNotCheck("findmnt did not tell how it is mounted");
+            }
+            String remount = "mount -o remount,ro " + ShellWords.quote(mount.path());
+            return List.of(fields.get("options").split(",", -1)).contains("ro")
+                    ? Verdict.pass("present and read-only")
+                    : Verdict.fail("mounted read-write")
+                            .withAdvice("Mount it read-only. If it is a file system of its own, run: " + remount);
+        });
     }
 
-    private static Check check(Mount mount, String wanted, Function<Facts, Verdict> whenPresent) {
-        List<String> arguments = Stream.of(Optional.of(mount.path()), mount.markerFile(), mount.markerLine())
-                .flatMap(Optional::stream)
+    private static Check check(Mount mount, String wanted, Function<ProbeFields, Verdict> whenPresent) {
+        List<String> marker = Stream.concat(mount.markerFile().stream(), mount.markerLine().stream())
                 .toList();
-        return Script.check(
+        return ProbeScript.check(
                 "dataset " + mount.dataset(),
                 wanted + " at " + mount.path(),
-                Directory.SCRIPT.call("dataset", arguments),
-                facts -> absence(facts)
+                DirectoryChecks.SCRIPT.call("dataset", mount.path(), marker),
+                fields -> absence(fields)
                         .map(found -> Verdict.fail(found)
                                 .withAdvice("Mount the dataset; for a share, apply its plan again with this host."))
-                        .orElseGet(() -> whenPresent.apply(facts)));
+                        .orElseGet(() -> whenPresent.apply(fields)));
     }
 
-    private static Optional<String> absence(Facts facts) {
-        if (facts.has("absent")) {
-            return facts.find("absent");
+    private static Optional<String> absence(ProbeFields fields) {
+        if (fields.has("absent")) {
+            return fields.find("absent");
         }
-        if (!facts.has("entry")) {
+        if (!fields.has("entry")) {
             return Optional.of("an empty directory");
         }
-        return facts.has("unmarked") ? Optional.of("other data, without the dataset's marker") : Optional.empty();
+        return fields.has("unmarked") ? Optional.of("other data, without the dataset's marker") : Optional.empty();
     }
 }

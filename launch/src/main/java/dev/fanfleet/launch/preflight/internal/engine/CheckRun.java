@@ -32,17 +32,17 @@ public final class CheckRun {
     private static final int MOST_STEPS = 20;
 
     private final BlockingQueue<Optional<Map<String, Probe>>> requests = new LinkedBlockingQueue<>();
-    private final BlockingQueue<Fleet.Replies> replies = new LinkedBlockingQueue<>();
+    private final BlockingQueue<HostPool.Replies> replies = new LinkedBlockingQueue<>();
     private final Map<String, Verdict> verdicts = new HashMap<>();
     private final Set<String> droppedHosts = new HashSet<>();
     private final List<Map<String, Probe>> cleanUps = new ArrayList<>();
     private final Map<String, List<Probe>> failedCleanUps = new HashMap<>();
     private final Thread thread;
-    private @Nullable Verdict breakdown;
+    private @Nullable Verdict abort;
     private int steps;
 
     public CheckRun(Consumer<CheckRun> body) {
-        this.thread = Threads.create("fanfleet-preflight-check", () -> compute(body));
+        this.thread = WorkerThreads.create("fanfleet-preflight-check", () -> compute(body));
     }
 
     public Map<String, String> probe(Map<String, Probe> probes) {
@@ -54,11 +54,11 @@ public final class CheckRun {
         }
         Map<String, Probe> request = new LinkedHashMap<>(probes);
         request.keySet().removeAll(droppedHosts);
-        Fleet.Replies round = exchange(request);
+        HostPool.Replies round = exchange(request);
 
         Map<String, String> outputs = new LinkedHashMap<>();
         request.forEach((host, probe) -> {
-            Answer answer = round.to(host, probe);
+            ProbeResult answer = round.result(host, probe);
             if (answer.succeeded()) {
                 outputs.put(host, answer.text());
             } else {
@@ -69,12 +69,12 @@ public final class CheckRun {
         return Collections.unmodifiableMap(outputs);
     }
 
-    private Fleet.Replies exchange(Map<String, Probe> request) {
+    private HostPool.Replies exchange(Map<String, Probe> request) {
         requests.add(Optional.of(request));
         try {
             return replies.take();
         } catch (InterruptedException e) {
-            throw Threads.interrupted(e);
+            throw WorkerThreads.interrupted(e);
         }
     }
 
@@ -87,7 +87,7 @@ public final class CheckRun {
     }
 
     /** Lets the check compute, and gives its next request; none if it has ended. */
-    Optional<Map<String, Probe>> advance(Fleet.Replies lastRound, Duration limit) {
+    Optional<Map<String, Probe>> advance(HostPool.Replies lastRound, Duration limit) {
         if (thread.getState() == Thread.State.NEW) {
             thread.start();
         } else {
@@ -96,13 +96,13 @@ public final class CheckRun {
         try {
             Optional<Map<String, Probe>> request = requests.poll(limit.toNanos(), TimeUnit.NANOSECONDS);
             if (request == null) {
-                breakDown("the check computed for more than " + Words.duration(limit));
+                abort("the check computed for more than " + Words.duration(limit));
                 thread.interrupt();
                 return Optional.empty();
             }
             return request;
         } catch (InterruptedException e) {
-            throw Threads.interrupted(e);
+            throw WorkerThreads.interrupted(e);
         }
     }
 
@@ -111,7 +111,7 @@ public final class CheckRun {
             body.accept(this);
         } catch (Throwable e) { // even a failed assertion in one check must not cost the others
             log.debug("A check threw", e);
-            breakDown(reason(e));
+            abort(reason(e));
         } finally {
             requests.add(Optional.empty());
         }
@@ -122,9 +122,9 @@ public final class CheckRun {
         return error instanceof FanfleetException ? String.valueOf(error.getMessage()) : "the check threw " + error;
     }
 
-    private synchronized void breakDown(String reason) {
-        if (breakdown == null) {
-            breakdown = Verdict.couldNotCheck(reason);
+    private synchronized void abort(String reason) {
+        if (abort == null) {
+            abort = Verdict.couldNotCheck(reason);
         }
     }
 
@@ -136,13 +136,11 @@ public final class CheckRun {
         return List.copyOf(cleanUps);
     }
 
-    synchronized void cleanedUp(Fleet.Replies round) {
+    synchronized void cleanedUp(HostPool.Replies round) {
         cleanUps.forEach(cleanUp -> cleanUp.forEach((host, probe) -> {
-            if (round.asked(host) && !round.to(host, probe).succeeded()) {
-                log.warn(
-                        "A preflight may have left something on {}: {}",
-                        host,
-                        round.to(host, probe).text());
+            ProbeResult answer = round.result(host, probe);
+            if (round.asked(host) && !answer.succeeded()) {
+                log.warn("A preflight may have left something on {}: {}", host, answer.text());
                 failedCleanUps
                         .computeIfAbsent(host, unused -> new ArrayList<>())
                         .add(probe);
@@ -151,17 +149,17 @@ public final class CheckRun {
     }
 
     /** A check that broke down halfway may have passed hosts too early, so none of its passes stands. */
-    public synchronized Verdict verdict(Host host) {
+    public synchronized Verdict verdict(CheckedHost host) {
         Verdict verdict = verdicts.get(host.name());
-        if (breakdown != null) {
-            verdict = verdict == null ? breakdown : worse(verdict, breakdown);
+        if (abort != null) {
+            verdict = verdict == null ? abort : worse(verdict, abort);
         }
         if (verdict == null) {
-            verdict = Verdict.couldNotCheck(host.lost() ? Host.SILENT : "the check gave no verdict");
+            verdict = Verdict.couldNotCheck(host.lost() ? CheckedHost.SILENT : "the check gave no verdict");
         }
         for (Probe cleanUp : failedCleanUps.getOrDefault(host.name(), List.of())) {
             verdict = worse(verdict, Verdict.warn(verdict.found() + ", but the clean-up failed"))
-                    .withRemedy("bash -c " + ShellWords.quote(Batch.text(cleanUp)));
+                    .withRemedy("bash -c " + ShellWords.quote(ProbeBatch.text(cleanUp)));
         }
         return verdict;
     }

@@ -1,11 +1,12 @@
 package dev.fanfleet.launch.preflight.internal.host;
 
+import dev.fanfleet.core.internal.text.ShellWords;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.preflight.Check;
 import dev.fanfleet.launch.preflight.Probe;
 import dev.fanfleet.launch.preflight.Verdict;
-import dev.fanfleet.launch.preflight.internal.probe.Packages;
-import dev.fanfleet.launch.preflight.internal.probe.Script;
+import dev.fanfleet.launch.preflight.internal.probe.ProbeFields;
+import dev.fanfleet.launch.preflight.internal.probe.ProbeScript;
 import dev.fanfleet.launch.preflight.internal.probe.Versions;
 import java.math.BigInteger;
 import java.util.List;
@@ -13,7 +14,7 @@ import java.util.Set;
 
 /** The operating system, its programs and its kernel. */
 public final class SystemChecks {
-    private static final Script SCRIPT = new Script(SystemChecks.class, "system.sh");
+    private static final ProbeScript SCRIPT = new ProbeScript(SystemChecks.class, "system.sh");
     /** Programs whose package has the same name everywhere. A guess at any other might install something unrelated. */
     private static final Set<String> OWN_PACKAGE = Set.of(
             "bzip2", "curl", "gcc", "git", "gzip", "make", "nano", "numactl", "perl", "python3", "rsync", "tar",
@@ -25,11 +26,11 @@ public final class SystemChecks {
         Require.name("id", id);
         releases.forEach(release -> Require.name("versions", release));
         String wanted = (id + " " + String.join(" or ", releases)).strip();
-        return Script.check("operating system", wanted, SCRIPT.call("operating_system"), facts -> {
-            String version = facts.find("VERSION_ID").orElse("");
-            boolean fits = facts.get("ID").equalsIgnoreCase(id)
+        return ProbeScript.check("operating system", wanted, SCRIPT.call("operating_system"), fields -> {
+            String version = fields.find("VERSION_ID").orElse("");
+            boolean fits = fields.get("ID").equalsIgnoreCase(id)
                     && (releases.isEmpty() || releases.stream().anyMatch(release -> Versions.isOf(version, release)));
-            String found = facts.get("ID") + " " + version;
+            String found = fields.get("ID") + " " + version;
             return fits ? Verdict.pass(found) : Verdict.fail(found).withAdvice("Install " + wanted + ".");
         });
     }
@@ -49,8 +50,8 @@ public final class SystemChecks {
 
     public static Check programs(List<String> programs) {
         requireSome("programs", programs);
-        return Script.check("programs", String.join(", ", programs), SCRIPT.call("programs", programs), facts -> {
-            List<String> missing = facts.all("missing");
+        return ProbeScript.check("programs", String.join(", ", programs), SCRIPT.call("programs", programs), fields -> {
+            List<String> missing = fields.all("missing");
             if (missing.isEmpty()) {
                 return Verdict.pass("all present");
             }
@@ -58,7 +59,7 @@ public final class SystemChecks {
                     missing.stream().filter(OWN_PACKAGE::contains).toList();
             Verdict verdict = Verdict.fail("no " + String.join(", ", missing));
             if (!packages.isEmpty()) {
-                verdict = Packages.install(verdict, facts, packages);
+                verdict = withInstallRemedy(verdict, fields, packages);
             }
             return packages.equals(missing)
                     ? verdict
@@ -67,29 +68,30 @@ public final class SystemChecks {
     }
 
     public static Check privileges() {
-        return Script.check(
+        return ProbeScript.check(
                 "privileges",
                 "root or passwordless sudo",
                 SCRIPT.call("privileges"),
-                facts -> facts.find("way")
+                fields -> fields.find("way")
                         .map(Verdict::pass)
                         .orElseGet(() -> Verdict.fail("neither")
                                 .withAdvice("Log in as root, or give the account a NOPASSWD rule with visudo.")));
     }
 
     public static Check kernelHeaders() {
-        return Script.check("kernel headers", "those of the running kernel", SCRIPT.call("kernel_headers"), facts -> {
-            String kernel = facts.get("kernel");
-            if (facts.has("installed")) {
-                return Verdict.pass(kernel);
-            }
-            String name = switch (facts.find("manager").orElse("")) {
-                case "apt-get" -> "linux-headers-" + kernel;
-                case "zypper" -> "kernel-default-devel";
-                default -> (kernel.contains("uek") ? "kernel-uek-devel-" : "kernel-devel-") + kernel;
-            };
-            return Packages.install(Verdict.fail("none for " + kernel), facts, List.of(name));
-        });
+        return ProbeScript.check(
+                "kernel headers", "those of the running kernel", SCRIPT.call("kernel_headers"), fields -> {
+                    String kernel = fields.get("kernel");
+                    if (fields.has("installed")) {
+                        return Verdict.pass(kernel);
+                    }
+                    String name = switch (fields.find("manager").orElse("")) {
+                        case "apt-get" -> "linux-headers-" + kernel;
+                        case "zypper" -> "kernel-default-devel";
+                        default -> (kernel.contains("uek") ? "kernel-uek-devel-" : "kernel-devel-") + kernel;
+                    };
+                    return withInstallRemedy(Verdict.fail("none for " + kernel), fields, List.of(name));
+                });
     }
 
     public static Check sysctl(String key, long minimum) {
@@ -101,8 +103,8 @@ public final class SystemChecks {
         String raise = "[ \"$(cat /proc/sys/" + path + ")\" -ge " + minimum + " ] || { echo '" + key + " = " + minimum
                 + "' >" + file + " && sysctl -p " + file + "; }";
         Probe probe = SCRIPT.call("kernel_setting", path);
-        return Script.check(key, "at least " + minimum, probe, facts -> {
-            String value = facts.get("value");
+        return ProbeScript.check(key, "at least " + minimum, probe, fields -> {
+            String value = fields.get("value");
             if (!value.matches("-?\\d+")) {
                 return Verdict.couldNotCheck("not a single number: " + value);
             }
@@ -112,6 +114,14 @@ public final class SystemChecks {
                     ? Verdict.pass(value)
                     : Verdict.fail(value).withRemedy(raise);
         });
+    }
+
+    /** Uses the host's package manager, which the probe reports as {@code manager}. */
+    private static Verdict withInstallRemedy(Verdict verdict, ProbeFields fields, List<String> packages) {
+        return fields.has("manager")
+                ? verdict.withRemedy(
+                        ShellWords.quote(fields.get("manager")) + " install -y " + ShellWords.join(packages))
+                : verdict.withAdvice("Install " + String.join(", ", packages) + ".");
     }
 
     private static void requireSome(String field, List<String> names) {

@@ -11,7 +11,7 @@ import dev.fanfleet.launch.preflight.Check;
 import dev.fanfleet.launch.preflight.Probe;
 import dev.fanfleet.launch.preflight.Verdict;
 import dev.fanfleet.launch.preflight.internal.probe.NamedCheck;
-import dev.fanfleet.launch.preflight.internal.probe.Script;
+import dev.fanfleet.launch.preflight.internal.probe.ProbeScript;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -19,13 +19,12 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Checks that look at a host as a job would: from its directory, with its PATH and its modules. Empty means unset. */
 public record JobChecks(String directory, String path, List<String> modules) {
     public static final JobChecks BARE = new JobChecks("", "", List.of());
 
-    private static final Script SCRIPT = new Script(JobChecks.class, "job.sh");
+    private static final ProbeScript SCRIPT = new ProbeScript(JobChecks.class, "job.sh");
     private static final String MODULE_COMMAND = Bash.fragment(JobSetupSection.class, "modules.sh");
     private static final Pattern PLUGIN = Pattern.compile("[a-z][a-z0-9_]*");
     private static final Set<String> PROSE =
@@ -40,30 +39,31 @@ public record JobChecks(String directory, String path, List<String> modules) {
 
     public Check modulesLoad() {
         Require.that(!modules.isEmpty(), "modules", modules, "must not be empty");
-        return Script.check(
+        return ProbeScript.check(
                 "modules",
                 String.join(", ", modules),
                 call("modules", List.of()),
-                facts -> facts.has("unloaded")
-                        ? Verdict.fail(Words.lastLines(String.join("\n", facts.all("unloaded"))))
+                fields -> fields.has("unloaded")
+                        ? Verdict.fail(Words.lastLines(String.join("\n", fields.all("unloaded"))))
                                 .withAdvice("See what \"module avail\" offers.")
                         : Verdict.pass("all load"));
     }
 
     public Check program(String program) {
-        return Script.check(
+        return ProbeScript.check(
                 "program",
                 Words.quoted(program),
                 call("program", List.of(program)),
-                facts -> facts.has("missing") ? Verdict.fail("not found, or not executable") : Verdict.pass("present"));
+                fields ->
+                        fields.has("missing") ? Verdict.fail("not found, or not executable") : Verdict.pass("present"));
     }
 
     public Check mpiPlugin(Mpi mpi) {
-        return Script.check("Slurm MPI plugin", mpi.plugin(), call("mpi_plugins", List.of()), facts -> {
-            if (facts.has("missing")) {
+        return ProbeScript.check("Slurm MPI plugin", mpi.plugin(), call("mpi_plugins", List.of()), fields -> {
+            if (fields.has("missing")) {
                 return Verdict.fail("no srun");
             }
-            List<String> offered = PLUGIN.matcher(facts.get("plugins"))
+            List<String> offered = PLUGIN.matcher(fields.get("plugins"))
                     .results()
                     .map(word -> word.group())
                     .filter(word -> !PROSE.contains(word))
@@ -89,16 +89,16 @@ public record JobChecks(String directory, String path, List<String> modules) {
             arguments.add(image);
         }
         container.binds().forEach(bind -> arguments.add(bind.split(":", 2)[0]));
-        return Script.check("container", runtime + " with " + image, call("container", arguments), facts -> {
-            if (facts.has("missing") || facts.has("broken")) {
-                return Verdict.fail(facts.find("broken").orElseGet(() -> "no " + facts.get("missing")))
+        return ProbeScript.check("container", runtime + " with " + image, call("container", arguments), fields -> {
+            if (fields.has("missing") || fields.has("broken")) {
+                return Verdict.fail(fields.find("broken").orElseGet(() -> "no " + fields.get("missing")))
                         .withAdvice("Install or start the runtime, or name the module that brings it.");
             }
-            if (facts.has("unreadable")) {
-                return Verdict.fail("cannot read " + String.join(", ", facts.all("unreadable")))
+            if (fields.has("unreadable")) {
+                return Verdict.fail("cannot read " + String.join(", ", fields.all("unreadable")))
                         .withAdvice("Put the image and the sources of its binds where every host can read them.");
             }
-            if (facts.has("unpulled")) {
+            if (fields.has("unpulled")) {
                 return Verdict.fail("the image is not on the host")
                         .withRemedy("docker pull " + ShellWords.quote(image));
             }
@@ -121,10 +121,6 @@ public record JobChecks(String directory, String path, List<String> modules) {
     }
 
     private Probe call(String function, List<String> arguments) {
-        return SCRIPT.call(
-                function,
-                Stream.of(List.of(directory, path, MODULE_COMMAND), modules, List.of("--"), arguments)
-                        .flatMap(List::stream)
-                        .toList());
+        return SCRIPT.call(function, directory, path, MODULE_COMMAND, modules, "--", arguments);
     }
 }

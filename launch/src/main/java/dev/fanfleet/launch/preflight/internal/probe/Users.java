@@ -7,7 +7,7 @@ import java.util.Optional;
 /** Account names as the built-in checks take and show them. */
 public final class Users {
     /** Stands for whoever the shell runs as. */
-    public static final String SHELLS_OWN = "";
+    public static final String SHELL_USER = "";
 
     private Users() {}
 
@@ -23,10 +23,10 @@ public final class Users {
 
     /** "open files of alice", or just "open files". */
     public static String label(String subject, String link, String user) {
-        return user.equals(SHELLS_OWN) ? subject : subject + " " + link + " " + user;
+        return user.equals(SHELL_USER) ? subject : subject + " " + link + " " + user;
     }
 
-    public static Optional<Verdict> unknown(Facts facts) {
-        return facts.find("unknown-user").map(user -> Verdict.fail("no user " + user));
+    public static Optional<Verdict> unknown(ProbeFields fields) {
+        return fields.find("unknown-user").map(user -> Verdict.fail("no user " + user));
     }
 }

@@ -7,12 +7,9 @@ import dev.fanfleet.launch.preflight.Finding;
 import dev.fanfleet.launch.preflight.Status;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** A report for a notebook: a square for each host, the host-by-check grid, and the problems with their remedies. */
 public final class HtmlReport {
@@ -20,54 +17,50 @@ public final class HtmlReport {
     private static final int SQUARES_PER_LINE = 64;
     private static final int PITCH = 12;
 
+    private static final String OPEN_SVG =
+            "<svg role=\"img\" aria-label=\"Each host's worst result\" width=\"%1$d\" height=\"%2$d\" viewBox=\"0 0 %1$d %2$d\">";
+    private static final String SQUARE =
+            "<rect class=\"%s\" style=\"%s\" x=\"%d\" y=\"%d\" width=\"10\" height=\"10\" rx=\"2\"><title>%s</title></rect>";
+
     private HtmlReport() {}
 
-    public static String of(Grid grid) {
-        return Html.card(grid.headline(), squares(grid) + matrix(grid) + problems(grid));
+    public static String of(FindingTable table) {
+        return Html.card(table.headline(), squares(table) + matrix(table) + problems(table));
     }
 
     /** Shows at a glance whether the bad hosts lie together, as those of one rack do. */
-    private static String squares(Grid grid) {
-        List<String> hosts = grid.hosts();
+    private static String squares(FindingTable table) {
+        List<String> hosts = table.hosts();
         if (hosts.size() <= MOST_COLUMNS) {
             return "";
         }
         int width = Math.min(hosts.size(), SQUARES_PER_LINE) * PITCH;
         int height = (hosts.size() + SQUARES_PER_LINE - 1) / SQUARES_PER_LINE * PITCH;
-        StringBuilder svg = new StringBuilder(String.format(
-                Locale.ROOT,
-                "<svg role=\"img\" aria-label=\"Each host's worst result\" width=\"%1$d\" height=\"%2$d\" viewBox=\"0 0 %1$d %2$d\">",
-                width,
-                height));
+        StringBuilder svg = new StringBuilder(Html.format(OPEN_SVG, width, height));
         for (int i = 0; i < hosts.size(); i++) {
-            Status worst = grid.worstOfHost(i);
+            Status worst = table.worstOfHost(i);
             String solid = switch (worst) {
                 case NOT_APPLICABLE, PASS -> "stroke:none";
                 case WARN -> "fill:var(--ff-warn)";
                 case COULD_NOT_CHECK -> "fill:var(--ff-accent)";
                 case FAIL -> "fill:var(--ff-bad)";
             };
-            svg.append(String.format(
-                    Locale.ROOT,
-                    "<rect class=\"%s\" style=\"%s\" x=\"%d\" y=\"%d\" width=\"10\" height=\"10\" rx=\"2\">%s</rect>",
-                    tone(worst),
-                    solid,
-                    i % SQUARES_PER_LINE * PITCH + 1,
-                    i / SQUARES_PER_LINE * PITCH + 1,
-                    Html.element("title", "", hosts.get(i) + ": " + worst)));
+            int x = i % SQUARES_PER_LINE * PITCH + 1;
+            int y = i / SQUARES_PER_LINE * PITCH + 1;
+            svg.append(Html.format(SQUARE, tone(worst), solid, x, y, hosts.get(i) + ": " + worst));
         }
         return svg + "</svg>";
     }
 
-    private static String matrix(Grid grid) {
-        List<List<Integer>> columns = columns(grid);
-        List<String> hosts = grid.hosts();
+    private static String matrix(FindingTable table) {
+        List<List<Integer>> columns = columns(table);
+        List<String> hosts = table.hosts();
         StringBuilder html = new StringBuilder("<table><tr><th>Check</th>");
         for (List<Integer> column : columns) {
             html.append("<th>" + hosts(column.stream().map(hosts::get).toList()) + "</th>");
         }
         html.append("</tr>");
-        for (List<Finding> row : grid.rows()) {
+        for (List<Finding> row : table.rows()) {
             html.append("<tr>" + Html.element("td", "", row.get(0).check()));
             columns.forEach(
                     column -> html.append(cell(column.stream().map(row::get).toList())));
@@ -77,23 +70,13 @@ public final class HtmlReport {
     }
 
     /** A column for each host if they fit, else for each pattern of results, with the rarest ones sharing the last. */
-    private static List<List<Integer>> columns(Grid grid) {
-        List<Integer> hosts = IntStream.range(0, grid.hosts().size()).boxed().toList();
+    private static List<List<Integer>> columns(FindingTable table) {
+        List<Integer> hosts = IntStream.range(0, table.hosts().size()).boxed().toList();
         if (hosts.size() <= MOST_COLUMNS) {
             return hosts.stream().map(List::of).toList();
         }
-        List<List<Integer>> alike = hosts.stream()
-                .collect(Collectors.groupingBy(
-                        host -> grid.ofHost(host).stream().map(Finding::status).toList(),
-                        LinkedHashMap::new,
-                        Collectors.toList()))
-                .values()
-                .stream()
-                .sorted(Comparator.comparingInt(column -> -column.size()))
-                .toList();
-        int apart = Math.min(alike.size(), MOST_COLUMNS) - 1;
-        List<Integer> rest = alike.stream().skip(apart).flatMap(List::stream).toList();
-        return Stream.concat(alike.stream().limit(apart), Stream.of(rest)).toList();
+        return FindingGroup.largestGroups(
+                hosts, host -> table.ofHost(host).stream().map(Finding::status).toList(), MOST_COLUMNS);
     }
 
     private static String cell(List<Finding> findings) {
@@ -110,19 +93,11 @@ public final class HtmlReport {
                 + "\">" + (count == findings.size() ? "" : count + " ") + word + "</td>";
     }
 
-    private static String problems(Grid grid) {
-        String rows = grid.groups().stream()
+    private static String problems(FindingTable table) {
+        String rows = table.groups().stream()
                 .flatMap(List::stream)
-                .filter(Group::isProblem)
-                .map(group -> "<tr>"
-                        + Html.element(
-                                "td",
-                                tone(group.example().status()),
-                                group.example().check())
-                        + "<td>" + hosts(group.hosts()) + "</td>"
-                        + Html.element("td", "", group.found())
-                        + Html.element("td", "", group.example().wanted())
-                        + "<td>" + Html.element("pre", "", String.join("\n", group.steps())) + "</td></tr>")
+                .filter(FindingGroup::isProblem)
+                .map(HtmlReport::problem)
                 .collect(Collectors.joining());
         return rows.isEmpty()
                 ? ""
@@ -130,11 +105,20 @@ public final class HtmlReport {
                         + "</table>";
     }
 
+    private static String problem(FindingGroup group) {
+        Finding example = group.example();
+        String steps = String.join("\n", group.steps());
+        return Html.format("<tr><td class=\"%s\">%s</td>", tone(example.status()), example.check())
+                + "<td>" + hosts(group.hosts()) + "</td>"
+                + Html.format(
+                        "<td>%s</td><td>%s</td><td><pre>%s</pre></td></tr>", group.found(), example.wanted(), steps);
+    }
+
     /** The whole list shows when the pointer rests on a shortened one. */
     private static String hosts(List<String> names) {
         String count = names.size() == 1 ? "" : Html.element("div", "ff-muted", Words.count(names.size(), "host"));
         return "<div style=\"max-width:11em\" title=\"" + Html.escape(HostList.compress(names)) + "\">"
-                + Html.escape(Group.shortened(names)).replace(",", ",<wbr>") + "</div>" + count;
+                + Html.escape(FindingGroup.shortened(names)).replace(",", ",<wbr>") + "</div>" + count;
     }
 
     private static String tone(Status status) {

@@ -14,22 +14,26 @@ public final class RemedyScript {
                         + ". Read them, then run this there as root. Running it twice is safe.\n")
                 .append("# shellcheck disable=SC2016,SC2181\n")
                 .append("umask 022\nstatus=0\n");
-        findings.stream().filter(Grid::isProblem).filter(Grid::worthSaying).forEach(finding -> {
-            String problem = finding.check() + ": " + finding.found() + " (wanted: " + finding.wanted() + ")";
-            script.append("\n# " + finding.status() + ": " + problem + "\n");
-            if (!finding.remedy().isEmpty()) {
-                // Not "( ... ) || ...", under which the shell ignores set -e.
-                script.append("(\n  set -e\n");
-                finding.remedy().forEach(command -> script.append("  " + command + "\n"));
-                // The script itself may be the standard input, which a command must not eat.
-                script.append(
-                        ") </dev/null\n[ $? -eq 0 ] || { " + complain("Not mended: " + finding.check()) + "; }\n");
-            }
-            if (finding.remedy().isEmpty() || finding.advice().isPresent()) {
-                String advice = finding.advice().map(text -> ". " + text).orElse("");
-                script.append(complain("By hand: " + problem + advice) + "\n");
-            }
-        });
+        findings.stream()
+                .filter(FindingTable::isProblem)
+                .filter(FindingTable::isReported)
+                .forEach(finding -> {
+                    String problem = finding.check() + ": " + finding.found() + " (wanted: " + finding.wanted() + ")";
+                    script.append("\n# " + finding.status() + ": " + problem + "\n");
+                    if (!finding.remedy().isEmpty()) {
+                        // Not "( ... ) || ...", under which the shell ignores set -e.
+                        script.append("(\n  set -e\n");
+                        finding.remedy().forEach(command -> script.append("  " + command + "\n"));
+                        // The script itself may be the standard input, which a command must not eat.
+                        script.append(") </dev/null\n[ $? -eq 0 ] || { " + complain("Not mended: " + finding.check())
+                                + "; }\n");
+                    }
+                    if (finding.remedy().isEmpty() || finding.advice().isPresent()) {
+                        String advice =
+                                finding.advice().map(text -> ". " + text).orElse("");
+                        script.append(complain("By hand: " + problem + advice) + "\n");
+                    }
+                });
         return script + "\nexit $status\n";
     }
 

@@ -12,21 +12,21 @@ import java.util.function.Predicate;
 public final class TextReport {
     private TextReport() {}
 
-    public static String of(Grid grid) {
-        return of(grid, group -> true);
+    public static String of(FindingTable results) {
+        return of(results, group -> true);
     }
 
-    public static String problemsOf(Grid grid) {
-        return of(grid, Group::isProblem);
+    public static String problemsOf(FindingTable results) {
+        return of(results, FindingGroup::isProblem);
     }
 
-    private static String of(Grid grid, Predicate<Group> shown) {
+    private static String of(FindingTable results, Predicate<FindingGroup> shown) {
         Table table = new Table("Check", "Result", "Hosts", "Found");
         StringBuilder remedies = new StringBuilder();
-        for (List<Group> row : grid.groups()) {
-            List<Group> groups = row.stream().filter(shown).toList();
+        for (List<FindingGroup> row : results.groups()) {
+            List<FindingGroup> groups = row.stream().filter(shown).toList();
             for (int i = 0; i < groups.size(); i++) {
-                Group group = groups.get(i);
+                FindingGroup group = groups.get(i);
                 Finding finding = group.example();
                 String hosts = hosts(group.hosts());
                 boolean serious = finding.status().compareTo(Status.WARN) > 0;
@@ -41,11 +41,11 @@ public final class TextReport {
                 }
             }
         }
-        return grid.headline() + "\n\n" + table + (remedies.isEmpty() ? "" : "\n\nTo mend, as root:" + remedies);
+        return results.headline() + "\n\n" + table + (remedies.isEmpty() ? "" : "\n\nTo mend, as root:" + remedies);
     }
 
     private static String hosts(List<String> names) {
-        String list = Group.shortened(names);
+        String list = FindingGroup.shortened(names);
         return list.endsWith("...") ? list + " (" + Words.count(names.size(), "host") + ")" : list;
     }
 }

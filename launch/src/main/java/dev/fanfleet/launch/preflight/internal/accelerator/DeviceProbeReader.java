@@ -1,0 +1,119 @@
+package dev.fanfleet.launch.preflight.internal.accelerator;
+
+import dev.fanfleet.accelerators.Accelerator;
+import dev.fanfleet.accelerators.Inventory;
+import dev.fanfleet.accelerators.Vendor;
+import dev.fanfleet.accelerators.internal.profile.VendorCli;
+import dev.fanfleet.accelerators.internal.profile.VendorProfile;
+import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.launch.preflight.Check;
+import dev.fanfleet.launch.preflight.Probe;
+import dev.fanfleet.launch.preflight.Verdict;
+import dev.fanfleet.launch.preflight.internal.probe.ProbeFields;
+import dev.fanfleet.launch.preflight.internal.probe.ProbeScript;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** One host's answer to the probe that all device checks share, so that the vendors' tools run once. */
+record DeviceProbeReader(ProbeFields fields) {
+    static final ProbeScript SCRIPT = new ProbeScript(DeviceProbeReader.class, "devices.sh");
+    static final Probe PROBE = SCRIPT.call("inventory", inventoryArguments());
+
+    /** See {@code inventory} in devices.sh. */
+    private static List<String> inventoryArguments() {
+        List<String> arguments = new ArrayList<>(
+                List.of(String.join(" ", VendorProfile.allDeviceVariables()), VendorCli.FIELD_REJECTED));
+        for (Vendor vendor : Vendor.values()) {
+            VendorProfile profile = VendorProfile.of(vendor);
+            VendorCli cli = profile.cli();
+            Collections.addAll(arguments, vendor.name(), profile.pciPrefix());
+            Collections.addAll(
+                    arguments, cli.query(), cli.fields(), cli.newerFields(), String.join("\n", cli.listings()));
+        }
+        return arguments;
+    }
+
+    /** Judges each host by the vendor's inventory. Where the vendor's tool failed, the result is "could not check". */
+    static Check checkInventory(String name, String wanted, Vendor vendor, Function<Inventory, Verdict> judge) {
+        return ProbeScript.check(
+                name, wanted, PROBE, fields -> judge.apply(new DeviceProbeReader(fields).inventory(vendor)));
+    }
+
+    /** Like {@link #checkInventory}, but judges only the hosts that have cards of the vendor. */
+    static Check checkCards(String name, String wanted, Vendor vendor, Function<List<Accelerator>, Verdict> judge) {
+        return checkInventory(name, wanted, vendor, inventory -> {
+            if (!inventory.cards().isEmpty()) {
+                return judge.apply(inventory.cards());
+            }
+            return inventory.faults().isEmpty()
+                    ? Verdict.notApplicable("no " + vendor + " device")
+                    : Verdict.couldNotCheck("no " + vendor + " device answers");
+        });
+    }
+
+    /** The cards of all vendors. */
+    List<Accelerator> cards() {
+        return Vendor.values().stream()
+                .flatMap(vendor -> inventory(vendor).cards().stream())
+                .toList();
+    }
+
+    /** Throws if the vendor's tool failed, or is missing on a host that has its cards. */
+    Inventory inventory(Vendor vendor) {
+        List<String> output = fields.all(vendor.name());
+        if (output.isEmpty() && fields.all("on-bus").contains(vendor.name())) {
+            throw new FanfleetException(
+                    vendor + " cards are on the PCI bus, but their driver's tool is not on the PATH");
+        }
+        Inventory.Builder inventory =
+                output.isEmpty() ? Inventory.builder() : Inventory.parse(vendor, String.join("\n", output)).toBuilder();
+        Map<String, String> masks = fields.all("mask").stream()
+                .map(mask -> mask.split("=", 2))
+                .collect(Collectors.toMap(mask -> mask[0], mask -> mask[1]));
+        return inventory.putInheritedEnvironment(masks).build();
+    }
+
+    /** What the tools and the bus say is out of order. */
+    List<String> faults() {
+        List<String> faults = new ArrayList<>();
+        fields.all("fallen").forEach(address -> faults.add("the device at " + address + " has fallen off the bus"));
+        for (Vendor vendor : Vendor.values()) {
+            try {
+                Inventory inventory = inventory(vendor);
+                inventory.faults().forEach(fault -> faults.add(fault.toString()));
+                // The tools also fail for having no device, which is a fault only if the bus shows some.
+                boolean expected =
+                        !inventory.cards().isEmpty() || fields.all("on-bus").contains(vendor.name());
+                if (inventory.faults().isEmpty() && expected) {
+                    fields.find(vendor.name() + "-exit-code")
+                            .ifPresent(code -> faults.add("the " + vendor + " tool ended with exit code " + code));
+                }
+            } catch (FanfleetException e) {
+                faults.add(String.valueOf(e.getMessage()));
+            }
+        }
+        return faults;
+    }
+
+    /** A card that failed to start is left out by its tool in silence. So is one that a job was not granted. */
+    List<String> unlisted() {
+        if (fields.has("mask")) {
+            return List.of();
+        }
+        List<String> unlisted = new ArrayList<>();
+        for (Vendor vendor : Vendor.values()) {
+            int onBus = Collections.frequency(fields.all("on-bus"), vendor.name());
+            int listed = inventory(vendor).cards().size();
+            if (listed < onBus) {
+                unlisted.add("the " + vendor + " tool lists " + listed + " of the " + Words.count(onBus, "card")
+                        + " on the PCI bus");
+            }
+        }
+        return unlisted;
+    }
+}

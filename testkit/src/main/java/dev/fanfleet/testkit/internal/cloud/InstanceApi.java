@@ -1,0 +1,183 @@
+package dev.fanfleet.testkit.internal.cloud;
+
+import dev.fanfleet.testkit.InstanceSpec;
+import dev.fanfleet.testkit.Transition;
+import dev.fanfleet.testkit.internal.wire.JsonObject;
+import dev.fanfleet.testkit.internal.wire.ParsedRequest;
+import dev.fanfleet.testkit.internal.wire.Response;
+import dev.fanfleet.testkit.internal.wire.ServiceError;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** The operations on instances, their device paths and their VNICs. */
+public final class InstanceApi {
+    private static final int MULTIPATH_OCPUS = 16;
+
+    private final CloudModel cloud;
+    private final CompartmentIndex<InstanceModel> byCompartment = new CompartmentIndex<>();
+    private int count;
+
+    InstanceApi(CloudModel cloud) {
+        this.cloud = cloud;
+    }
+
+    public ResourceModel launch(JsonObject body) {
+        body.refuseUnsupported("launchVolumeAttachments", "computeClusterId", "clusterPlacementGroupId");
+        String shape = body.required("shape");
+        JsonObject image = body.object("sourceDetails").orElse(body);
+        if (!image.required("imageId").startsWith("ocid1.image.")) {
+            throw ServiceError.notFound(image.required("imageId"));
+        }
+        JsonObject network = body.object("createVnicDetails").orElse(body);
+        if (!network.required("subnetId").startsWith("ocid1.subnet.")) {
+            throw ServiceError.notFound(network.required("subnetId"));
+        }
+        if (!shape.matches("(VM|BM)\\.[\\w.-]+")) {
+            throw ServiceError.invalid("Invalid shape " + shape);
+        }
+        Optional<Long> ocpus = body.object("shapeConfig").flatMap(config -> config.number("ocpus"));
+        if (shape.endsWith(".Flex") && ocpus.isEmpty()) {
+            throw ServiceError.invalid("A flexible shape needs a shapeConfig with ocpus");
+        }
+        Optional<String> name = NameAndTagLimits.displayName(body);
+        Map<String, String> tags = NameAndTagLimits.tags(body).orElse(Map.of());
+        Map<String, String> metadata = body.texts("metadata").orElse(Map.of());
+        InstanceModel instance = add(InstanceSpec.builder()
+                .shape(shape)
+                .compartment(Tenancy.compartment(body.required("compartmentId")))
+                .availabilityDomain(Tenancy.domain(body.required("availabilityDomain")))
+                .encryptionInTransit(body.flag("isPvEncryptionInTransitEnabled"))
+                .multipath(shape.startsWith("BM.") || ocpus.orElse(0L) >= MULTIPATH_OCPUS)
+                .build());
+        name.ifPresent(given -> instance.displayName = given);
+        instance.tags = tags;
+        instance.metadata = metadata;
+        cloud.begin(Transition.LAUNCH, instance, () -> boot(instance), () -> cloud.move(instance, "TERMINATED"));
+        return instance;
+    }
+
+    /** Makes an instance that is running at once. */
+    public ResourceModel addExisting(InstanceSpec spec) {
+        Tenancy.compartment(spec.compartment());
+        Tenancy.domain(spec.availabilityDomain());
+        InstanceModel instance = add(spec);
+        boot(instance);
+        instance.markPreexisting();
+        return instance;
+    }
+
+    public Response get(ParsedRequest call) {
+        return cloud.find(InstanceModel.class, call.id()).toResponse();
+    }
+
+    public Response list(ParsedRequest call) {
+        return new Paginator(cloud, call)
+                .ofResources(
+                        inCompartment(call), instance -> call.matches("computeClusterId", instance.computeClusterId));
+    }
+
+    public Response terminate(ParsedRequest call) {
+        InstanceModel instance = cloud.find(InstanceModel.class, call.id());
+        instance.requireMatch(call);
+        if (instance.isAlive() && !instance.is("TERMINATING")) {
+            cloud.move(instance, "TERMINATING");
+            cloud.begin(Transition.TERMINATE, instance, () -> end(instance), () -> cloud.move(instance, "STOPPED"));
+        }
+        return Response.NO_CONTENT;
+    }
+
+    public void terminateNow(String id) {
+        end(cloud.find(InstanceModel.class, id));
+    }
+
+    public void setRunning(String id, boolean running) {
+        InstanceModel instance = cloud.find(InstanceModel.class, id);
+        instance.requireState("RUNNING", "STOPPED");
+        cloud.move(instance, running ? "RUNNING" : "STOPPED");
+    }
+
+    public void setPrivateIp(String id, String address) {
+        cloud.find(InstanceModel.class, id).privateIp = address;
+    }
+
+    public Response listDevices(ParsedRequest call) {
+        InstanceModel instance = cloud.find(InstanceModel.class, call.id());
+        List<AttachmentModel> held = instance.liveAttachments();
+        Set<String> taken =
+                held.stream().flatMap(other -> other.options.device().stream()).collect(Collectors.toSet());
+        List<String> paths = instance.spec.consistentDevicePaths() ? AttachRules.DEVICE_PATHS : List.of();
+        Predicate<String> free = path -> held.size() < AttachRules.VOLUMES_PER_INSTANCE && !taken.contains(path);
+        Predicate<String> wanted =
+                path -> call.matches("name", path) && call.matches("isAvailable", "" + free.test(path));
+        return new Paginator(cloud, call)
+                .of(paths, wanted, path -> new JsonObject().put("name", path).put("isAvailable", free.test(path)));
+    }
+
+    public Response listVnicAttachments(ParsedRequest call) {
+        String compartment = call.requiredQuery("compartmentId");
+        List<InstanceModel> candidates = call.query("instanceId")
+                .map(id -> cloud.lookUp(InstanceModel.class, id).stream().toList())
+                .orElseGet(() -> inCompartment(call));
+        Predicate<InstanceModel> wanted =
+                owner -> owner.compartmentId.equals(compartment) && call.matches("vnicId", derivedId(owner, "vnic"));
+        return new Paginator(cloud, call).of(candidates, wanted, InstanceApi::vnicAttachment);
+    }
+
+    private static JsonObject vnicAttachment(InstanceModel owner) {
+        return derivedJson(owner, "vnicattachment", owner.isAlive() ? "ATTACHED" : "DETACHED")
+                .put("instanceId", owner.id)
+                .put("vnicId", derivedId(owner, "vnic"))
+                .put("nicIndex", 0);
+    }
+
+    public Response getVnic(ParsedRequest call) {
+        InstanceModel instance = cloud.lookUp(InstanceModel.class, call.id().replace("ocid1.vnic.", "ocid1.instance."))
+                .filter(owner -> owner.isAlive() && derivedId(owner, "vnic").equals(call.id()))
+                .orElseThrow(() -> ServiceError.notFound(call.id()));
+        return Response.ok(derivedJson(instance, "vnic", "AVAILABLE")
+                .put("privateIp", instance.privateIp)
+                .put("isPrimary", true)
+                .toString());
+    }
+
+    private List<InstanceModel> inCompartment(ParsedRequest call) {
+        return byCompartment.get(Tenancy.compartment(call.requiredQuery("compartmentId")));
+    }
+
+    private static JsonObject derivedJson(InstanceModel instance, String kind, String state) {
+        return instance.commonJson().put("id", derivedId(instance, kind)).put("lifecycleState", state);
+    }
+
+    private static String derivedId(InstanceModel instance, String kind) {
+        return instance.id.replace("ocid1.instance.", "ocid1." + kind + ".");
+    }
+
+    private InstanceModel add(InstanceSpec spec) {
+        int number = count++;
+        // On loopback, so that a test that connects to a node by mistake reaches no other host.
+        String address = "127." + (1 + number / 64_000) + "." + (number / 250 % 256) + "." + (1 + number % 250);
+        InstanceModel instance = new InstanceModel(
+                cloud.newId("instance"), spec, spec.privateIp().orElse(address), cloud.now());
+        instance.displayName = spec.name().orElse("node-" + count);
+        byCompartment.add(instance.compartmentId, instance);
+        cloud.register(instance);
+        return instance;
+    }
+
+    private void boot(InstanceModel instance) {
+        cloud.move(instance, "RUNNING");
+        cloud.fire(LifecycleHook.INSTANCE_LAUNCHED, instance);
+    }
+
+    private void end(InstanceModel instance) {
+        if (instance.isAlive()) {
+            cloud.move(instance, "TERMINATED");
+            cloud.fire(LifecycleHook.INSTANCE_TERMINATED, instance);
+            instance.liveAttachments().forEach(cloud.attachments::end);
+        }
+    }
+}

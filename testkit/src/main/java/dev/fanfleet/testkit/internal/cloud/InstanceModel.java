@@ -1,0 +1,65 @@
+package dev.fanfleet.testkit.internal.cloud;
+
+import dev.fanfleet.testkit.InstanceSpec;
+import dev.fanfleet.testkit.internal.wire.JsonObject;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A compute instance with one primary VNIC. */
+final class InstanceModel extends ResourceModel {
+    private static final Set<String> SINGLE_PATH_SHAPES = Set.of("VM.GPU.A10.1", "VM.GPU2.1", "VM.GPU3.1", "VM.GPU3.2");
+
+    final InstanceSpec spec;
+    final List<AttachmentModel> attachments = new ArrayList<>();
+    String privateIp;
+    Map<String, String> tags = Map.of();
+    Map<String, String> metadata = Map.of();
+
+    @Nullable
+    String computeClusterId;
+
+    InstanceModel(String id, InstanceSpec spec, String privateIp, Instant now) {
+        super(id, spec.compartment(), spec.availabilityDomain(), "PROVISIONING", now);
+        this.spec = spec;
+        this.privateIp = privateIp;
+    }
+
+    boolean isBareMetal() {
+        return spec.shape().startsWith("BM.");
+    }
+
+    boolean isMultipathCapable() {
+        return spec.multipath() && !SINGLE_PATH_SHAPES.contains(spec.shape());
+    }
+
+    List<AttachmentModel> liveAttachments() {
+        return attachments.stream().filter(ResourceModel::isAlive).toList();
+    }
+
+    @Override
+    public JsonObject snapshot() {
+        return toJson().put("privateIp", privateIp);
+    }
+
+    @Override
+    JsonObject toJson() {
+        JsonObject plugin = new JsonObject()
+                .put("name", "Block Volume Management")
+                .put("desiredState", spec.blockVolumePlugin() ? "ENABLED" : "DISABLED");
+        JsonObject launchOptions = new JsonObject()
+                .put("isPvEncryptionInTransitEnabled", spec.encryptionInTransit())
+                .put("isConsistentVolumeNamingEnabled", spec.consistentDevicePaths());
+        return super.toJson()
+                .put("shape", spec.shape())
+                .put("region", "phx")
+                .put("freeformTags", tags)
+                .put("definedTags", Map.of())
+                .put("metadata", metadata)
+                .put("agentConfig", new JsonObject().putAll("pluginsConfig", List.of(plugin)))
+                .put("launchOptions", launchOptions);
+    }
+}

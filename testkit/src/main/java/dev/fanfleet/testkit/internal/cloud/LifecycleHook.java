@@ -1,0 +1,12 @@
+package dev.fanfleet.testkit.internal.cloud;
+
+/** The moments at which a test can act, for example to put a real device behind an attachment. */
+public enum LifecycleHook {
+    VOLUME_CREATED,
+    VOLUME_DELETED,
+    ATTACHED,
+    AGENT_LOGGED_IN,
+    DETACHED,
+    INSTANCE_LAUNCHED,
+    INSTANCE_TERMINATED
+}
