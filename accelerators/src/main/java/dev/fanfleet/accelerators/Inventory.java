@@ -1,7 +1,6 @@
 package dev.fanfleet.accelerators;
 
 import dev.fanfleet.accelerators.internal.device.DeviceNames;
-import dev.fanfleet.accelerators.internal.discovery.Discovery;
 import dev.fanfleet.accelerators.internal.parse.InventoryAssembler;
 import dev.fanfleet.accelerators.internal.profile.VendorProfile;
 import dev.fanfleet.accelerators.internal.view.DeviceView;
@@ -111,11 +110,7 @@ public abstract class Inventory implements Renderable {
 
     /** A builder that starts from this inventory. */
     public Builder toBuilder() {
-        Builder builder = new Builder();
-        builder.values.from(this);
-        builder.links.putAll(links());
-        builder.environment.putAll(inheritedEnvironment());
-        return builder;
+        return new Builder().addAll(this);
     }
 
     @Value.Check
@@ -157,6 +152,13 @@ public abstract class Inventory implements Renderable {
         private final Map<String, String> environment = new TreeMap<>();
 
         private Builder() {}
+
+        Builder addAll(Inventory other) {
+            values.addAllListed(other.listed()).addAllFaults(other.faults());
+            links.putAll(other.links());
+            environment.putAll(other.inheritedEnvironment());
+            return this;
+        }
 
         /** Appends cards or slices. A slice brings its parent. */
         public Builder addDevices(Accelerator... devices) {

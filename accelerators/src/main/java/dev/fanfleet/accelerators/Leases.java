@@ -1,7 +1,6 @@
 package dev.fanfleet.accelerators;
 
 import dev.fanfleet.accelerators.internal.device.ChosenDevices;
-import dev.fanfleet.accelerators.internal.discovery.Discovery;
 import dev.fanfleet.accelerators.internal.lease.LeaseDirectory;
 import dev.fanfleet.accelerators.internal.select.DeviceChooser;
 import dev.fanfleet.core.FanfleetException;

@@ -2,8 +2,8 @@ package dev.fanfleet.testkit;
 
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.internal.value.Require;
-import dev.fanfleet.testkit.internal.fault.Effect;
-import dev.fanfleet.testkit.internal.fault.FaultRule;
+import dev.fanfleet.testkit.internal.cloud.Effect;
+import dev.fanfleet.testkit.internal.cloud.FaultRule;
 import dev.fanfleet.testkit.internal.service.ApiOperation;
 import java.time.Duration;
 import java.util.List;

@@ -183,12 +183,7 @@ public final class OciSimulator implements AutoCloseable {
 
     /** Turns a quirk on or off. All are off by default. */
     public OciSimulator quirk(Quirk quirk, boolean on) {
-        return run(cloud -> {
-            cloud.settings.quirks.remove(quirk);
-            if (on) {
-                cloud.settings.quirks.add(quirk);
-            }
-        });
+        return run(cloud -> cloud.settings.quirks.put(quirk, on));
     }
 
     /** Caps the items on a page, whatever limit a request asks for. The default is 1,000. */

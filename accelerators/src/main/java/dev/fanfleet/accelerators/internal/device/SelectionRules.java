@@ -11,6 +11,20 @@ import java.util.Map;
 
 /** The part of a vendor's profile that is code: how its devices are chosen, and how a process is restricted to them. */
 public interface SelectionRules {
+    /** The devices that the inherited variables allow, in their order, and the reason to give for any other device. */
+    record VisibleDevices(List<Accelerator> devices, String whyNot) {}
+
+    /** The visible devices and, among them, those that fit the selector, in order of preference. */
+    record Candidates(
+            DeviceSelector selector, Inventory inventory, List<Accelerator> granted, List<Accelerator> fitting) {
+        /** Whether the selector lists the devices by index, UUID or module. */
+        public boolean named() {
+            return !selector.indices().isEmpty()
+                    || !selector.uuids().isEmpty()
+                    || !selector.modules().isEmpty();
+        }
+    }
+
     /** The devices that the inherited device variables allow. */
     VisibleDevices visibleDevices(Inventory inventory);
 

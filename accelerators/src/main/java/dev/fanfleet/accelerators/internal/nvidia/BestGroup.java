@@ -103,7 +103,8 @@ final class BestGroup {
         return IntStream.rangeClosed(0, pool.size() - count)
                 .boxed()
                 .flatMap(first -> subsets(pool.subList(first + 1, pool.size()), count - 1)
-                        .map(rest -> with(rest, pool.get(first))));
+                        .map(rest -> Stream.concat(Stream.of(pool.get(first)), rest.stream())
+                                .toList()));
     }
 
     private List<Integer> grow(int seed, List<Integer> all, int count) {
@@ -121,9 +122,5 @@ final class BestGroup {
                     .orElseThrow());
         }
         return group;
-    }
-
-    private static List<Integer> with(List<Integer> group, int device) {
-        return Stream.concat(Stream.of(device), group.stream()).toList();
     }
 }

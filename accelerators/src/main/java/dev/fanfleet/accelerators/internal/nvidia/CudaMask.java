@@ -4,7 +4,7 @@ import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.accelerators.internal.device.DeviceNames;
-import dev.fanfleet.accelerators.internal.device.VisibleDevices;
+import dev.fanfleet.accelerators.internal.device.SelectionRules.VisibleDevices;
 import dev.fanfleet.accelerators.internal.parse.CellParser;
 import dev.fanfleet.accelerators.internal.parse.DeviceHealth;
 import dev.fanfleet.core.internal.text.Words;

@@ -10,12 +10,10 @@ import java.util.List;
 import java.util.Optional;
 
 /** The operations on volume attachments. */
-public final class AttachmentApi {
-    private final CloudModel cloud;
-    private final CompartmentIndex<AttachmentModel> byCompartment = new CompartmentIndex<>();
+public final class AttachmentApi extends ResourceApi<AttachmentModel> {
 
     AttachmentApi(CloudModel cloud) {
-        this.cloud = cloud;
+        super(cloud, AttachmentModel.class);
     }
 
     public ResourceModel attach(JsonObject body) {
@@ -33,13 +31,9 @@ public final class AttachmentApi {
         return attachment;
     }
 
-    public Response get(ParsedRequest call) {
-        return cloud.find(AttachmentModel.class, call.id()).toResponse();
-    }
-
     public Response list(ParsedRequest call) {
-        String compartment = Tenancy.compartment(call.requiredQuery("compartmentId"));
-        List<AttachmentModel> candidates = byCompartment.get(compartment);
+        String compartment = call.requiredQuery("compartmentId");
+        List<AttachmentModel> candidates = inCompartment(call);
         if (call.query("instanceId").isPresent()) {
             Optional<InstanceModel> instance = cloud.lookUp(InstanceModel.class, call.requiredQuery("instanceId"));
             candidates = instance.map(found -> found.attachments).orElse(List.of());
@@ -54,8 +48,7 @@ public final class AttachmentApi {
     }
 
     public Response detach(ParsedRequest call) {
-        AttachmentModel attachment = cloud.find(AttachmentModel.class, call.id());
-        attachment.requireMatch(call);
+        AttachmentModel attachment = target(call);
         attachment.requireState("ATTACHED");
         if (cloud.has(Quirk.NO_DETACH_FROM_STOPPED_INSTANCE)) {
             attachment.instance.requireState("RUNNING");
@@ -101,9 +94,7 @@ public final class AttachmentApi {
         name.ifPresent(given -> attachment.displayName = given);
         volume.attachments.add(attachment);
         instance.attachments.add(attachment);
-        byCompartment.add(attachment.compartmentId, attachment);
-        cloud.register(attachment);
-        return attachment;
+        return register(attachment);
     }
 
     private void finishAttaching(AttachmentModel attachment) {

@@ -2,8 +2,6 @@ package dev.fanfleet.testkit.internal.cloud;
 
 import dev.fanfleet.testkit.Quirk;
 import dev.fanfleet.testkit.Transition;
-import dev.fanfleet.testkit.internal.fault.ActiveFaults;
-import dev.fanfleet.testkit.internal.fault.Effect;
 import dev.fanfleet.testkit.internal.wire.JsonObject;
 import dev.fanfleet.testkit.internal.wire.ServiceError;
 import java.time.Duration;
@@ -51,7 +49,7 @@ public final class CloudModel {
     }
 
     public boolean has(Quirk quirk) {
-        return settings.quirks.contains(quirk);
+        return settings.quirks.getOrDefault(quirk, false);
     }
 
     public Collection<ResourceModel> resources() {

@@ -14,15 +14,13 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** The operations on instances, their device paths and their VNICs. */
-public final class InstanceApi {
+public final class InstanceApi extends ResourceApi<InstanceModel> {
     private static final int MULTIPATH_OCPUS = 16;
 
-    private final CloudModel cloud;
-    private final CompartmentIndex<InstanceModel> byCompartment = new CompartmentIndex<>();
     private int count;
 
     InstanceApi(CloudModel cloud) {
-        this.cloud = cloud;
+        super(cloud, InstanceModel.class);
     }
 
     public ResourceModel launch(JsonObject body) {
@@ -70,10 +68,6 @@ public final class InstanceApi {
         return instance;
     }
 
-    public Response get(ParsedRequest call) {
-        return cloud.find(InstanceModel.class, call.id()).toResponse();
-    }
-
     public Response list(ParsedRequest call) {
         return new Paginator(cloud, call)
                 .ofResources(
@@ -81,8 +75,7 @@ public final class InstanceApi {
     }
 
     public Response terminate(ParsedRequest call) {
-        InstanceModel instance = cloud.find(InstanceModel.class, call.id());
-        instance.requireMatch(call);
+        InstanceModel instance = target(call);
         if (instance.isAlive() && !instance.is("TERMINATING")) {
             cloud.move(instance, "TERMINATING");
             cloud.begin(Transition.TERMINATE, instance, () -> end(instance), () -> cloud.move(instance, "STOPPED"));
@@ -144,10 +137,6 @@ public final class InstanceApi {
                 .toString());
     }
 
-    private List<InstanceModel> inCompartment(ParsedRequest call) {
-        return byCompartment.get(Tenancy.compartment(call.requiredQuery("compartmentId")));
-    }
-
     private static JsonObject derivedJson(InstanceModel instance, String kind, String state) {
         return instance.commonJson().put("id", derivedId(instance, kind)).put("lifecycleState", state);
     }
@@ -163,9 +152,7 @@ public final class InstanceApi {
         InstanceModel instance = new InstanceModel(
                 cloud.newId("instance"), spec, spec.privateIp().orElse(address), cloud.now());
         instance.displayName = spec.name().orElse("node-" + count);
-        byCompartment.add(instance.compartmentId, instance);
-        cloud.register(instance);
-        return instance;
+        return register(instance);
     }
 
     private void boot(InstanceModel instance) {

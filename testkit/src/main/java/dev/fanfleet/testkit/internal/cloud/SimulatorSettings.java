@@ -4,15 +4,13 @@ import dev.fanfleet.testkit.Quirk;
 import dev.fanfleet.testkit.Transition;
 import java.time.Duration;
 import java.util.EnumMap;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
 
 /** What a test can tune. */
 public final class SimulatorSettings {
     public final Map<Transition, Duration> latencies = new EnumMap<>(Transition.class);
-    public final Set<Quirk> quirks = EnumSet.noneOf(Quirk.class);
+    public final Map<Quirk, Boolean> quirks = new EnumMap<>(Quirk.class);
     public final Map<String, Long> quotasInGb = new HashMap<>();
     public long capacityInGb = 100 * 1024;
     public int pageLimit = 1000;

@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /** The operations on volumes. */
-public final class VolumeApi {
+public final class VolumeApi extends ResourceApi<VolumeModel> {
     private static final long SMALLEST_GB = 50;
     private static final long LARGEST_GB = 32_768;
     private static final long DEFAULT_GB = 1024;
@@ -22,13 +22,11 @@ public final class VolumeApi {
     private static final int CLONES_OF_ATTACHED = 1;
     private static final int RETUNED_AT_ONCE = 3;
 
-    private final CloudModel cloud;
     private final CapacityLimits capacity;
-    private final CompartmentIndex<VolumeModel> byCompartment = new CompartmentIndex<>();
     private final Set<VolumeModel> retuning = new HashSet<>();
 
     VolumeApi(CloudModel cloud, SimulatorSettings settings) {
-        this.cloud = cloud;
+        super(cloud, VolumeModel.class);
         this.capacity = new CapacityLimits(settings);
     }
 
@@ -55,19 +53,13 @@ public final class VolumeApi {
         return volume;
     }
 
-    public Response get(ParsedRequest call) {
-        return cloud.find(VolumeModel.class, call.id()).toResponse();
-    }
-
     public Response list(ParsedRequest call) {
-        String compartment = Tenancy.compartment(call.requiredQuery("compartmentId"));
         return new Paginator(cloud, call)
-                .ofResources(byCompartment.get(compartment), volume -> call.matches("volumeGroupId", null));
+                .ofResources(inCompartment(call), volume -> call.matches("volumeGroupId", null));
     }
 
     public Response update(ParsedRequest call) {
-        VolumeModel volume = cloud.find(VolumeModel.class, call.id());
-        volume.requireMatch(call);
+        VolumeModel volume = target(call);
         volume.requireState("AVAILABLE");
         JsonObject body = call.body();
         String name = NameAndTagLimits.displayName(body).orElse(volume.displayName);
@@ -100,8 +92,7 @@ public final class VolumeApi {
     }
 
     public Response delete(ParsedRequest call) {
-        VolumeModel volume = cloud.find(VolumeModel.class, call.id());
-        volume.requireMatch(call);
+        VolumeModel volume = target(call);
         volume.requireState("AVAILABLE", "FAULTY");
         if (!volume.liveAttachments().isEmpty()) {
             throw ServiceError.conflict("Volume " + volume.id + " cannot be deleted while it is attached");
@@ -154,9 +145,7 @@ public final class VolumeApi {
         volume.definedTags = definedTags;
         volume.hidesHydration = cloud.has(Quirk.HYDRATED_FIELD_ABSENT_UNTIL_TRUE);
         source.ifPresent(from -> from.clones.add(volume));
-        byCompartment.add(compartment, volume);
-        cloud.register(volume);
-        return volume;
+        return register(volume);
     }
 
     private VolumeModel source(JsonObject details) {

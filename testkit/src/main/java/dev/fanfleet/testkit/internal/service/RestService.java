@@ -1,8 +1,8 @@
 package dev.fanfleet.testkit.internal.service;
 
 import dev.fanfleet.testkit.internal.cloud.CloudModel;
+import dev.fanfleet.testkit.internal.cloud.Effect;
 import dev.fanfleet.testkit.internal.cloud.Paginator;
-import dev.fanfleet.testkit.internal.fault.Effect;
 import dev.fanfleet.testkit.internal.wire.ParsedRequest;
 import dev.fanfleet.testkit.internal.wire.Request;
 import dev.fanfleet.testkit.internal.wire.Response;

@@ -18,24 +18,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** One host's answer to the probe that all device checks share, so that the vendors' tools run once. */
 record DeviceProbeReader(ProbeFields fields) {
     static final ProbeScript SCRIPT = new ProbeScript(DeviceProbeReader.class, "devices.sh");
-    static final Probe PROBE = SCRIPT.call("inventory", inventoryArguments());
+    static final Probe PROBE = SCRIPT.call(
+            "inventory",
+            String.join(" ", VendorProfile.allDeviceVariables()),
+            VendorCli.FIELD_REJECTED,
+            Vendor.values().stream().flatMap(DeviceProbeReader::vendorArguments).toList());
 
-    /** See {@code inventory} in devices.sh. */
-    private static List<String> inventoryArguments() {
-        List<String> arguments = new ArrayList<>(
-                List.of(String.join(" ", VendorProfile.allDeviceVariables()), VendorCli.FIELD_REJECTED));
-        for (Vendor vendor : Vendor.values()) {
-            VendorProfile profile = VendorProfile.of(vendor);
-            VendorCli cli = profile.cli();
-            Collections.addAll(arguments, vendor.name(), profile.pciPrefix());
-            Collections.addAll(
-                    arguments, cli.query(), cli.fields(), cli.newerFields(), String.join("\n", cli.listings()));
-        }
-        return arguments;
+    /** The arguments of {@code inventory_of_vendor} in devices.sh. */
+    private static Stream<String> vendorArguments(Vendor vendor) {
+        VendorProfile profile = VendorProfile.of(vendor);
+        VendorCli cli = profile.cli();
+        String listings = String.join("\n", cli.listings());
+        return Stream.of(vendor.name(), profile.pciPrefix(), cli.query(), cli.fields(), cli.newerFields(), listings);
     }
 
     /** Judges each host by the vendor's inventory. Where the vendor's tool failed, the result is "could not check". */

@@ -117,10 +117,20 @@ public record DirectoryChecks(String path) {
 
     /** Made under a forgotten mount, the directory would lie on the wrong disk and pass from then on. */
     private Verdict missing(ProbeFields fields, List<String> afterCreating) {
-        return UnmountedFstabEntry.explain("missing", fields)
+        return unmountedFstabEntry("missing", fields)
                 .orElseGet(() -> Verdict.fail("missing")
                         .withRemedy("mkdir -p " + quoted())
                         .withRemedy(afterCreating.toArray(String[]::new)));
+    }
+
+    /** The failure, if {@code /etc/fstab} has an entry at or above the directory that is not mounted. */
+    static Optional<Verdict> unmountedFstabEntry(String found, ProbeFields fields) {
+        return fields.find("unmounted").map(ShellWords::quote).map(point -> {
+            Verdict verdict = Verdict.fail(found + "; " + point + " is in /etc/fstab but not mounted");
+            return fields.has("covered")
+                    ? verdict.withAdvice("Move away the files that a mount would hide, and run: mount " + point)
+                    : verdict.withRemedy("mkdir -p " + point, "mountpoint -q " + point + " || mount " + point);
+        });
     }
 
     private String quoted() {

@@ -95,7 +95,7 @@ public record SharedDirectoryCheck(String path) {
     }
 
     private static Verdict unshared(String found, ProbeFields fields) {
-        return UnmountedFstabEntry.explain(found, fields)
+        return DirectoryChecks.unmountedFstabEntry(found, fields)
                 .orElseGet(() -> Verdict.fail(found).withAdvice("Mount the same file system there on every host."));
     }
 

@@ -11,24 +11,12 @@ import java.util.List;
 import java.util.Locale;
 
 /** A resource limit, by its names in {@code ulimit}, {@code limits.conf} and systemd. */
-public enum Ulimit {
-    OPEN_FILES("open files", "-n", "nofile", ""),
-    PROCESSES("processes", "-u", "nproc", ""),
-    LOCKED_MEMORY("locked memory", "-l", "memlock", " KiB");
+public record Ulimit(String title, String flag, String item, String unit) {
+    public static final Ulimit OPEN_FILES = new Ulimit("open files", "-n", "nofile", "");
+    public static final Ulimit PROCESSES = new Ulimit("processes", "-u", "nproc", "");
+    public static final Ulimit LOCKED_MEMORY = new Ulimit("locked memory", "-l", "memlock", " KiB");
 
     public static final long UNLIMITED = Long.MAX_VALUE;
-
-    private final String title;
-    private final String flag;
-    private final String item;
-    private final String unit;
-
-    Ulimit(String title, String flag, String item, String unit) {
-        this.title = title;
-        this.flag = flag;
-        this.item = item;
-        this.unit = unit;
-    }
 
     /** The soft limit never passes the hard one, so holding it to the minimum holds both. */
     public Check atLeast(String user, long minimum) {

@@ -8,7 +8,6 @@ import dev.fanfleet.launch.preflight.Verdict;
 import dev.fanfleet.launch.preflight.WmlAccelerator;
 import dev.fanfleet.launch.preflight.internal.accelerator.DaemonChecks;
 import dev.fanfleet.launch.preflight.internal.directory.DirectoryChecks;
-import dev.fanfleet.launch.preflight.internal.network.PortCheck;
 import dev.fanfleet.launch.preflight.internal.probe.ProbeScript;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -17,6 +17,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
@@ -63,13 +64,9 @@ public record JobChecks(String directory, String path, List<String> modules) {
             if (fields.has("missing")) {
                 return Verdict.fail("no srun");
             }
-            List<String> offered = PLUGIN.matcher(fields.get("plugins"))
-                    .results()
-                    .map(word -> word.group())
-                    .filter(word -> !PROSE.contains(word))
-                    .distinct()
-                    .sorted()
-                    .toList();
+            Set<String> offered = new TreeSet<>();
+            PLUGIN.matcher(fields.get("plugins")).results().forEach(word -> offered.add(word.group()));
+            offered.removeAll(PROSE);
             return offered.contains(mpi.plugin())
                     ? Verdict.pass(mpi.plugin())
                     : Verdict.fail("only " + String.join(", ", offered))

@@ -23,8 +23,8 @@ public final class ProbeScript {
     }
 
     /** Calls a function of the script. A collection among the arguments gives one argument for each of its items. */
-    public Probe call(Object... functionAndArguments) {
-        Stream<?> words = Stream.of(functionAndArguments)
+    public Probe call(String function, Object... arguments) {
+        Stream<?> words = Stream.concat(Stream.of(function), Stream.of(arguments))
                 .flatMap(word -> word instanceof Collection<?> items ? items.stream() : Stream.of(word));
         return Probe.of(text, words.map(String::valueOf).toArray(String[]::new));
     }

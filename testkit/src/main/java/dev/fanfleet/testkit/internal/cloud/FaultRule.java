@@ -1,4 +1,4 @@
-package dev.fanfleet.testkit.internal.fault;
+package dev.fanfleet.testkit.internal.cloud;
 
 import java.util.Optional;
 import java.util.Set;

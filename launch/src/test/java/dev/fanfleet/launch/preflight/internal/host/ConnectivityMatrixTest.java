@@ -1,4 +1,4 @@
-package dev.fanfleet.launch.preflight.internal.network;
+package dev.fanfleet.launch.preflight.internal.host;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

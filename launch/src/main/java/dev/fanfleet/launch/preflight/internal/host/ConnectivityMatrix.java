@@ -1,4 +1,4 @@
-package dev.fanfleet.launch.preflight.internal.network;
+package dev.fanfleet.launch.preflight.internal.host;
 
 import dev.fanfleet.launch.HostList;
 import dev.fanfleet.launch.preflight.Verdict;

@@ -1,10 +1,9 @@
-package dev.fanfleet.accelerators.internal.discovery;
+package dev.fanfleet.accelerators.internal.profile;
 
 import dev.fanfleet.accelerators.DeviceFault;
 import dev.fanfleet.accelerators.DiscoveryException;
 import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.Vendor;
-import dev.fanfleet.accelerators.internal.profile.VendorCli;
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.CommandTimeoutException;
@@ -21,13 +20,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Lists one vendor's devices on a host by running the vendor's tool. */
-record CliDiscovery(Vendor vendor, VendorCli cli, Shell shell, Duration timeLimit) {
+public record CliDiscovery(Vendor vendor, VendorCli cli, Shell shell, Duration timeLimit) {
     private static final Logger log = LoggerFactory.getLogger(CliDiscovery.class);
     private static final int NOT_FOUND = 127;
     private static final Pattern REJECTION = Pattern.compile("(?i)" + VendorCli.FIELD_REJECTED);
 
     /** The inventory is empty if the tool is not installed. */
-    Inventory discover() {
+    public Inventory discover() {
         return query().map(query -> read(
                         Stream.concat(Stream.of(query), cli.listings().stream().map(this::run))
                                 .toList()))

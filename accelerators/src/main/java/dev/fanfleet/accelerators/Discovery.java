@@ -1,10 +1,6 @@
-package dev.fanfleet.accelerators.internal.discovery;
+package dev.fanfleet.accelerators;
 
-import dev.fanfleet.accelerators.Accelerator;
-import dev.fanfleet.accelerators.DeviceFault;
-import dev.fanfleet.accelerators.DiscoveryException;
-import dev.fanfleet.accelerators.Inventory;
-import dev.fanfleet.accelerators.Vendor;
+import dev.fanfleet.accelerators.internal.profile.CliDiscovery;
 import dev.fanfleet.accelerators.internal.profile.VendorProfile;
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
@@ -15,22 +11,21 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** Puts the vendors' findings and the shell's masks into one inventory. */
-public final class Discovery {
-    public static final Duration TIME_LIMIT = Duration.ofSeconds(30);
+final class Discovery {
+    static final Duration TIME_LIMIT = Duration.ofSeconds(30);
 
     private Discovery() {}
 
-    public static Inventory discover(Shell shell, List<Vendor> vendors, Duration timeLimit) {
+    static Inventory discover(Shell shell, List<Vendor> vendors, Duration timeLimit) {
         Require.positive("timeLimit", timeLimit);
         Inventory.Builder all = Inventory.builder();
         List<DiscoveryException> failures = new ArrayList<>();
         for (Vendor vendor : vendors) {
             try {
-                copy(new CliDiscovery(vendor, VendorProfile.of(vendor).cli(), shell, timeLimit).discover(), all);
+                all.addAll(new CliDiscovery(vendor, VendorProfile.of(vendor).cli(), shell, timeLimit).discover());
             } catch (DiscoveryException e) {
                 failures.add(e);
                 all.addFaults(DeviceFault.of(vendor, String.valueOf(e.getMessage())));
@@ -44,17 +39,6 @@ public final class Discovery {
             throw new DiscoveryException(shell.name(), reasons, failures.get(0));
         }
         return all.build();
-    }
-
-    private static void copy(Inventory from, Inventory.Builder to) {
-        for (Accelerator card : from.cards()) {
-            to.addDevices(card);
-            to.addDevices(from.devices().stream()
-                    .filter(device -> device.parent().equals(Optional.of(card)))
-                    .toList());
-            from.cards().forEach(other -> from.link(card, other).ifPresent(link -> to.putLink(card, other, link)));
-        }
-        from.faults().forEach(to::addFaults);
     }
 
     /** Asks for the masks by name, so that no other variable, which may be a secret, leaves the host. */

@@ -1,4 +1,4 @@
-package dev.fanfleet.testkit.internal.fault;
+package dev.fanfleet.testkit.internal.cloud;
 
 import dev.fanfleet.testkit.Transition;
 import java.util.ArrayList;
