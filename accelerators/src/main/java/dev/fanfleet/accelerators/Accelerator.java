@@ -14,7 +14,7 @@ import java.util.OptionalInt;
 import org.immutables.value.Value;
 
 /**
- * One GPU, MIG slice or Gaudi card, as it stood when it was discovered. What the tool did not say is empty, never 0.
+ * One GPU, MIG slice or Gaudi card at the time of discovery. A value that the tool did not report is empty, never 0.
  *
  * <p>Immutable. Two readings of one device differ in their memory use, so compare them by {@link #id()}.
  */
@@ -28,16 +28,16 @@ public abstract class Accelerator {
         return new Builder(new ImmutableAccelerator.Builder().vendor(vendor));
     }
 
-    /** Who makes it. */
+    /** The device's vendor. */
     public abstract Vendor vendor();
 
     /** The tool's index; for a slice, its number within its parent. A reboot, container or cgroup changes it. */
     public abstract OptionalInt index();
 
-    /** The name that never changes. */
+    /** The UUID, which never changes. */
     public abstract Optional<String> uuid();
 
-    /** A Gaudi card's place on its board. It has nothing to do with the index. */
+    /** A Gaudi card's slot on its baseboard. It is unrelated to the index. */
     public abstract OptionalInt moduleId();
 
     /** The product's name, such as {@code NVIDIA H100 80GB HBM3} or {@code HL-325L}. */
@@ -46,7 +46,7 @@ public abstract class Accelerator {
     /** The PCI address as {@code lspci -D} prints it, such as {@code 0000:0c:00.0}. */
     public abstract Optional<String> pciAddress();
 
-    /** All of its memory. Unknown for a MIG slice, and for a GPU that shares the system's. */
+    /** The total memory. Unknown for a MIG slice, and for a GPU that shares the system's memory. */
     public abstract Optional<Size> totalMemory();
 
     /** The memory that was free; less than total minus used, as the driver reserves some. */
@@ -55,16 +55,19 @@ public abstract class Accelerator {
     /** The memory that was in use. */
     public abstract Optional<Size> usedMemory();
 
-    /** How busy it was, in percent. */
+    /** The utilization, in percent. */
     public abstract OptionalInt utilization();
 
-    /** An NVIDIA GPU's generation. Old versions of {@code nvidia-smi} do not tell it. */
+    /** An NVIDIA GPU's generation. Old versions of {@code nvidia-smi} do not report it. */
     public abstract Optional<ComputeCapability> computeCapability();
 
     /** The driver's version, such as {@code 590.48.01}. */
     public abstract Optional<String> driverVersion();
 
-    /** The tool's word: {@code Default}, {@code Exclusive_Process}, {@code Prohibited} or {@code Exclusive_Thread}. */
+    /**
+     * The compute mode as the tool prints it: {@code Default}, {@code Exclusive_Process}, {@code Prohibited} or {@code
+     * Exclusive_Thread}.
+     */
     public abstract Optional<String> computeMode();
 
     /** Whether the driver stays loaded while nothing uses the GPU. */
@@ -94,7 +97,9 @@ public abstract class Accelerator {
     /** Every cell that the tool's query printed, by field name; placeholders such as {@code [N/A]} are kept. */
     public abstract Map<String, String> properties();
 
-    /** The steadiest name that is known: the UUID, or else one made of the module id, PCI address or index. */
+    /**
+     * The most stable identifier that is known: the UUID, or else one made from the module id, PCI address or index.
+     */
     public String id() {
         return DeviceNames.id(this);
     }
@@ -180,7 +185,7 @@ public abstract class Accelerator {
             return this;
         }
 
-        /** Sets how busy it is, from 0 to 100. */
+        /** Sets the utilization, from 0 to 100. */
         public Builder utilization(int percent) {
             values.utilization(percent);
             return this;
@@ -198,7 +203,7 @@ public abstract class Accelerator {
             return this;
         }
 
-        /** Sets the compute mode, in the tool's word. */
+        /** Sets the compute mode, as the tool prints it. */
         public Builder computeMode(String mode) {
             values.computeMode(mode);
             return this;
@@ -249,7 +254,7 @@ public abstract class Accelerator {
         /**
          * Builds the device.
          *
-         * @throws InvalidValueException if a number is out of range, or the UUID could not stand in a device list
+         * @throws InvalidValueException if a number is out of range, or the UUID is not valid in a device list
          */
         public Accelerator build() {
             return values.build();

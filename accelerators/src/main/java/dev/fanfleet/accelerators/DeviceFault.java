@@ -6,7 +6,7 @@ import dev.fanfleet.core.internal.value.ValueStyle;
 import java.util.Optional;
 import org.immutables.value.Value;
 
-/** A device, or a vendor's tool, that is out of order. A device at a fault's address is never selected. Immutable. */
+/** A problem with a device, or with a vendor's tool. A device at a fault's address is never selected. Immutable. */
 @Value.Immutable
 @ValueStyle
 public abstract class DeviceFault {
@@ -33,13 +33,13 @@ public abstract class DeviceFault {
                 .build();
     }
 
-    /** Whose device or tool it is. */
+    /** The vendor of the device or tool. */
     public abstract Vendor vendor();
 
     /** The device's address, in the form of {@link Accelerator#pciAddress()}. */
     public abstract Optional<String> pciAddress();
 
-    /** What the tool said. */
+    /** The tool's error message. */
     public abstract String message();
 
     @Override

@@ -22,37 +22,40 @@ import org.immutables.value.Value;
 public abstract class DeviceSelector {
     DeviceSelector() {}
 
-    /** Starts a selector of NVIDIA GPUs. Left as it is, it takes all. */
+    /** Starts a selector of NVIDIA GPUs. Without criteria, it takes all. */
     public static Builder nvidia() {
         return builder(Vendor.NVIDIA);
     }
 
-    /** Starts a selector of Gaudi cards. Left as it is, it takes all. */
+    /** Starts a selector of Gaudi cards. Without criteria, it takes all. */
     public static Builder gaudi() {
         return builder(Vendor.GAUDI);
     }
 
-    /** Starts a selector of a vendor's devices. Left as it is, it takes all. */
+    /** Starts a selector of a vendor's devices. Without criteria, it takes all. */
     public static Builder builder(Vendor vendor) {
         return new Builder(new ImmutableDeviceSelector.Builder().vendor(vendor));
     }
 
-    /** Whose devices are wanted. */
+    /** The vendor of the devices. */
     public abstract Vendor vendor();
 
-    /** How many. Empty means each device that is named or, if none is, all that fit and at least one. */
+    /**
+     * How many devices to take. If empty, it takes every named device or, if none is named, all that fit (at least
+     * one).
+     */
     public abstract OptionalInt count();
 
     /** Whole words of the model's name, in any case: {@code a100} finds an A100-SXM4, and {@code A10} does not. */
     public abstract Optional<String> model();
 
-    /** The least total memory. An "80 GB" H100 has 79.64 GiB. */
+    /** The minimum total memory. An "80 GB" H100 has 79.64 GiB. */
     public abstract Optional<Size> minMemory();
 
-    /** The least free memory. */
+    /** The minimum free memory. */
     public abstract Optional<Size> minFreeMemory();
 
-    /** The oldest generation. */
+    /** The minimum compute capability. */
     public abstract Optional<ComputeCapability> minComputeCapability();
 
     /** Whether a device must have at most 128 MiB in use (Gaudi: 1 GiB) and, if its load is known, be at most 5% busy. */
@@ -101,7 +104,7 @@ public abstract class DeviceSelector {
         SelectorCriteria.validate(this);
     }
 
-    /** The wish in words, such as {@code 2 NVIDIA devices (at least 40 GiB, idle)}. */
+    /** A description, such as {@code 2 NVIDIA devices (at least 40 GiB, idle)}. */
     @Override
     public String toString() {
         return SelectorCriteria.describe(this);
@@ -115,7 +118,10 @@ public abstract class DeviceSelector {
             this.values = values;
         }
 
-        /** Takes exactly so many; where devices are named, so many of those. Part of a Gaudi node is 1, 2 or 4. */
+        /**
+         * Takes exactly this many devices, from the named ones if any are named. Less than a whole Gaudi node must be
+         * 1, 2 or 4 cards.
+         */
         public Builder count(int count) {
             values.count(count);
             return this;
@@ -133,13 +139,13 @@ public abstract class DeviceSelector {
             return this;
         }
 
-        /** Requires so much total memory. */
+        /** Requires at least this much total memory. */
         public Builder minMemory(Size size) {
             values.minMemory(size);
             return this;
         }
 
-        /** Requires so much free memory. */
+        /** Requires at least this much free memory. */
         public Builder minFreeMemory(Size size) {
             values.minFreeMemory(size);
             return this;
@@ -188,8 +194,9 @@ public abstract class DeviceSelector {
         }
 
         /**
-         * Sets whether to take the best-connected group: by NVLink, then PCIe, then NUMA node. Of equal groups, the one
-         * is taken that leaves the best for the next caller. False by default; Gaudi cards always come in their groups.
+         * Sets whether to take the best-connected group: by NVLink, then PCIe, then NUMA node. Among equal groups, it
+         * takes the one that leaves the best links for the next caller. False by default. Gaudi cards are always chosen
+         * in Intel's recommended groups.
          */
         public Builder bestConnected(boolean bestConnected) {
             values.bestConnected(bestConnected);

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Puts the vendors' findings and the shell's masks into one inventory. */
+/** Combines each vendor's devices and the shell's device variables into one inventory. */
 final class Discovery {
     static final Duration TIME_LIMIT = Duration.ofSeconds(30);
 
@@ -41,7 +41,7 @@ final class Discovery {
         return all.build();
     }
 
-    /** Asks for the masks by name, so that no other variable, which may be a secret, leaves the host. */
+    /** Reads the variables by name, so that no other variable, which may be a secret, leaves the host. */
     private static Map<String, String> masks(Shell shell, Duration timeLimit) {
         String words = VendorProfile.allDeviceVariables().stream()
                 .map(name -> "${" + name + "+\"" + name + "=$" + name + "\"}")

@@ -22,10 +22,10 @@ import java.util.stream.Collectors;
 import org.immutables.value.Value;
 
 /**
- * The accelerators of one host, how they are linked, what is out of order, and which of them the process was granted.
+ * The accelerators of one host, their links and faults, and which of them the process may use.
  *
- * <p>An inventory without devices or faults means that the host has none. When that cannot be told, there is no
- * inventory but a {@link DiscoveryException}. Immutable.
+ * <p>An inventory without devices or faults means that the host has none. If that cannot be determined, discovery
+ * throws a {@link DiscoveryException}. Immutable.
  */
 @Value.Immutable
 @ValueStyle
@@ -38,9 +38,10 @@ public abstract class Inventory implements Renderable {
     }
 
     /**
-     * Asks each vendor's tool on the shell's host, and reads the device masks in the shell's environment. A tool that
-     * is not on the {@code PATH} means no such devices. If one vendor's tool fails while another finds devices, the
-     * failure is a {@linkplain #faults() fault}.
+     * Runs each vendor's tool on the shell's host, and reads the variables that restrict devices (masks), such as
+     * {@code CUDA_VISIBLE_DEVICES}, from the shell's environment. If a tool is not on the {@code PATH}, the host has no
+     * devices of that vendor. If one vendor's tool fails while another finds devices, the failure is a {@linkplain
+     * #faults() fault}.
      *
      * @param timeLimit how long each call of a tool may take
      * @throws DiscoveryException if a tool failed or hung and no device was found
@@ -52,7 +53,7 @@ public abstract class Inventory implements Renderable {
 
     /**
      * Reads what a vendor's tool printed on one host: any mix of CSV queries with their headers, {@code nvidia-smi -L},
-     * {@code nvidia-smi topo -m}, {@code hl-smi topo -c -N} and error messages. Other lines are passed over. For a query
+     * {@code nvidia-smi topo -m}, {@code hl-smi topo -c -N} and error messages. Other lines are ignored. For a query
      * that was printed with {@code noheader}, pass its fields first: {@code parse(vendor, "index,uuid", output)}.
      * The label that {@code srun}, {@code mpirun}, {@code torchrun} or {@code pdsh} puts before each line is removed.
      *
@@ -72,16 +73,16 @@ public abstract class Inventory implements Renderable {
     /** Cards and slices in the order they were added; a slice's parent need not be among them. */
     abstract List<Accelerator> listed();
 
-    /** By the ids of the two cards. */
+    /** Keyed by the ids of the two cards. */
     abstract Map<Set<String>, Link> links();
 
-    /** What is out of order. */
+    /** The problems found with devices or tools. */
     public abstract List<DeviceFault> faults();
 
     /** The inherited variables that restrict devices, such as {@code CUDA_VISIBLE_DEVICES}. */
     public abstract Map<String, String> inheritedEnvironment();
 
-    /** What can run work: whole GPUs, MIG slices and Gaudi cards, but no GPU that is in MIG mode. */
+    /** The devices that can run work: whole GPUs, MIG slices and Gaudi cards, but no GPU that is in MIG mode. */
     @Value.Lazy
     public List<Accelerator> devices() {
         Set<String> split = listed().stream()

@@ -3,7 +3,7 @@ package dev.fanfleet.accelerators;
 import dev.fanfleet.accelerators.internal.lease.LockFile;
 import java.util.List;
 
-/** Devices that nobody else is given until this is closed or its process ends. Thread-safe. */
+/** Devices reserved for one holder until this is closed or the holder's process ends. Thread-safe. */
 public final class Lease implements AutoCloseable {
     private final Selection selection;
     private final List<LockFile> locks;

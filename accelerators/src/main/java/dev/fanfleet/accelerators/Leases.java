@@ -24,7 +24,7 @@ import java.util.function.Supplier;
  * Hands out this machine's devices so that no two holders get the same one, across threads, class loaders, processes
  * and users. A MIG slice and its parent count as the same. A holder that dies frees its devices at once.
  *
- * <p>Leases are locks on files in one directory, so they bind only those who use that directory. Thread-safe.
+ * <p>Leases are locks on files in one directory, so only users of that directory respect them. Thread-safe.
  */
 public final class Leases {
     private static final Duration PAUSE = Duration.ofMillis(500);
@@ -69,7 +69,7 @@ public final class Leases {
     }
 
     /**
-     * As {@link #acquire(DeviceSelector)}, but waits for devices to become free or idle. Waiters are in no order.
+     * As {@link #acquire(DeviceSelector)}, but waits for devices to become free or idle. There is no queue order.
      *
      * @throws SelectionException at once, if the devices would not fit even when free and idle
      * @throws WaitTimeoutException if the limit is reached
@@ -117,7 +117,7 @@ public final class Leases {
         private Builder() {}
 
         /**
-         * Sets the directory, which every tenant must share and which should be on a local file system. If it is
+         * Sets the directory, which every user must share and which should be on a local file system. If it is
          * missing, it is made open to all users, as {@code /tmp} is. By default {@code /tmp/fanfleet-leases}.
          */
         public Builder directory(Path directory) {

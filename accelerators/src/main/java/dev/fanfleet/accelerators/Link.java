@@ -5,7 +5,9 @@ import dev.fanfleet.core.internal.value.Require;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** How two cards are connected, in the words of {@code nvidia-smi topo -m}. A better link is greater. Immutable. */
+/**
+ * How two cards are connected, as {@code nvidia-smi topo -m} names it. A better link compares as greater. Immutable.
+ */
 public final class Link implements Comparable<Link> {
     private static final List<String> FAR_TO_NEAR = List.of("SYS", "NODE", "PHB", "PXB", "PIX");
 
@@ -31,7 +33,7 @@ public final class Link implements Comparable<Link> {
     }
 
     /**
-     * So many bonded NVLinks.
+     * A link of {@code count} bonded NVLinks.
      *
      * @throws InvalidValueException if the count is not from 1 to 999
      */
@@ -60,7 +62,7 @@ public final class Link implements Comparable<Link> {
         return rank;
     }
 
-    /** The tool's word, such as {@code NV12} or {@code PXB}. */
+    /** The name that the tool prints, such as {@code NV12} or {@code PXB}. */
     @Override
     public String toString() {
         return nvLinks() > 0 ? "NV" + nvLinks() : FAR_TO_NEAR.get(rank);

@@ -15,13 +15,13 @@ import java.util.OptionalInt;
 import org.immutables.value.Value;
 
 /**
- * How processes share NVIDIA GPUs through CUDA's Multi-Process Service: with private control daemons, which is the
- * default, or with those that the site runs. Immutable.
+ * Settings for sharing NVIDIA GPUs through CUDA's Multi-Process Service (MPS). By default Fanfleet starts private
+ * control daemons; it can also use those that the site runs. Immutable.
  */
 @Value.Immutable
 @ValueStyle
 public abstract class Mps {
-    /** Stands for a GPU's index in a {@linkplain #sitePipeDirectory() site's pipe directory}. */
+    /** The placeholder for a GPU's index in a {@linkplain #sitePipeDirectory() site's pipe directory}. */
     public static final String INDEX = "{index}";
 
     Mps() {}
@@ -50,7 +50,7 @@ public abstract class Mps {
     /** The memory that each client may use on a GPU. */
     public abstract Optional<Size> memoryLimit();
 
-    /** Memory limits for single GPUs, by UUID. They win over {@link #memoryLimit()}. */
+    /** Memory limits for single GPUs, by UUID. They override {@link #memoryLimit()}. */
     public abstract Map<String, Size> memoryLimits();
 
     /** Whether each GPU gets a private daemon of its own. */
@@ -59,13 +59,16 @@ public abstract class Mps {
         return false;
     }
 
-    /** The directory on the host in which a private one is made for pipes and logs. */
+    /** The directory on the host under which a private directory for pipes and logs is created. */
     @Value.Default
     public String directory() {
         return MpsRules.DEFAULT_DIRECTORY;
     }
 
-    /** Where the site's daemons listen. With {@link #INDEX} in it each GPU has its own, whose clients see it as 0. */
+    /**
+     * The pipe directory of the site's daemons. If it contains {@link #INDEX}, each GPU has its own daemon, and clients
+     * see that GPU as device 0.
+     */
     public abstract Optional<String> sitePipeDirectory();
 
     /** How long each command, and the wait for a daemon to start or stop, may take. */
@@ -76,7 +79,7 @@ public abstract class Mps {
 
     /**
      * Starts the private daemons, or finds the site's, and checks that each answers. If it fails, it stops what it
-     * started. The shell is borrowed, and must stay open until the result is closed.
+     * started. The shell is not closed, and must stay open until the result is closed.
      *
      * @throws InvalidValueException if the devices cannot run MPS with these settings
      * @throws MpsException if a daemon does not start or does not answer
@@ -129,7 +132,10 @@ public abstract class Mps {
             return this;
         }
 
-        /** Sets where the private directory is made: local to the host, and short. By default {@code /tmp}. */
+        /**
+         * Sets the parent of the private directory. It should be on a local disk and have a short path. By default
+         * {@code /tmp}.
+         */
         public Builder directory(String directory) {
             values.directory(directory);
             return this;

@@ -65,7 +65,8 @@ public final class MpsDaemon implements AutoCloseable {
     }
 
     /**
-     * Checks that every daemon still answers. Without one, CUDA runs on in silence, unshared and without limits.
+     * Checks that every daemon still answers. Without its daemon, CUDA gives no error and runs without MPS or its
+     * limits.
      *
      * @throws MpsException if one does not
      */

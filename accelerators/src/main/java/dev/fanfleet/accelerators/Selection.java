@@ -22,20 +22,22 @@ public final class Selection implements Renderable {
         this.choice = choice;
     }
 
-    /** Whose devices they are. */
+    /** The vendor of the devices. */
     public Vendor vendor() {
         return devices().get(0).vendor();
     }
 
     /**
-     * The devices, never none, in the order in which {@link #environment()} lists them. A Docker container numbers its
-     * GPUs anew, and need not keep this order.
+     * The devices (at least one), in the order in which {@link #environment()} lists them. A Docker container renumbers
+     * its GPUs, and may change this order.
      */
     public List<Accelerator> devices() {
         return choice.devices();
     }
 
-    /** What works but is not advised, such as Gaudi modules outside the recommended groups. */
+    /**
+     * Warnings about a choice that works but is not recommended, such as Gaudi modules outside the recommended groups.
+     */
     public List<String> warnings() {
         return choice.warnings();
     }
@@ -44,7 +46,7 @@ public final class Selection implements Renderable {
      * The variables for a process on the host. NVIDIA: {@code CUDA_VISIBLE_DEVICES}, with UUIDs. Gaudi:
      * {@code HABANA_VISIBLE_MODULES}, {@code HABANA_VISIBLE_DEVICES} and, for one card, {@code HLS_MODULE_ID}.
      *
-     * @throws SelectionException if the inventory does not tell what the variables need
+     * @throws SelectionException if the inventory lacks the ids that the variables need
      */
     public Map<String, String> environment() {
         return Collections.unmodifiableMap(VendorProfile.of(vendor()).rules().environment(choice));
@@ -54,7 +56,7 @@ public final class Selection implements Renderable {
      * The arguments between {@code docker run} and the image, each to be passed as it is. The double quotes in the
      * value of {@code --gpus} are meant for Docker.
      *
-     * @throws SelectionException if the inventory does not tell what the arguments need
+     * @throws SelectionException if the inventory lacks the ids that the arguments need
      */
     public List<String> dockerArguments() {
         return VendorProfile.of(vendor()).rules().dockerArguments(choice);
@@ -63,7 +65,7 @@ public final class Selection implements Renderable {
     /**
      * The arguments between {@code apptainer exec} (or {@code singularity exec}) and the image.
      *
-     * @throws SelectionException if the inventory does not tell what the arguments need
+     * @throws SelectionException if the inventory lacks the ids that the arguments need
      */
     public List<String> apptainerArguments() {
         return SelectionRules.withVariables(VendorProfile.of(vendor()).apptainerFlags(), environment());
@@ -78,7 +80,7 @@ public final class Selection implements Renderable {
     }
 
     /**
-     * One selection for each local rank, with equally many devices and none in common.
+     * Splits the devices into one selection for each local rank. The selections have equal sizes and do not overlap.
      *
      * @throws InvalidValueException if there are more ranks than devices, or they do not divide evenly
      */

@@ -40,11 +40,11 @@ public abstract class Command {
     /** The arguments after the program. */
     public abstract List<String> arguments();
 
-    /** Variables set on top of those that the shell has. */
+    /** Variables that are added to the shell's environment. */
     @Value.Redacted
     public abstract Map<String, String> environment();
 
-    /** Variables taken out of those that the shell has, before {@link #environment()} is applied. */
+    /** Variables that are removed from the shell's environment before {@link #environment()} is applied. */
     public abstract Set<String> removedEnvironment();
 
     /** Where the command runs; by default, where the shell starts. */

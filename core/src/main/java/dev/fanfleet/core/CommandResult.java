@@ -40,7 +40,7 @@ public abstract class CommandResult {
     /** The standard error, read as UTF-8. */
     public abstract String stderr();
 
-    /** Whether a stream passed the {@linkplain Command#outputLimit() limit}, so that only its end was kept. */
+    /** Whether a stream exceeded the {@linkplain Command#outputLimit() limit}, so that only its end was kept. */
     public abstract boolean truncated();
 
     /** Whether the exit code is 0. */

@@ -3,7 +3,7 @@ package dev.fanfleet.core;
 import dev.fanfleet.core.internal.text.Words;
 import java.time.Duration;
 
-/** A command ran past its time limit and was told to end. What it had done by then is unknown. */
+/** A command exceeded its time limit and was signalled to stop. What it had done by then is unknown. */
 public final class CommandTimeoutException extends OutcomeUnknownException {
     private static final long serialVersionUID = 1L;
 
@@ -23,7 +23,7 @@ public final class CommandTimeoutException extends OutcomeUnknownException {
         return host;
     }
 
-    /** The limit that was passed. */
+    /** The limit that was exceeded. */
     public Duration limit() {
         return limit;
     }

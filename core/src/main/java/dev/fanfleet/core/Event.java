@@ -21,11 +21,11 @@ public abstract class Event {
     public enum Kind {
         /** The step began. */
         STARTED,
-        /** The step moved on. */
+        /** The step made progress. */
         PROGRESS,
-        /** The step ended well. */
+        /** The step succeeded. */
         FINISHED,
-        /** Something needs attention, though the call goes on. */
+        /** Something needs attention, but the operation continues. */
         WARNING
     }
 
@@ -67,7 +67,7 @@ public abstract class Event {
             this.values = values;
         }
 
-        /** Sets the id of what is concerned. */
+        /** Sets the id of the volume, node or job concerned. */
         public Builder subject(String id) {
             values.subject(id);
             return this;

@@ -4,7 +4,7 @@ package dev.fanfleet.core;
 public final class InvalidValueException extends FanfleetException {
     private static final long serialVersionUID = 1L;
 
-    /** Creates a refusal. */
+    /** Creates the error. */
     public InvalidValueException(String message) {
         super(message);
     }

@@ -9,8 +9,8 @@ import java.util.Optional;
 import org.immutables.value.Value;
 
 /**
- * A dataset that jobs read at one path on their hosts. A share gives one; build your own for data that is already
- * there, as on a parallel file system.
+ * A dataset that jobs read at the same path on each host. An OCI share provides one. Build your own for data that is
+ * already there, such as on a parallel file system.
  *
  * <p>The dataset counts as present on a host if the path is a directory that is not empty and, where a marker is set,
  * the marker file holds the marker line. Each task of a launch checks this before it starts.
@@ -36,7 +36,9 @@ public abstract class Mount {
     /** The hosts known to have it; empty if they are not known. A scheduler may call them by other names. */
     public abstract List<String> hosts();
 
-    /** The absolute path of a file on each host that tells this dataset from any other at the same path. */
+    /**
+     * The absolute path of a file on each host that identifies this dataset, in case other data is at the same path.
+     */
     public abstract Optional<String> markerFile();
 
     /** A whole line that the marker file holds. Present exactly when {@link #markerFile()} is. */

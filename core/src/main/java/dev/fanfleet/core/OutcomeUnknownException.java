@@ -2,7 +2,7 @@ package dev.fanfleet.core;
 
 import org.jspecify.annotations.Nullable;
 
-/** An operation may or may not have taken effect. Look at what exists before trying again or cleaning up. */
+/** An operation may or may not have taken effect. Check the actual state before retrying or cleaning up. */
 public class OutcomeUnknownException extends FanfleetException {
     private static final long serialVersionUID = 1L;
 

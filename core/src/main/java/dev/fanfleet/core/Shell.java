@@ -10,7 +10,10 @@ import dev.fanfleet.core.internal.process.LocalShell;
  */
 @FunctionalInterface
 public interface Shell extends AutoCloseable {
-    /** This machine, with this process's user, environment and working directory. Needs {@code sh}; holds nothing. */
+    /**
+     * This machine, with this process's user, environment and working directory. Needs {@code sh}, and need not be
+     * closed.
+     */
     static Shell local() {
         return new LocalShell();
     }

@@ -16,27 +16,27 @@ public final class Size implements Comparable<Size> {
         this.bytes = bytes;
     }
 
-    /** So many bytes. Like every factory here, it refuses a negative amount with {@link InvalidValueException}. */
+    /** A size in bytes. Like every factory here, it rejects a negative amount with {@link InvalidValueException}. */
     public static Size bytes(long amount) {
         return of("bytes", amount, 0);
     }
 
-    /** So many times 2<sup>10</sup> bytes. */
+    /** A size in units of 2<sup>10</sup> bytes. */
     public static Size kibibytes(long amount) {
         return of("kibibytes", amount, 10);
     }
 
-    /** So many times 2<sup>20</sup> bytes. */
+    /** A size in units of 2<sup>20</sup> bytes. */
     public static Size mebibytes(long amount) {
         return of("mebibytes", amount, 20);
     }
 
-    /** So many times 2<sup>30</sup> bytes. */
+    /** A size in units of 2<sup>30</sup> bytes. */
     public static Size gibibytes(long amount) {
         return of("gibibytes", amount, 30);
     }
 
-    /** So many times 2<sup>40</sup> bytes. */
+    /** A size in units of 2<sup>40</sup> bytes. */
     public static Size tebibytes(long amount) {
         return of("tebibytes", amount, 40);
     }

@@ -60,9 +60,9 @@ public abstract class Ssh {
     }
 
     /**
-     * A shell on the host. It connects at its first command, and its commands share that connection; those that the
-     * server has no room for make their own. Closing the shell does not end a command that is still running, whose
-     * caller gets an {@link OutcomeUnknownException}: interrupt that thread first.
+     * Opens a shell on the host. It connects at its first command, and its commands share that connection. Commands
+     * beyond the server's {@code MaxSessions} open their own. Closing the shell does not stop a command that is still
+     * running, and that command's caller gets an {@link OutcomeUnknownException}, so interrupt that thread first.
      */
     public Shell open() {
         return new SshShell(this);

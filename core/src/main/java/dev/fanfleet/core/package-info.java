@@ -1,4 +1,4 @@
-/** The words that every module shares: shells, sizes, mounts, events and errors. */
+/** The types that every module shares: shells, sizes, mounts, events and errors. */
 @NullMarked
 package dev.fanfleet.core;
 

@@ -11,8 +11,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Something that goes wrong, for {@link OciSimulator#inject}. A fault strikes once, at the first request or transition
- * that it applies to, unless it is told otherwise: {@code Fault.conflict().on("AttachVolume").times(2)}.
+ * A failure to inject with {@link OciSimulator#inject}. By default it occurs once, at the first request or transition
+ * that it applies to. Methods change that: {@code Fault.conflict().on("AttachVolume").times(2)}.
  *
  * <p>Immutable: each method returns a new fault.
  */
@@ -80,14 +80,14 @@ public final class Fault {
         return of(new Effect.Stuck(transition));
     }
 
-    /** Makes a transition end badly, in the way that its {@link Transition} constant says. */
+    /** Makes a transition fail, in the way that its {@link Transition} constant describes. */
     public static Fault failed(Transition transition) {
         return of(new Effect.Fail(transition));
     }
 
     /**
-     * One of each fault that passes by itself, each striking with an equal part of this probability for ever: 429, 500,
-     * 503, both kinds of 409 on changes, lost requests and replies, a 500 after the work was done, and empty pages.
+     * One of each transient fault: 429, 500, 503, both kinds of 409 on changes, lost requests and replies, a 500 after
+     * the work was done, and empty pages. They never stop occurring, and each gets an equal share of the probability.
      */
     public static List<Fault> passing(double probability) {
         String[] changes = {"CreateVolume", "UpdateVolume", "DeleteVolume", "AttachVolume", "DetachVolume"};
@@ -124,7 +124,7 @@ public final class Fault {
     /**
      * Applies only to these operations, named as in Oracle's API reference, such as {@code AttachVolume}.
      *
-     * @throws InvalidValueException if the simulator lacks one of them, or this fault cannot strike there
+     * @throws InvalidValueException if the simulator lacks one of them, or this fault cannot occur there
      */
     public Fault on(String... operations) {
         if (rule.effect() instanceof Effect.OnTransition) {
@@ -142,8 +142,8 @@ public final class Fault {
     }
 
     /**
-     * Applies only where this id is concerned: in the request, or as the resource's own id, compartment, volume,
-     * instance or clone source.
+     * Applies only if this id is involved: in the request, or as the resource's own id, compartment, volume, instance
+     * or clone source.
      */
     public Fault about(String id) {
         Require.line("id", id);
@@ -151,26 +151,26 @@ public final class Fault {
                 rule.effect(), rule.operations(), Optional.of(id), rule.skip(), rule.times(), rule.probability()));
     }
 
-    /** Lets this many occasions pass first. The default is 0. */
+    /** Skips this many matching requests or transitions first. The default is 0. */
     public Fault after(int occasions) {
         Require.between("occasions", occasions, 0, Integer.MAX_VALUE);
         return new Fault(new FaultRule(
                 rule.effect(), rule.operations(), rule.subject(), occasions, rule.times(), rule.probability()));
     }
 
-    /** Strikes this many times. The default is 1. */
+    /** Occurs this many times. The default is 1. */
     public Fault times(long times) {
         Require.positive("times", times);
         return new Fault(new FaultRule(
                 rule.effect(), rule.operations(), rule.subject(), rule.skip(), times, rule.probability()));
     }
 
-    /** Strikes until {@link OciSimulator#clearFaults()}. */
+    /** Keeps occurring until {@link OciSimulator#clearFaults()}. */
     public Fault always() {
         return times(Long.MAX_VALUE);
     }
 
-    /** Strikes each occasion with this probability, drawn from the simulator's seed. The default is 1. */
+    /** Occurs with this probability each time that it applies, drawn from the simulator's seed. The default is 1. */
     public Fault withProbability(double probability) {
         requireProbability(probability);
         return new Fault(new FaultRule(

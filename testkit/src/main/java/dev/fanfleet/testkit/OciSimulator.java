@@ -30,10 +30,10 @@ import org.jspecify.annotations.Nullable;
  * {@link #endpoint()} and give it {@link #configFile()}. It enforces the service's documented rules and checks request
  * signatures.
  *
- * <p>The {@code add} methods set the scene: they act at once, are subject to no fault and appear in no request log.
+ * <p>The {@code add} methods set up a test: they act at once, are subject to no fault and appear in no request log.
  * They throw {@link InvalidValueException} where the service would refuse. Settings can be changed at any time.
  *
- * <p>No thread moves the state on: it catches up with the clock whenever a request or a method looks at it. Callbacks run
+ * <p>There is no background thread: the state catches up with the clock at each request or method call. Callbacks run
  * then, one at a time, before anyone can see the change, and may call the simulator's methods. What a callback throws
  * is logged, and thrown by {@link #close()}.
  *
@@ -68,12 +68,12 @@ public final class OciSimulator implements AutoCloseable {
         return Objects.requireNonNull(endpoint).configFile();
     }
 
-    /** The compartment that holds whatever does not name another. */
+    /** The default compartment. */
     public String compartmentId() {
         return Tenancy.COMPARTMENT;
     }
 
-    /** The availability domain of whatever does not name another. */
+    /** The default availability domain. */
     public String availabilityDomain() {
         return Tenancy.DOMAINS.get(0);
     }
@@ -175,7 +175,10 @@ public final class OciSimulator implements AutoCloseable {
         run(cloud -> cloud.instances.terminateNow(instanceId));
     }
 
-    /** Sets how long a transition takes from now on. At zero, the default, the next look finds it done. */
+    /**
+     * Sets how long a transition takes from now on. With the default of zero, it is complete by the next request or
+     * call.
+     */
     public OciSimulator latency(Transition transition, Duration latency) {
         Require.that(!latency.isNegative(), "latency", latency, "must not be negative");
         return run(cloud -> cloud.settings.latencies.put(transition, latency));
@@ -192,7 +195,7 @@ public final class OciSimulator implements AutoCloseable {
         return run(cloud -> cloud.settings.pageLimit = items);
     }
 
-    /** Makes lists show the resources, and their states, of this long ago. The default is zero. */
+    /** Makes list requests lag: they show resources and states as they were this long ago. The default is zero. */
     public OciSimulator listLag(Duration lag) {
         Require.that(!lag.isNegative(), "listLag", lag, "must not be negative");
         return run(cloud -> cloud.settings.listLag = lag);
@@ -214,7 +217,7 @@ public final class OciSimulator implements AutoCloseable {
         return run(cloud -> cloud.settings.quotasInGb.put(compartmentId, total.toGibibytes()));
     }
 
-    /** Adds a fault. Where several could strike, the earliest injected does. */
+    /** Adds a fault. If several apply, the one that was injected first occurs. */
     public OciSimulator inject(Fault fault) {
         return run(cloud -> cloud.faults.add(fault.rule()));
     }
@@ -224,7 +227,10 @@ public final class OciSimulator implements AutoCloseable {
         return run(CloudModel::clearFaults);
     }
 
-    /** Calls back when a volume or clone is accepted, which is the moment that a clone's content dates from. */
+    /**
+     * Calls back when a request to create a volume or clone is accepted. A clone has its source's content as of that
+     * moment.
+     */
     public OciSimulator onVolumeCreated(Consumer<SimulatedVolume> callback) {
         return on(LifecycleHook.VOLUME_CREATED, SimulatedVolume::new, callback);
     }
@@ -274,22 +280,22 @@ public final class OciSimulator implements AutoCloseable {
         return alive("instance", SimulatedInstance::new);
     }
 
-    /** One volume, dead or alive. Throws {@link InvalidValueException} if there never was one with this id. */
+    /** One volume, even if terminated. Throws {@link InvalidValueException} if this id never existed. */
     public SimulatedVolume volume(String id) {
         return new SimulatedVolume(snapshot("volume", id));
     }
 
-    /** One attachment, dead or alive. Throws {@link InvalidValueException} if there never was one with this id. */
+    /** One attachment, even if detached. Throws {@link InvalidValueException} if this id never existed. */
     public SimulatedAttachment attachment(String id) {
         return new SimulatedAttachment(snapshot("volumeattachment", id));
     }
 
-    /** One instance, dead or alive. Throws {@link InvalidValueException} if there never was one with this id. */
+    /** One instance, even if terminated. Throws {@link InvalidValueException} if this id never existed. */
     public SimulatedInstance instance(String id) {
         return new SimulatedInstance(snapshot("instance", id));
     }
 
-    /** The ids of the volumes, attachments and instances that requests made and that are still alive. */
+    /** The ids of the volumes, attachments and instances that API requests created and that still exist. */
     public List<String> leftovers() {
         return get(cloud -> cloud.resources().stream()
                 .filter(resource -> resource.isAlive() && !resource.isPreexisting())

@@ -1,8 +1,8 @@
 package dev.fanfleet.testkit;
 
 /**
- * The other answer to a question that Oracle's documentation leaves open. All are off by default. Code that is to be
- * trusted with the real service should work with any combination.
+ * An alternative behaviour, where Oracle's documentation does not say what the service does. All are off by default.
+ * Code that will run against the real service should work with any combination.
  */
 public enum Quirk {
     /** Attaching a volume answers 409 until its clones are hydrated. */
@@ -29,6 +29,6 @@ public enum Quirk {
     LIMITS_ANSWER_400,
     /** A retry token sent again with another body answers 409, and not with what the first request made. */
     RETRY_TOKEN_BOUND_TO_BODY,
-    /** What is TERMINATED or DETACHED answers 404 and is in no list. */
+    /** A TERMINATED or DETACHED resource answers 404 and is in no list. */
     DEAD_RECORDS_VANISH
 }

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** A simulator in virtual time, and the least that it takes to send it requests. */
+/** A simulator in virtual time, with helpers that send it requests. */
 abstract class Fixture {
     private static final ObjectMapper JSON = new ObjectMapper();
 

@@ -16,12 +16,12 @@ import java.util.function.Function;
  * #onEachHost} or {@link #sameOnAllHosts}; implement the interface for a check that takes several steps.
  *
  * <p>A check needs no code for dead hosts, time limits or batching. Whatever goes wrong, in a probe or in the check
- * itself, ends as {@link Status#COULD_NOT_CHECK} for the hosts concerned, and costs no other check its result.
+ * itself, ends as {@link Status#COULD_NOT_CHECK} for the hosts concerned, and does not affect other checks.
  */
 public interface Check {
     /**
-     * Runs a probe on every host and judges each output alone. If {@code judge} throws, only that host is left
-     * unchecked.
+     * Runs a probe on every host and judges each host's output separately. If {@code judge} throws, only that host's
+     * result is "could not check".
      */
     static Check onEachHost(String name, String wanted, Probe probe, Function<String, Verdict> judge) {
         return new NamedCheck(
@@ -47,19 +47,19 @@ public interface Check {
     String wanted();
 
     /**
-     * Probes the hosts and reports a verdict for each. Called once for each run, on a thread of its own, and never
-     * while another check of that run is computing. It should wait for nothing except its probes.
+     * Probes the hosts and reports a verdict for each. It is called once for each run, on its own thread, and never
+     * while another check of that run is executing Java code. It should not block, except in its probes.
      */
     void inspect(Inspection inspection);
 
-    /** This check, warning where it would fail. "Could not check" stays as it is. */
+    /** This check, with its failures turned into warnings. "Could not check" is unchanged. */
     default Check advisory() {
         return new NamedCheck(name(), wanted(), inspection -> inspect(inspection.advisory()));
     }
 
     /**
-     * This check on the named hosts alone; for the others it is not applicable. If a name is not among those of a run,
-     * no host is checked.
+     * This check on the named hosts only; on the others it is not applicable. If one of the names is not a host of the
+     * run, no host is checked.
      *
      * @throws InvalidValueException if no host is named
      */

@@ -27,9 +27,9 @@ import java.util.List;
 import java.util.stream.StreamSupport;
 
 /**
- * Ready checks. Each works alone, is immutable, and can be turned into a warning with {@link Check#advisory()}.
+ * The built-in checks. Each works alone, is immutable, and can be turned into a warning with {@link Check#advisory()}.
  *
- * <p>A check without a user is about the shell's own. To look at another user's limits or access, the shell needs root
+ * <p>Without a user name, a check is about the shell's user. To look at another user's limits or access, the shell needs root
  * or passwordless sudo; without them the result is "could not check". Paths are absolute, and on the hosts. Every
  * method refuses a malformed argument with {@link InvalidValueException}.
  */
@@ -38,7 +38,7 @@ public final class Checks {
 
     /**
      * The {@code ID} in {@code /etc/os-release} is this one, such as {@code rhel}, and the {@code VERSION_ID} is one of
-     * these, if any are given. Version {@code 9} admits 9.4.
+     * these, if any are given. Version {@code 9} matches 9.4.
      */
     public static Check operatingSystem(String id, String... versions) {
         return SystemChecks.operatingSystem(id, List.of(versions));
@@ -154,7 +154,7 @@ public final class Checks {
         return new SharedDirectoryCheck(path).check();
     }
 
-    /** The directory's file system has this much room for ordinary users. */
+    /** The directory's file system has at least this much space available to ordinary users. */
     public static Check freeSpace(String path, Size minimum) {
         return new DirectoryChecks(path).freeSpace(minimum);
     }
@@ -169,12 +169,12 @@ public final class Checks {
         return new DirectoryChecks(path).mode(mode);
     }
 
-    /** A file can be written in the directory. One is, and is removed again. */
+    /** A file can be written in the directory. The check writes one and removes it again. */
     public static Check writableDirectory(String path) {
         return new DirectoryChecks(path).writable(Users.SHELL_USER);
     }
 
-    /** The user can write a file in the directory. One is written, and removed again. */
+    /** The user can write a file in the directory. The check writes one and removes it again. */
     public static Check writableDirectory(String path, String user) {
         return new DirectoryChecks(path).writable(Users.require(user));
     }
@@ -247,7 +247,10 @@ public final class Checks {
         return DeviceChecks.computeMode("Exclusive_Process");
     }
 
-    /** The GPUs can honour these settings, and a private daemon could start or the site's answer. None is started. */
+    /**
+     * The GPUs support these MPS settings, and either a private daemon could start or the site's daemons answer. No
+     * daemon is started.
+     */
     public static Check mps(Mps mps) {
         return new MpsCheck(mps).check();
     }
@@ -263,8 +266,8 @@ public final class Checks {
     }
 
     /**
-     * The container's runtime works, and its image and the sources of its binds exist. No registry is asked: an image
-     * that the runtime would pull for each job gives a warning.
+     * The container's runtime works, and its image and the sources of its binds exist. No registry is contacted: an
+     * image that the runtime would pull for each job gives a warning.
      */
     public static Check container(Container container) {
         return JobChecks.BARE.container(container);

@@ -12,7 +12,10 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Compares clocks by the bounds that every round trip puts on them, so a slow link is never mistaken for skew. */
+/**
+ * Compares clocks. Each round trip gives a lower and an upper bound on a host's offset, so latency is never taken for
+ * skew.
+ */
 record ClockSkewCheck(Duration limit) {
     private static final Probe ROUND_TRIP = Probe.of(":");
     private static final int ATTEMPTS = 3;
@@ -43,7 +46,7 @@ record ClockSkewCheck(Duration limit) {
                         host -> host, host -> judge(offset.apply(host).minus(reference))));
     }
 
-    /** This machine has a vote and wins ties, which settles runs of one or two hosts. */
+    /** The median, with this machine's clock included and preferred in a tie. That decides runs of one or two hosts. */
     private static long median(Stream<Long> offsets) {
         List<Long> sorted = Stream.concat(offsets, Stream.of(0L)).sorted().toList();
         return Stream.of(sorted.get((sorted.size() - 1) / 2), sorted.get(sorted.size() / 2))
@@ -61,6 +64,6 @@ record ClockSkewCheck(Duration limit) {
                             "at least " + Words.duration(proven.abs()) + (proven.isNegative() ? " behind" : " ahead"))
                     .withRemedy("systemctl enable --now chronyd || systemctl enable --now chrony", "chronyc makestep");
         }
-        return Verdict.couldNotCheck("round trips take too long to tell");
+        return Verdict.couldNotCheck("round trips are too slow to measure the skew");
     }
 }

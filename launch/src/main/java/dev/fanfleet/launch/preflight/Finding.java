@@ -29,16 +29,16 @@ public abstract class Finding {
     /** The check's name. */
     public abstract String check();
 
-    /** How the check came out. */
+    /** The result of the check. */
     public abstract Status status();
 
-    /** What was seen, or why nothing was. */
+    /** What was found, or why the check could not be made. */
     public abstract String found();
 
     /** What would pass. */
     public abstract String wanted();
 
-    /** Shell commands that mend the host when root runs them in order. They are safe to run twice. May be empty. */
+    /** Shell commands that fix the host when root runs them in order. They are safe to run twice. May be empty. */
     public abstract List<String> remedy();
 
     /** What a person has to do or decide, beyond the commands. */

@@ -16,7 +16,7 @@ import java.util.function.UnaryOperator;
  * A {@link Check}'s view of the hosts during one run. Use it only inside {@link Check#inspect}, on the calling thread.
  *
  * <p>{@code probe} reads like a plain blocking call, but it waits until every other check has asked too, and all the
- * probes then travel together. So a run costs each host as many round trips as its longest check has probes.
+ * probes are then sent together. So a run costs each host as many round trips as its longest check has probes.
  */
 public final class Inspection {
     private final CheckRun run;
@@ -54,9 +54,9 @@ public final class Inspection {
     }
 
     /**
-     * Has this probe run on all hosts after the last step of the last check, also if this check throws or the run is interrupted.
-     * Call it before the step that leaves something behind. Where a clean-up fails, the host cannot do better than
-     * {@link Status#WARN}, and the clean-up becomes part of its remedy.
+     * Registers a probe that runs on all hosts after all checks have ended, even if this check throws or the run is
+     * interrupted. Call it before the step that leaves something behind. If the clean-up fails on a host, that host's
+     * result is at best {@link Status#WARN}, and the clean-up is added to its remedy.
      */
     public void cleanUpWith(Probe probe) {
         cleanUpWith(Probes.each(hosts.keySet(), host -> probe));
@@ -68,8 +68,8 @@ public final class Inspection {
     }
 
     /**
-     * Gives a host its verdict. Of several the most severe stands, and of those the first. A host that gets none is
-     * {@link Status#COULD_NOT_CHECK}.
+     * Reports a verdict for a host. If there are several, the first of the most severe counts. A host without a verdict
+     * is {@link Status#COULD_NOT_CHECK}.
      *
      * @throws InvalidValueException if the host is not one of {@link #hosts()}
      */

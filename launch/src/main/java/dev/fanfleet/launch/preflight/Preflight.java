@@ -25,7 +25,7 @@ import java.util.function.UnaryOperator;
 import org.immutables.value.Value;
 
 /**
- * Checks many hosts at once and says what is wrong with each and how to mend it. It changes nothing, apart from probe
+ * Checks many hosts at once and says what is wrong with each and how to fix it. It changes nothing, apart from probe
  * files and listeners that it removes again. Hosts need Linux and Bash 4.2 or later.
  *
  * <pre>{@code
@@ -54,7 +54,10 @@ public abstract class Preflight {
     /** How the hosts reach one another, where that is not by their names. */
     public abstract Map<String, String> addresses();
 
-    /** How long one probe may take. 20 seconds by default. A host that is silent for 20 seconds more is given up. */
+    /**
+     * How long one probe may take. 20 seconds by default. A host that does not answer for another 20 seconds is
+     * dropped.
+     */
     @Value.Default
     public Duration probeTimeLimit() {
         return Duration.ofSeconds(20);
@@ -66,7 +69,7 @@ public abstract class Preflight {
         return Duration.ofMinutes(1);
     }
 
-    /** How many hosts are spoken to at once. 64 by default. */
+    /** How many hosts are probed at once. 64 by default. */
     @Value.Default
     public int parallelism() {
         return 64;
@@ -79,14 +82,14 @@ public abstract class Preflight {
     }
 
     /**
-     * Checks the hosts behind these shells, which stay open. A host goes by its shell's name; shells that share a name
-     * are told apart as {@code name#1}, {@code name#2} and so on. A dead or hung host is a finding, not an error.
+     * Checks the hosts of these shells, which stay open. Each host is named after its shell; shells with the same name
+     * become {@code name#1}, {@code name#2} and so on. A dead or hung host is a finding, not an error.
      *
      * @throws InvalidValueException if there is no shell, or an address was given for a host that is not among them
      * @throws OperationInterruptedException if the thread is interrupted; probe files and listeners are removed first
      */
     public Report run(List<? extends Shell> shells) {
-        Require.that(!shells.isEmpty(), "shells", shells, "must hold a shell");
+        Require.that(!shells.isEmpty(), "shells", shells, "must not be empty");
         List<CheckedHost> hosts = CheckedHost.of(shells, addresses());
         List<CheckRun> runs = checks().stream()
                 .map(check -> new CheckRun(run -> check.inspect(new Inspection(run, hosts, UnaryOperator.identity()))))
@@ -150,7 +153,7 @@ public abstract class Preflight {
 
     @Value.Check
     void check() {
-        Require.that(!checks().isEmpty(), "checks", checks(), "must hold a check");
+        Require.that(!checks().isEmpty(), "checks", checks(), "must not be empty");
         for (Check check : checks()) {
             Require.line("a check's name", check.name());
             Require.line("what " + check.name() + " wants", check.wanted());
@@ -216,13 +219,13 @@ public abstract class Preflight {
             return this;
         }
 
-        /** Sets how many hosts are spoken to at once. 64 by default. */
+        /** Sets how many hosts are probed at once. 64 by default. */
         public Builder parallelism(int hosts) {
             values.parallelism(hosts);
             return this;
         }
 
-        /** Hears of each round of probes, under the step {@code preflight}. By default nobody does. */
+        /** Sets a listener for each round of probes, reported as the step {@code preflight}. None by default. */
         public Builder listener(Listener listener) {
             values.listener(listener);
             return this;

@@ -11,7 +11,7 @@ import org.immutables.value.Value;
  * A Bash script that looks at a host and prints what it sees. It runs as the shell's user, in the C locale, with no
  * input, beside the probes of other checks. Equal probes that are due together run once.
  *
- * <p>Exit code 0 means "I could look", whatever was seen. Any other code, more than 1 MiB of output, or running past
+ * <p>Exit code 0 means that the probe worked, whatever it found. Any other code, more than 1 MiB of output, or running past
  * the {@linkplain Preflight#probeTimeLimit() time limit} makes the host's result {@link Status#COULD_NOT_CHECK}, with
  * the end of the standard error as the reason. As in any Bash script, only the last command of a pipeline counts
  * unless the script says {@code set -o pipefail}. A process that it leaves in the background is not ended.

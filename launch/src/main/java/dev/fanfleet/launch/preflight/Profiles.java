@@ -13,8 +13,8 @@ public final class Profiles {
     private Profiles() {}
 
     /**
-     * What every node of a GPU or Gaudi cluster should have. It needs no root, writes no lasting file, and as a rule
-     * costs one round trip.
+     * What every node of a GPU or Gaudi cluster should have. It needs no root, leaves no file behind, and usually takes
+     * one round trip.
      *
      * <p>Required: as many healthy devices and the same driver everywhere, a fabric manager where there are NVSwitches,
      * the same UID and GID, clocks within 5 seconds, 20,480 open files, and 1 GiB free in {@code /tmp}. Advised: the same
@@ -41,7 +41,7 @@ public final class Profiles {
      * writable working directory, its devices and MPS. For several nodes also a shared working directory, the same UID
      * and GID, and close clocks. Best run by {@link Preflight#runInAllocation(Shell, Launch, Duration)}.
      *
-     * <p>Set-up lines are never run. As they may be what brings the program or the container runtime, a launch that has
+     * <p>Set-up lines are never run. As they may provide the program or the container runtime, a launch that has
      * some gets only a warning when that is missing.
      */
     public static List<Check> forLaunch(Launch launch) {

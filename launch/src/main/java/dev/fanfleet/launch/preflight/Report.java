@@ -67,7 +67,7 @@ public final class Report implements Renderable {
         return RemedyScript.of(host, table.ofHost(index));
     }
 
-    /** The host-by-check grid, in which hosts that came out alike share a column, and then the problems. */
+    /** The host-by-check grid, in which hosts with the same results share a column, and then the problems. */
     @Override
     public String toHtml() {
         return HtmlReport.of(table);

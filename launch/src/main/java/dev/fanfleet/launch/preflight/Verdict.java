@@ -8,8 +8,8 @@ import java.util.Optional;
 import org.immutables.value.Value;
 
 /**
- * What a {@link Check} says of one host. Leave the host's name out of the texts: a report groups the hosts whose
- * verdicts are equal. Line breaks and control characters in them become spaces.
+ * The result of a {@link Check} for one host. Leave the host's name out of the texts, because a report groups hosts
+ * with equal verdicts. Line breaks and control characters in the texts become spaces.
  *
  * <p>Immutable.
  */
@@ -18,22 +18,22 @@ import org.immutables.value.Value;
 public abstract class Verdict {
     Verdict() {}
 
-    /** The host is as wanted. */
+    /** The host meets the requirement. */
     public static Verdict pass(String found) {
         return of(Status.PASS, found);
     }
 
-    /** The host is not as advised, but a job can run. */
+    /** The host does not meet a recommendation, but a job can run. */
     public static Verdict warn(String found) {
         return of(Status.WARN, found);
     }
 
-    /** The host is not as wanted. */
+    /** The host does not meet the requirement. */
     public static Verdict fail(String found) {
         return of(Status.FAIL, found);
     }
 
-    /** The check does not concern the host. */
+    /** The check does not apply to the host. */
     public static Verdict notApplicable(String reason) {
         return of(Status.NOT_APPLICABLE, reason);
     }
@@ -50,20 +50,20 @@ public abstract class Verdict {
                 .build();
     }
 
-    /** How the check came out. */
+    /** The result of the check. */
     public abstract Status status();
 
-    /** What was seen, or why nothing was. */
+    /** What was found, or why the check could not be made. */
     public abstract String found();
 
-    /** Shell commands that mend the host when root runs them in order. */
+    /** Shell commands that fix the host when root runs them in order. */
     public abstract List<String> remedy();
 
     /** What a person has to do or decide, beyond the commands. */
     public abstract Optional<String> advice();
 
     /**
-     * This verdict with further commands that mend the host. Each is POSIX shell text for root, must be safe to run
+     * This verdict with further commands that fix the host. Each is POSIX shell text for root, must be safe to run
      * twice, and must quote whatever it takes from the host.
      *
      * @throws InvalidValueException if a command is empty
@@ -75,7 +75,9 @@ public abstract class Verdict {
         return new ImmutableVerdict.Builder().from(this).addRemedy(commands).build();
     }
 
-    /** This verdict with a step that no script should take unasked, such as one that deletes data or reboots. */
+    /**
+     * This verdict with advice for a person: a step that is too risky for a script, such as deleting data or rebooting.
+     */
     public Verdict withAdvice(String advice) {
         return new ImmutableVerdict.Builder().from(this).advice(oneLine(advice)).build();
     }

@@ -1,4 +1,4 @@
-/** Finds out why hosts are not ready for a job, and how to mend them. Start at {@link Preflight}. */
+/** Finds out why hosts are not ready for a job, and how to fix them. Start at {@link Preflight}. */
 @NullMarked
 package dev.fanfleet.launch.preflight;
 

@@ -210,7 +210,7 @@ class AcceleratorChecksTest {
                         Checks.defaultComputeMode(),
                         gpus("b", 2, "550.54"),
                         host("c").withGpus(1, "550.54", "[N/A]", "8.0")))
-                .containsExactly("pass: Default", "could not check: the tool did not tell");
+                .containsExactly("pass: Default", "could not check: the tool did not report it");
     }
 
     @Test

@@ -202,7 +202,7 @@ class HostChecksTest {
             return host.run(command);
         };
         assertThat(results(Checks.clockSkew(Duration.ofMillis(50)), slow))
-                .containsExactly("could not check: round trips take too long to tell");
+                .containsExactly("could not check: round trips are too slow to measure the skew");
     }
 
     @Test
@@ -227,7 +227,7 @@ class HostChecksTest {
         Report report = StubHost.run(Checks.sameUser("alice"), withAlice("a", 1001, 50), lacking);
 
         assertThat(lacking.printing("getent", "docker:x:50:").mend(report).stderr())
-                .contains("Not mended");
+                .contains("Not fixed");
         assertThat(lacking.path("made")).doesNotExist();
         assertThat(lacking.printing("getent", "staff:x:50:").mend(report).exitCode())
                 .isZero();

@@ -128,7 +128,7 @@ class PreflightLabTest {
                             .build());
             CommandResult result =
                     shells.get(host).run(Command.builder("sh").input(script).build());
-            assertThat(result.stderr()).doesNotContain("Not mended");
+            assertThat(result.stderr()).doesNotContain("Not fixed");
         }
 
         assertThat(failures(run(preflight)))

@@ -224,7 +224,7 @@ class PreflightTest {
                 .extracting(Finding::found)
                 .satisfiesExactly(
                         found -> assertThat(found).isEqualTo("answers"),
-                        found -> assertThat(found).contains("computed for more than 2 s"),
+                        found -> assertThat(found).contains("own code ran for more than 2 s"),
                         found -> assertThat(found).contains("20 steps"),
                         found -> assertThat(found).isEqualTo("fine"));
     }

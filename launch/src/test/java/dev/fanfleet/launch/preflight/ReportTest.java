@@ -55,7 +55,7 @@ class ReportTest {
                 check 1  pass    node[01-63]  much
                          FAIL    node64       little (wanted: much)
 
-                To mend, as root:
+                To fix, as root:
                   check 1 on node64:
                     grow
                     # Reboot.""");
@@ -143,7 +143,7 @@ class ReportTest {
 
         assertThat(directory.toFile().list()).containsExactly("mended");
         assertThat(result.exitCode()).isOne();
-        assertThat(result.stderr()).contains("Not mended: check 0", "By hand: check 2", "$(touch pwned)");
+        assertThat(result.stderr()).contains("Not fixed: check 0", "By hand: check 2", "$(touch pwned)");
     }
 
     @Test

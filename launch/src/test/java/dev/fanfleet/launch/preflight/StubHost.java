@@ -119,7 +119,7 @@ final class StubHost implements Shell {
         return this;
     }
 
-    /** Makes an absolute path in the probes lead to a place under this host's own directory. */
+    /** Redirects an absolute path in the probes to this host's own directory. */
     StubHost owning(String path) {
         UnaryOperator<String> earlier = rewriting;
         rewriting = text -> earlier.apply(text).replace(path, home + path);
@@ -135,7 +135,7 @@ final class StubHost implements Shell {
         return home.resolve(relative);
     }
 
-    /** Runs a report's remedies, with the same paths led elsewhere as in the probes. */
+    /** Runs a report's remedies, with the same paths redirected as in the probes. */
     CommandResult mend(Report report) {
         return run(Command.builder("sh").input(report.remedyScript(name)).build());
     }

@@ -8,7 +8,7 @@ import java.util.EnumSet;
 class QuirkySimulatorContractTest extends SimulatorContractTest {
     @Override
     Target target() {
-        // The contract follows a deletion to its dead record, which the real service is documented to keep.
+        // The contract expects a deleted resource to stay visible, as the real service documents.
         EnumSet.complementOf(EnumSet.of(Quirk.DEAD_RECORDS_VANISH)).forEach(quirk -> simulator.quirk(quirk, true));
         simulator.listLag(Duration.ofMillis(30)).pageLimit(2);
         return super.target();

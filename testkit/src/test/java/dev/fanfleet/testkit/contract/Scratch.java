@@ -192,7 +192,7 @@ final class Scratch implements AutoCloseable {
                                 .getPaginators()
                                 .listVolumesRecordIterator(ownVolumes().build())
                                 .forEach(volume -> volumeIds.add(volume.getId()));
-                        // Each volume gets its turn in every round, since a source can go only after its clones.
+                        // Every round tries every volume, because a source can be deleted only after its clones.
                         volumeIds.stream()
                                 .filter(id -> !gone.contains(id) && passing(() -> stepTowardsRemoval(id)))
                                 .forEach(gone::add);

@@ -91,7 +91,7 @@ public final class DiskLab implements AutoCloseable {
             closed = true;
             shells.values().forEach(Shell::close);
             started.values().forEach(SshHost::close);
-            // Not through Lab.run: a device that was already on its way out is no error here.
+            // Not through Lab.run: it is no error if the device is already being removed.
             loopDevices().forEach(loop -> Shell.local().run(Command.of("losetup", "--detach", loop)));
             Lab.delete(directory);
         }

@@ -60,7 +60,7 @@ public final class SlurmLab implements AutoCloseable {
         return Lab.keep(shells, ssh(host).open());
     }
 
-    /** A host's first process, as this machine numbers it: the way into its namespaces. */
+    /** The id, on this machine, of the host's first process. Use it to enter the host's namespaces. */
     public long pid(String host) {
         return Long.parseLong(
                 Lab.run("cat", directory.resolve("state/" + host + "/pid").toString())

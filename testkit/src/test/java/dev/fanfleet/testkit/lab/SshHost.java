@@ -66,7 +66,7 @@ public final class SshHost implements AutoCloseable {
         return name;
     }
 
-    /** The host's first process, as this machine numbers it: the way into its namespaces. */
+    /** The id, on this machine, of the host's first process. Use it to enter the host's namespaces. */
     public long pid() {
         return process.children().findFirst().orElseThrow().pid();
     }

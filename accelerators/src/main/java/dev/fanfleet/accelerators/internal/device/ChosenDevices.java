@@ -4,7 +4,9 @@ import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.Inventory;
 import java.util.List;
 
-/** Chosen devices. For one rank's part, {@code job} holds the devices of all local ranks. */
+/**
+ * The result of a selection. After a split, {@code devices} are one rank's, and {@code job} those of all local ranks.
+ */
 public record ChosenDevices(
         Inventory inventory, List<Accelerator> devices, List<Accelerator> job, List<String> warnings, boolean byIndex) {
     public static ChosenDevices of(Inventory inventory, List<Accelerator> devices, List<String> warnings) {

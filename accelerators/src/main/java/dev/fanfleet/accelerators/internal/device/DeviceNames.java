@@ -32,7 +32,7 @@ public final class DeviceNames {
                 .toList();
     }
 
-    /** False for a row of a query that asked for nothing by which a device could be named. */
+    /** False if the device has no UUID, module id, PCI address or index, because the query asked for none of them. */
     public static boolean identified(Accelerator device) {
         return device.uuid().isPresent() || place(device).isPresent();
     }
@@ -62,7 +62,7 @@ public final class DeviceNames {
                         () -> noun + " " + text(device.index()).or(device::uuid).orElse("?"));
     }
 
-    /** Whether work on one would run on the other. Two slices of one GPU do not overlap. */
+    /** Whether the devices are the same, or one is a slice of the other. Two slices of one GPU do not overlap. */
     public static boolean overlap(Accelerator one, Accelerator other) {
         return one.id().equals(other.id())
                 || one.id().equals(card(other).id())

@@ -5,7 +5,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Brings the tools' spellings of a PCI address to one. */
+/** Normalizes the PCI addresses that the tools print to the form {@code 0000:18:00.0}. */
 public final class PciAddresses {
     private static final Pattern ADDRESS =
             Pattern.compile("(?i)(?<![0-9a-f])([0-9a-f]{4,8}):([0-9a-f]{2}:[0-9a-f]{2}\\.[0-7])");

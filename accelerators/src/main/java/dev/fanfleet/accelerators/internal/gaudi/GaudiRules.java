@@ -35,7 +35,8 @@ public final class GaudiRules implements SelectionRules {
         if (masks.containsKey(MODULE)) {
             masks.remove(MODULES);
         }
-        // In a container the runtime has applied the indices already, and they are the host's, not those shown here.
+        // Inside a container the runtime has already applied this variable, and its indices are the host's, not those
+        // that hl-smi shows there.
         masks.computeIfPresent(
                 DEVICES,
                 (name, mask) -> mask.strip().equals("all") || entries(mask).size() >= cards.size() ? null : mask);
@@ -92,7 +93,7 @@ public final class GaudiRules implements SelectionRules {
                 && choice.devices().size()
                         < DeviceNames.devices(choice.inventory(), Vendor.GAUDI).size()) {
             throw new SelectionException("The module ids of " + choice.devices()
-                    + " are unknown or repeated, and only they confine a process on the host. "
+                    + " are unknown or repeated, and only module ids can restrict a process on the host. "
                     + "Query module_id, or use a Docker container.");
         }
         return variables;
@@ -115,7 +116,7 @@ public final class GaudiRules implements SelectionRules {
     }
 
     private static Map<String, String> variables(ChosenDevices choice) {
-        // Local rank n takes entry n, so ranks with one card each all get the whole job's list.
+        // Local rank n uses entry n of the list, so ranks with one card each all get the whole job's list.
         boolean single = choice.devices().size() == 1;
         List<Accelerator> listed = single ? choice.job() : choice.devices();
         Map<String, String> variables = new LinkedHashMap<>();
@@ -128,7 +129,7 @@ public final class GaudiRules implements SelectionRules {
         return variables;
     }
 
-    /** A module id that two cards have could lead a process to either. */
+    /** Empty if another card reports the same module id, because a process could then get either card. */
     private static OptionalInt uniqueModule(Inventory inventory, Accelerator card) {
         long holders = DeviceNames.cards(inventory, Vendor.GAUDI).stream()
                 .filter(other -> other.moduleId().equals(card.moduleId()))

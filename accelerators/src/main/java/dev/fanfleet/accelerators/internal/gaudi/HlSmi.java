@@ -18,7 +18,7 @@ public final class HlSmi {
     public static Inventory parse(String output) {
         InventoryAssembler listing = new InventoryAssembler(Vendor.GAUDI, TOOL, output);
         QueryTable.read(listing, AFFINITY.asMatchPredicate());
-        // In a container the topology may name modules that the query does not, and those are not ours.
+        // In a container the topology may list modules that the query does not. Those are not accessible.
         boolean alone = listing.isEmpty();
         listing.lines().stream()
                 .dropWhile(line -> !line.startsWith("modID"))

@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/** Intel's rule for part of a node: 1, 2 or 4 cards, best as modules 0-1, 2-3, 4-5, 6-7 or 0-3, 4-7. */
+/** Intel's rule for using part of a node: take 1, 2 or 4 cards, preferably modules 0-1, 2-3, 4-5, 6-7 or 0-3, 4-7. */
 final class ModuleGroups {
     private static final int NODE = 8;
     private static final String GROUPS = "0-1, 2-3, 4-5, 6-7 or 0-3, 4-7";
@@ -35,7 +35,7 @@ final class ModuleGroups {
         Optional<List<Accelerator>> group = count == fitting.size() && candidates.named()
                 ? Optional.of(fitting)
                 : groups(fitting, count).stream().min(leastHarm(fitting));
-        // Outside the groups only where the user, a scheduler or a container leaves no group to wait for.
+        // Accept other modules only if the user named them, or if the visible cards contain no recommended group.
         if (group.isEmpty()
                 && !candidates.named()
                 && !groups(candidates.granted(), count).isEmpty()) {
@@ -57,7 +57,7 @@ final class ModuleGroups {
                 + " are none of the recommended groups " + GROUPS + ", and may be slower.");
     }
 
-    /** The whole aligned groups of that size among the cards. */
+    /** The recommended groups of this size whose cards are all in the list. */
     private static List<List<Accelerator>> groups(List<Accelerator> cards, int size) {
         Map<Integer, List<Accelerator>> blocks = byModule(cards).stream()
                 .filter(card -> card.moduleId().isPresent())
@@ -67,7 +67,9 @@ final class ModuleGroups {
                 .toList();
     }
 
-    /** Prefers the group that leaves the most fours whole, then the most pairs, then the lowest module. */
+    /**
+     * Prefers the group that leaves the most groups of four free, then the most pairs, then has the lowest module id.
+     */
     private static Comparator<List<Accelerator>> leastHarm(List<Accelerator> free) {
         return Comparator.comparing((List<Accelerator> group) -> -groupsLeft(free, group, 4))
                 .thenComparing(group -> -groupsLeft(free, group, 2))

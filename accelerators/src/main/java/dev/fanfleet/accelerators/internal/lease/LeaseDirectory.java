@@ -24,11 +24,12 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * One tenant's turn in the lease directory. Looking and taking happen within a turn, so a lease is all or nothing, and
- * a look is never mistaken for a lease. Files are never deleted: two tenants could then lock two files of one name.
+ * The lease directory, held under its directory-wide lock. Callers check and take devices only while they hold that
+ * lock. So a lease gets all its devices or none, and a file that is locked briefly for a check is never mistaken for a
+ * lease. Files are never deleted, because two processes could then lock two different files of the same name.
  */
 public record LeaseDirectory(Path directory, LockFile directoryLock) implements AutoCloseable {
-    /** A turn takes milliseconds, so only a suspended process reaches this. */
+    /** The lock is normally held for milliseconds, so only a suspended process makes others wait this long. */
     private static final Duration LOCK_LIMIT = Duration.ofSeconds(30);
 
     private static final Duration PAUSE = Duration.ofMillis(10);
@@ -59,7 +60,9 @@ public record LeaseDirectory(Path directory, LockFile directoryLock) implements 
         }
     }
 
-    /** Who holds each device that is taken, by its id. A card is taken with any of its slices, and a slice with its card. */
+    /**
+     * The holder of each leased device, by device id. Leasing a slice blocks its card, and leasing a card its slices.
+     */
     public Map<String, String> holders(List<Accelerator> devices) {
         Map<String, String> holders = new HashMap<>();
         try (Stream<Path> listing = Files.list(directory)) {

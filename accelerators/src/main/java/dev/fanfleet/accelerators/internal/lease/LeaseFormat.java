@@ -9,7 +9,9 @@ import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The text of a lock file: a header with the version, then who held it last. Only the lock says whether it is held. */
+/**
+ * The text of a lock file: a header with the version, then the last holder. Only the lock shows whether it is held now.
+ */
 final class LeaseFormat {
     private static final int VERSION = 1;
     static final String HEADER = "fanfleet-lease " + VERSION + "\n";
@@ -20,7 +22,7 @@ final class LeaseFormat {
 
     private LeaseFormat() {}
 
-    /** Also proves that the file is ours to write, and not a hard link to something else. */
+    /** Also checks the header, so that we never overwrite an unrelated file through a hard link. */
     static String readHolder(Path path, FileChannel channel) throws IOException {
         ByteBuffer bytes = ByteBuffer.allocate(LONGEST);
         channel.read(bytes, 0);

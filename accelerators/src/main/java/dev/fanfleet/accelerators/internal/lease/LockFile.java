@@ -12,17 +12,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * An exclusive lock on a file, which the operating system frees when the process ends.
+ * An exclusive lock on a file, which the operating system releases when the process ends.
  *
- * <p>The system also frees it when the process closes <em>any</em> descriptor of that file, so nobody else in this
- * JVM may so much as open it. A second file, the guard, sees to that: the JVM keeps one table of locks for all class
- * loaders and refuses an overlapping one. The guard's lock is shared, so it hinders no other process, and it does no
- * harm when the system drops it.
+ * <p>POSIX also releases the lock when the process closes <em>any</em> descriptor of the file, so no other code in this
+ * JVM may even open it. A second file, the guard, ensures that: the JVM keeps one lock table for all class loaders, and
+ * rejects a second lock on the guard. The guard's lock is a shared one, so it blocks no other process, and losing it at
+ * the operating system's level does no harm.
  */
 public final class LockFile implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(LockFile.class);
 
-    /** Keeps the garbage collector from closing the files of a lease whose holder kept only its selection. */
+    /** Keeps the garbage collector from closing the files when the holder has kept the selection but not the lease. */
     private static final Set<LockFile> OPEN = ConcurrentHashMap.newKeySet();
 
     private final Path path;
@@ -75,7 +75,7 @@ public final class LockFile implements AutoCloseable {
         return holder;
     }
 
-    /** Leaves this process's name for those who find the file locked. */
+    /** Writes this process's id and user into the file, for others who find it locked. */
     synchronized void sign() throws IOException {
         LeaseFormat.writeHolder(channels.get(0));
     }

@@ -14,8 +14,8 @@ import java.util.Objects;
 import java.util.UUID;
 
 /**
- * Files and directories that every user can use. Each is prepared under another name and appears with its final mode,
- * so that neither a umask nor a race shuts anyone out.
+ * Creates files and directories that every user can use. Each is prepared under a temporary name and appears with its
+ * final mode, so that neither a umask nor a race locks another user out.
  */
 final class SharedFiles {
     private static final int STICKY_AND_OPEN = 01777;
@@ -28,7 +28,7 @@ final class SharedFiles {
             Path draft = Files.createTempDirectory(parent, ".fanfleet");
             try {
                 Files.setAttribute(draft, "unix:mode", STICKY_AND_OPEN, LinkOption.NOFOLLOW_LINKS);
-                // A rename can replace an empty directory, but never one that another tenant has begun to use.
+                // A rename can replace an empty directory. This file keeps a competing rename from replacing ours.
                 Files.createFile(draft.resolve(".keep"));
                 Files.move(draft, directory, StandardCopyOption.ATOMIC_MOVE);
             } catch (IOException e) {
@@ -63,7 +63,7 @@ final class SharedFiles {
                     .setPermissions(PosixFilePermissions.fromString("rw-rw-rw-"));
             Files.createLink(file, draft);
         } catch (FileAlreadyExistsException e) {
-            // Another tenant was first, and its file serves as well.
+            // Another process created it first, which is fine.
         } finally {
             Files.deleteIfExists(draft);
         }

@@ -11,7 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** What one process needs in order to use a GPU through the daemon of a pipe directory. */
+/** The variables and container arguments with which a process uses one GPU through an MPS daemon. */
 public record MpsClientSettings(Mps mps, Accelerator gpu, String pipeDirectory) {
     public Map<String, String> environment() {
         // A daemon renumbers its GPUs from 0, so the host's index would be wrong here. A UUID is right everywhere.
@@ -21,7 +21,7 @@ public record MpsClientSettings(Mps mps, Accelerator gpu, String pipeDirectory) 
         variables.put(MpsControl.PIPE_DIRECTORY, pipeDirectory);
         mps.threadPercentage()
                 .ifPresent(percent -> variables.put(MpsControl.THREAD_PERCENTAGE, Integer.toString(percent)));
-        // A private daemon has been told its limits. The site's is not ours to change, so the client limits itself.
+        // A private daemon has its limits already. The site's daemon must not be changed, so the client sets its own.
         if (mps.sitePipeDirectory().isPresent()) {
             MpsRules.memoryLimit(mps, gpu)
                     .ifPresent(

@@ -69,7 +69,7 @@ record MpsControl(Shell shell, String pipeDirectory, Duration timeLimit, Timekee
         }
     }
 
-    /** Whether there was a daemon or not, there is none afterwards. */
+    /** Stops the daemon and waits until it is gone. Succeeds too if none was running. */
     void stop() {
         send("quit");
         if (!await(false)) {
@@ -101,7 +101,10 @@ record MpsControl(Shell shell, String pipeDirectory, Duration timeLimit, Timekee
         }
     }
 
-    /** Inherited limits would bind every client, and protocol 3 has other commands. */
+    /**
+     * Removes inherited limits, which would apply to every client, and the protocol version: version 3 has other
+     * commands.
+     */
     private Command.Builder command() {
         return Command.builder(PROGRAM)
                 .removeEnvironment(THREAD_PERCENTAGE, MEMORY_LIMIT, "CUDA_MPS_PROTOCOL_VERSION")

@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** The daemons that serve a selection. Only those started here, in a directory made here, are ever stopped. */
+/** The MPS daemons of one selection. It stops only daemons that it started, in a directory that it created. */
 public final class MpsDaemonGroup {
     public record User(long uid, long gid) {}
 
@@ -72,7 +72,7 @@ public final class MpsDaemonGroup {
 
     private synchronized void startOwn(List<Accelerator> gpus) {
         String template = mps.directory().replaceFirst("/+$", "") + MpsRules.PRIVATE_NAME;
-        // It is removed later with all that it holds, so it must be the very directory that was asked for.
+        // The directory is later removed recursively, so check that mktemp printed a path that matches the template.
         Pattern made = Pattern.compile(Pattern.quote(template.replaceFirst("X+$", "")) + "[\\w.-]+");
         String printed = run("mktemp", "-d", template);
         String directory = printed.lines()
@@ -87,7 +87,7 @@ public final class MpsDaemonGroup {
             MpsControl control = control(directory + "/pipe" + started.size());
             String logs = directory + "/log" + started.size();
             run("mkdir", control.pipeDirectory(), logs);
-            // Noted first: a start that fails or is interrupted may still leave a daemon.
+            // Recorded before starting, because a failed or interrupted start may still leave a daemon.
             started.add(control);
             control.start(mps, group, logs);
             group.forEach(gpu -> byGpu.put(gpu.id(), control));

@@ -13,7 +13,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Optional;
 
-/** What MPS can and cannot do. A GPU whose generation is unknown is left for the daemon to judge. */
+/** Validates MPS settings. If a GPU's generation is unknown, it is accepted, and the daemon decides. */
 public final class MpsRules {
     public static final String DEFAULT_DIRECTORY = "/tmp";
 
@@ -89,7 +89,7 @@ public final class MpsRules {
                         "must be a whole GPU with a known index");
             }
         }
-        // An MPS server is one CUDA process, which cannot be relied on to use a slice beside another device.
+        // An MPS server is one CUDA process, and a process cannot reliably use a slice together with another device.
         Require.that(
                 gpus.size() == 1
                         || mps.daemonPerGpu()

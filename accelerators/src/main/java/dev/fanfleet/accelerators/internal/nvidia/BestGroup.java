@@ -13,11 +13,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Finds the best-connected group. A collective runs at the pace of its worst link, so groups are compared by their
- * worst link, then by their second worst, and so on.
+ * Finds the best-connected group of GPUs. A collective runs at the speed of its worst link, so groups are compared by
+ * their worst link, then by their second worst, and so on.
  */
 final class BestGroup {
-    /** Every group of a 16-GPU host is tried. Beyond that, groups are grown from each device in turn. */
+    /** Up to this many devices, every group is tried. Beyond it, a group is built greedily from each device in turn. */
     private static final int MOST_FOR_FULL_SEARCH = 16;
 
     private static final List<Link> PCIE_FAR_TO_NEAR = List.of(Link.SYS, Link.NODE, Link.PHB, Link.PXB, Link.PIX);

@@ -16,7 +16,10 @@ import java.util.OptionalInt;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Reads {@code CUDA_VISIBLE_DEVICES} as CUDA does: the list ends at its first bad entry, and a repeat empties it. */
+/**
+ * Parses {@code CUDA_VISIBLE_DEVICES} as CUDA does: it stops at the first invalid entry, and a duplicate hides all
+ * GPUs.
+ */
 public final class CudaMask {
     public static final String VISIBLE = "CUDA_VISIBLE_DEVICES";
     public static final String ORDER = "CUDA_DEVICE_ORDER";
@@ -62,7 +65,7 @@ public final class CudaMask {
         return new VisibleDevices(granted, "outside " + inherited);
     }
 
-    /** Why CUDA's numbers may differ from the tool's. */
+    /** Why CUDA's indices may differ from those of nvidia-smi, if there is a reason. */
     private static Optional<String> mismatch(Inventory inventory) {
         if (DeviceHealth.hasLostGpu(inventory)) {
             return Optional.of("a lost GPU may have shifted CUDA's numbers; name the GPUs by UUID");

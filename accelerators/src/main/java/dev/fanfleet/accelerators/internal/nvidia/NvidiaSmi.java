@@ -51,7 +51,7 @@ public final class NvidiaSmi {
         }
     }
 
-    /** Only the order of the lines tells a slice's parent. */
+    /** Parses {@code nvidia-smi -L}, where a MIG slice belongs to the GPU listed before it. */
     private static void readList(InventoryAssembler listing) {
         CardFields parent = null;
         for (String line : listing.lines()) {

@@ -14,8 +14,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Reads {@code nvidia-smi topo -m}. Its tabs do not match its columns and pasted copies lose them, so cells are told
- * apart by what they hold.
+ * Parses {@code nvidia-smi topo -m}. Its tabs do not line up with its columns, and pasted copies lose them, so cells
+ * are recognized by their content.
  */
 final class TopologyMatrix {
     private static final Pattern ROW = Pattern.compile("GPU(\\d{1,9})\\s+(X|NV\\d+|PIX|PXB|PHB|NODE|SYS|SOC)(\\s.*)?");
@@ -37,7 +37,7 @@ final class TopologyMatrix {
         listing.lines()
                 .forEach(line ->
                         CellParser.match(NIC_LEGEND, line).ifPresent(nic -> nicNames.put(nic.group(1), nic.group(2))));
-        // The matrix may name a lost GPU, so it adds a card only where nothing else lists any.
+        // The matrix may include a lost GPU, so it adds cards only if no other output listed any.
         boolean alone = listing.isEmpty();
         List<String> columns = List.of();
         for (String line : listing.lines()) {
@@ -72,7 +72,7 @@ final class TopologyMatrix {
                 nics.computeIfAbsent(link.get(), unused -> new ArrayList<>()).add(column);
             }
         }
-        // With the affinity cells empty, a lone cell at the end is the GPU's own NUMA id.
+        // If the affinity cells are empty, a single cell at the end is the GPU's own NUMA id, not a CPU list.
         List<String> affinity = words.subList(columns.size() + 1, words.size());
         if (affinity.size() > 1 || (affinity.size() == 1 && affinity.get(0).matches(".*[,-].*"))) {
             CellParser.match(CPUS, affinity.get(0)).ifPresent(cpus -> card.put("cpu_affinity", cpus.group()));
@@ -83,8 +83,8 @@ final class TopologyMatrix {
     }
 
     /**
-     * Where GPU memory has NUMA nodes of its own, as on a GB200, they follow the CPU's: {@code 1,18-33}. A leading range
-     * names no one node, and stays unknown.
+     * The CPU's NUMA node. On a GB200 the nodes of the GPU's memory follow it, as in {@code 1,18-33}. If the list
+     * starts with a range, the node stays unknown.
      */
     private static String cpuNode(String nodes) {
         return nodes.split(",", 2)[0];

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** What the outputs read so far say about one card. */
+/** The values of one card, collected from several outputs of its tool. */
 public final class CardFields {
     private record Slice(int number, String profile, String uuid) {}
 
@@ -30,15 +30,15 @@ public final class CardFields {
     private List<String> nics = List.of();
     private Optional<String> address = Optional.empty();
 
-    /** The one name for a field that the tools spell in several ways. */
+    /** The standard name of a field that the tools spell in several ways. */
     static String canonical(String field) {
         return SYNONYMS.getOrDefault(field, field);
     }
 
-    /** The first value that is known stays. */
+    /** Sets a field, unless it already has a value or the cell is a placeholder. */
     public CardFields put(String field, String cell) {
         String name = canonical(field);
-        // From driver 610 on, a version's old field may hold prose that points to the new one.
+        // From driver 610 on, driver_version may hold a sentence that refers to the field that replaced it.
         if (CellParser.known(cell)
                 && (!name.equals("driver_version") || VERSION.matcher(cell).matches())) {
             keep(name, cell);
@@ -90,9 +90,9 @@ public final class CardFields {
         return cell(field).flatMap(CellParser::number);
     }
 
-    /** The steadiest name that both know decides: in two cgroups, different GPUs have the same index. */
+    /** Compares the most stable identifier that both have. The index comes last: it differs between cgroups. */
     boolean isSameCard(CardFields other) {
-        // Cards that share a UUID, as in output that was masked, must not melt into one.
+        // Different addresses mean different cards, even if the UUIDs are equal, as in anonymized output.
         if (address.isPresent() && other.address.isPresent() && !address.equals(other.address)) {
             return false;
         }
@@ -131,7 +131,7 @@ public final class CardFields {
                 .toList();
     }
 
-    /** What holds for a card and its slices alike. Memory and load do not. */
+    /** The values that a card shares with its slices. Memory and utilization are not among them. */
     private Accelerator.Builder sharedWithSlices(Vendor vendor) {
         Accelerator.Builder device = Accelerator.builder(vendor);
         cell("name").ifPresent(device::model);

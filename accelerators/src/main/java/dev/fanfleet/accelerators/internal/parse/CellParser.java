@@ -10,7 +10,9 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** One cell of a tool's table. Whatever is not a value of the kind asked for, such as a placeholder, is unknown. */
+/**
+ * Parses one cell of a tool's table. A placeholder such as {@code [N/A]}, or text of the wrong kind, gives no value.
+ */
 public final class CellParser {
     private static final Pattern PLACEHOLDER = Pattern.compile("(?i)|\\[.*]|N/A|ERR!|Not Supported|Unknown Error");
     private static final Pattern NUMBER = Pattern.compile("(\\d{1,9})(?:\\.0+)?\\s*%?");
@@ -27,7 +29,7 @@ public final class CellParser {
         return match(NUMBER, cell).map(number -> Integer.valueOf(number.group(1)));
     }
 
-    /** Without a unit, as under {@code nounits}, it is in MiB. */
+    /** A size without a unit, as {@code --format=nounits} prints it, is in MiB. */
     static Optional<Size> size(String cell) {
         return match(SIZE, cell).flatMap(size -> {
             String prefix = size.group(2) == null ? "M" : size.group(2).toUpperCase(Locale.ROOT);

@@ -8,16 +8,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Which cards are out of order. */
+/** Interprets the tools' fault reports. */
 public final class DeviceHealth {
     private static final Pattern BROKEN = Pattern.compile("(?i)\\[GPU (is lost|requires reset)]");
 
-    /** The ways in which nvidia-smi tells of a GPU that CUDA may no longer count. */
+    /** Matches nvidia-smi's messages for a GPU that CUDA may no longer count. */
     private static final Pattern LOST = Pattern.compile("(?i)is lost|requires reset|device handle|exit code 15\\b");
 
     private DeviceHealth() {}
 
-    /** What the cells of a card's row say is wrong with it. */
+    /** The fault that a card's row reports, if any. */
     public static Optional<String> faultInRow(Map<String, String> cells) {
         return cells.values().stream()
                 .filter(BROKEN.asMatchPredicate())
@@ -27,13 +27,13 @@ public final class DeviceHealth {
                         .map(action -> "the driver asks for recovery: " + action));
     }
 
-    /** A broken card may not tell its address, so its own row counts as well as the faults. */
+    /** Checks the card's own row as well as the faults, because a broken card may not report its address. */
     public static boolean isFaulty(Inventory inventory, Accelerator card) {
         return faultInRow(card.properties()).isPresent()
                 || inventory.faults().stream().anyMatch(fault -> isAt(fault, card));
     }
 
-    /** Whether a GPU has dropped out, be it still listed or not. */
+    /** Whether a GPU has been lost, whether or not the tool still lists it. */
     public static boolean hasLostGpu(Inventory inventory) {
         return inventory.faults().stream()
                 .filter(fault -> fault.vendor().equals(Vendor.NVIDIA))

@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Gathers what several outputs of one tool say into one inventory. */
+/** Merges several outputs of one tool into one inventory. */
 public final class InventoryAssembler {
     private record Edge(int from, int to, Link link) {}
 
@@ -53,15 +53,16 @@ public final class InventoryAssembler {
 
     private static DiscoveryException pastLimit(String excess) {
         return new DiscoveryException(
-                "The tool's output has " + excess + ", which is the limit. Give one reading of one host.", null);
+                "The tool's output has " + excess + ", which is the limit. Pass the output of one run on one host.",
+                null);
     }
 
-    /** Stripped, without blank lines, terminal escapes or a launcher's labels. */
+    /** The output's lines, stripped, and without blank lines, terminal escapes or a launcher's labels. */
     public List<String> lines() {
         return lines;
     }
 
-    /** The card that the draft describes, now with the draft's cells; a new card if none is known. */
+    /** Adds the fields to the card that they identify, or as a new card, and returns that card. */
     public CardFields merge(CardFields draft) {
         CardFields card = cards.stream().filter(draft::isSameCard).findFirst().orElseGet(() -> add(draft));
         card.mergeFrom(draft);
@@ -95,7 +96,7 @@ public final class InventoryAssembler {
         edges.add(new Edge(fromIndex, toIndex, link));
     }
 
-    /** One fault for each address, as every command repeats it. */
+    /** Keeps one fault for each address, because every command repeats the same message. */
     public void fault(Optional<String> address, String message) {
         faults.putIfAbsent(
                 address.orElse(message),

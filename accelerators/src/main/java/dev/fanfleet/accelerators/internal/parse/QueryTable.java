@@ -11,7 +11,9 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
-/** The CSV that both tools print. Columns are found by name, and lines that belong to no table are passed over. */
+/**
+ * Parses the CSV that nvidia-smi and hl-smi print. Columns are found by name, and lines outside a table are ignored.
+ */
 public final class QueryTable {
     private static final Pattern HEADING = Pattern.compile("([\\w.]+)(?: ?\\[[^\\]]*])?");
     private static final Pattern QUOTED = Pattern.compile("^\"(.*)\"$");
@@ -22,7 +24,7 @@ public final class QueryTable {
 
     private QueryTable() {}
 
-    /** Adds a card for each row, leaving alone the {@code foreign} lines that another reader takes. */
+    /** Adds a card for each row. It skips the {@code foreign} lines, which another parser reads. */
     public static void read(InventoryAssembler listing, Predicate<String> foreign) {
         List<String> fields = List.of();
         for (String line : listing.lines()) {
@@ -65,7 +67,7 @@ public final class QueryTable {
         return NUMBERS.contains(CardFields.canonical(field)) || WORDS.contains(CardFields.canonical(field));
     }
 
-    /** A banner's line is told from a row by cells that cannot be what their headings say. */
+    /** Distinguishes a row from other text, such as a login banner, by whether the cells fit their headings. */
     private static boolean isRow(List<String> fields, List<String> cells) {
         long plausible = 0;
         long implausible = 0;
@@ -83,7 +85,7 @@ public final class QueryTable {
         return plausible > 0 ? whole || implausible == 0 || plausible > 1 : whole && implausible == 0;
     }
 
-    /** A measurement that cannot be read is unknown, but a row whose name cannot be read may be no device at all. */
+    /** An unreadable measurement is merely unknown, but an unreadable index or module id is an error. */
     private static void requireNames(InventoryAssembler listing, String line, List<String> fields, List<String> cells) {
         for (int column = 0; column < fields.size(); column++) {
             String field = CardFields.canonical(fields.get(column));

@@ -7,7 +7,7 @@ import dev.fanfleet.core.internal.text.Words;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Gives a tool's lines back without what terminals, launchers and pasting added. */
+/** Splits a tool's output into lines, and removes what terminals, launchers and pasting added. */
 final class ToolOutput {
     private static final Pattern COLOUR = Pattern.compile("\\e?\\[[0-9;]{1,12}m|\\e\\[m");
     private static final Pattern LIST_OR_TOPOLOGY = Pattern.compile("GPU \\d+:.*UUID|GPU0\\s|modID\\s");
@@ -27,7 +27,10 @@ final class ToolOutput {
                 .toList();
     }
 
-    /** "WARNING: " looks like a host's label, so only what precedes the start of a listing counts as one. */
+    /**
+     * The launcher's label. Only text before the first line of a listing counts, since "WARNING: " looks like a label
+     * too.
+     */
     private static String label(String tool, List<String> lines) {
         List<String> labels = lines.stream()
                 .filter(line -> !LauncherLabels.leading(line).isEmpty())

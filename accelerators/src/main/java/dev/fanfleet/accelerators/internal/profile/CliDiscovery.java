@@ -48,7 +48,7 @@ public record CliDiscovery(Vendor vendor, VendorCli cli, Shell shell, Duration t
         }
     }
 
-    /** Runs a query, leaving out each field that the tool rejects as too new. Empty if it is not installed. */
+    /** Runs the query, and repeats it without each field that the tool rejects. Empty if the tool is not installed. */
     private Optional<CommandResult> query() {
         List<String> fields = new ArrayList<>(List.of((cli.fields() + "," + cli.newerFields()).split(",")));
         while (true) {
@@ -69,12 +69,12 @@ public record CliDiscovery(Vendor vendor, VendorCli cli, Shell shell, Duration t
     }
 
     /**
-     * Parses the listings and, if they hold cards, the topology that these arguments print. A listing's exit code is
-     * never passed over: without a fault to explain it, it becomes one.
+     * Parses the listings and, if they have cards, the topology. A failed listing becomes a fault unless the output
+     * already reports one.
      */
     private Inventory read(List<CommandResult> listings) {
         if (listings.stream().anyMatch(CommandResult::truncated)) {
-            throw new DiscoveryException(cli.program() + " printed more than can be kept.", null);
+            throw new DiscoveryException(cli.program() + " printed more than the output limit.", null);
         }
         String text = listings.stream().map(CliDiscovery::printed).collect(Collectors.joining("\n"));
         Optional<CommandResult> failed =
@@ -108,7 +108,7 @@ public record CliDiscovery(Vendor vendor, VendorCli cli, Shell shell, Duration t
         return result.stdout();
     }
 
-    /** Both streams, as the tools print their errors on either. */
+    /** Both streams, because the tools print errors on either. */
     private static String printed(CommandResult result) {
         return result.stdout() + "\n" + result.stderr();
     }

@@ -19,7 +19,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Applies a selector to an inventory, and explains a refusal device by device. */
+/** Applies a selector to an inventory. If too few devices fit, the error gives the reason for each device. */
 public final class DeviceChooser {
     private final DeviceSelector selector;
     private final Inventory inventory;
@@ -36,7 +36,9 @@ public final class DeviceChooser {
         this.transientMisses = transientMisses;
     }
 
-    /** Chooses around the leased devices, whose holders are given by the device's id. */
+    /**
+     * Chooses among the devices that are not leased. {@code holders} maps the id of each leased device to its holder.
+     */
     public static ChosenDevices choose(DeviceSelector selector, Inventory inventory, Map<String, String> holders) {
         Function<Accelerator, List<String>> leasedOrBusy = device -> holders.containsKey(device.id())
                 ? List.of("leased by " + holders.get(device.id()))

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** A selector's criteria: whether they make sense, how they read, and why a device misses them. */
+/** Validates and describes a selector's criteria, and says which of them a device fails. */
 public final class SelectorCriteria {
     private static final int IDLE_PERCENT = 5;
 
@@ -76,12 +76,12 @@ public final class SelectorCriteria {
         return criteria.isEmpty() ? devices : devices + " (" + String.join(", ", criteria) + ")";
     }
 
-    /** 0 stands for all that fit. */
+    /** The number of devices to take; 0 means all that fit. */
     static int wanted(DeviceSelector selector) {
         return selector.count().orElse(names(selector).size());
     }
 
-    /** The devices that the selector names, in the words of {@link #names(Accelerator)}. */
+    /** The devices that the selector names, in the same form as {@link #names(Accelerator)}. */
     static List<String> names(DeviceSelector selector) {
         return Stream.of(
                         selector.indices().stream().map(index -> "index " + index),
@@ -102,7 +102,7 @@ public final class SelectorCriteria {
                 .toList();
     }
 
-    /** What the device lacks for good. */
+    /** The criteria that the device will never meet. */
     static List<String> permanentMisses(DeviceSelector selector, Accelerator device) {
         List<String> misses = new ArrayList<>();
         if (!names(selector).isEmpty() && Collections.disjoint(names(selector), names(device))) {
@@ -118,7 +118,7 @@ public final class SelectorCriteria {
         atLeast("memory", device.totalMemory(), selector.minMemory()).ifPresent(misses::add);
         atLeast("compute capability", device.computeCapability(), selector.minComputeCapability())
                 .ifPresent(misses::add);
-        // These never become known by waiting, nor does a card free more than it has.
+        // Waiting does not make an unknown value known, and free memory never exceeds total memory.
         if (selector.idle() && device.usedMemory().isEmpty()) {
             misses.add("memory in use is unknown, so it may not be idle");
         }
@@ -131,7 +131,7 @@ public final class SelectorCriteria {
         return misses;
     }
 
-    /** What the device lacks because of the work that it has now. */
+    /** The criteria that the device fails only because of its current load. */
     static List<String> transientMisses(DeviceSelector selector, Accelerator device) {
         List<String> misses = new ArrayList<>();
         if (device.freeMemory().isPresent()) {

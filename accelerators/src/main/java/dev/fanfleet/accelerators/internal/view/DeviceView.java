@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** What an inventory and a selection both show: a title, a table and notes. */
+/** The text and HTML of an inventory or a selection: a title, a table and notes. */
 public record DeviceView(
         String title, Inventory inventory, List<Accelerator> rows, List<Accelerator> marked, List<String> notes) {
     private static final String UNKNOWN = "?";

@@ -9,13 +9,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.TreeSet;
 
-/** Covers the near links of a host with few sets of cards, in each of which every pair has the same link. */
+/** Groups a host's cards for drawing, so that every pair of cards in a group has the same link. */
 final class LinkGroups {
     record Group(Link link, List<Integer> columns) {}
 
     private LinkGroups() {}
 
-    /** Best links first. Paths through the CPU's interconnect are left out: the NUMA frames show those. */
+    /** Best links first. NODE and SYS links are left out, because the NUMA frames already show them. */
     static List<Group> of(Inventory inventory, List<Accelerator> cards) {
         List<Group> groups = new ArrayList<>();
         for (int one = 0; one < cards.size(); one++) {

@@ -13,7 +13,9 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
-/** Draws the cards in a row, framed by NUMA node, with their slices inside and their near links below. */
+/**
+ * Draws the cards in a row as SVG, framed by NUMA node, with their slices inside and their NVLink and PCIe links below.
+ */
 final class TopologyPicture {
     private static final int WIDTH = 96;
     private static final int STEP = WIDTH + 16;
@@ -114,7 +116,7 @@ final class TopologyPicture {
         text("ff-muted", "middle", middle(column), TOP + 35, shorten(detail));
     }
 
-    /** Each set of cards that all have the same link is one bar, so a switch is one line and not 28. */
+    /** Draws one bar for each group of equally linked cards, so an NVSwitch of eight GPUs is one line instead of 28. */
     private int drawLinks() {
         List<Integer> laneEnds = new ArrayList<>();
         for (LinkGroups.Group group : LinkGroups.of(inventory, cards)) {
@@ -141,7 +143,7 @@ final class TopologyPicture {
         return marked.contains(device) ? "ff-accent" : "ff-plain";
     }
 
-    /** So that the mark does not rest on colour alone. */
+    /** Marks a selected device with a tick, so that the picture does not rely on colour alone. */
     private String tick(Accelerator device) {
         return marked.contains(device) ? "\u2713 " : "";
     }

@@ -5,7 +5,7 @@ import dev.fanfleet.core.Listener;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Calls a user's listener one event at a time, and shields the work from whatever it throws. */
+/** Calls a user's listener one event at a time. Whatever the listener throws is logged and otherwise ignored. */
 public final class Events {
     private static final Logger log = LoggerFactory.getLogger(Events.class);
 
@@ -31,7 +31,7 @@ public final class Events {
         log.debug("{}", event);
         try {
             listener.onEvent(event);
-        } catch (Throwable e) { // even a failed assertion must not strand half-made resources
+        } catch (Throwable e) { // even a failed assertion must not abort the operation and leak resources
             log.warn("A listener failed on: {}", event, e);
         }
     }

@@ -6,7 +6,7 @@ import java.io.PrintStream;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Prints events, but not a line for each of a thousand nodes. */
+/** Prints events. Counted progress is printed only when it reaches another tenth of the total. */
 public final class PrintingListener implements Listener {
     private final PrintStream out;
     private final Map<String, Long> printedTenthByStep = new HashMap<>();

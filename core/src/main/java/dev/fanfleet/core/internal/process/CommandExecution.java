@@ -61,7 +61,10 @@ final class CommandExecution {
         return run(transport, command, CommandExecution::endTree);
     }
 
-    /** Calls again while the host turns us away, which is safe because the command has not been sent by then. */
+    /**
+     * Retries while the host is too busy to accept the connection. That is safe, because the command has not been sent
+     * yet.
+     */
     private static CommandResult run(
             Transport transport, Command command, BiConsumer<CommandExecution, RuntimeException> onFailure) {
         Deadline deadline = Timekeeper.SYSTEM.deadline(command.timeLimit());
@@ -89,7 +92,7 @@ final class CommandExecution {
     private CommandResult await(Deadline deadline) {
         long pause = SHORTEST_PAUSE_NANOS;
         while (true) {
-            boolean alive = process.isAlive(); // read first: a dead process has written all that it will
+            boolean alive = process.isAlive(); // checked before reading, so no output of a dead process is missed
             boolean gotOutput = poll();
             feeder.failure().ifPresent(cause -> {
                 throw new FanfleetException("Cannot read the input of " + what() + ": " + cause.getMessage(), cause);
@@ -110,7 +113,7 @@ final class CommandExecution {
                         : unreachable("no answer within " + Words.duration(command.timeLimit()));
             }
             if (!sent && stdout.began()) {
-                sent = true; // only now, so that "unreachable" proves that nothing ran
+                sent = true; // only once the host has answered, so "unreachable" means that nothing ran
                 feeder.start();
             }
             pause = gotOutput ? SHORTEST_PAUSE_NANOS : Math.min(LONGEST_PAUSE_NANOS, pause + pause / 2);
@@ -140,9 +143,9 @@ final class CommandExecution {
                 + ", which may have finished or may still be running. Look at the host before trying again.");
     }
 
-    /** Ending an SSH client does not end what it started, so a second command does it, on the host itself. */
+    /** Stops the command and its children with a second command on the host, since killing the SSH client would not. */
     private void endTree(RuntimeException reason) {
-        // Once contact is lost, the process id may have passed to someone else.
+        // Once contact is lost, the process id may have been reused.
         if (!sent || stdout.ended() || !process.isAlive()) {
             return;
         }

@@ -6,7 +6,10 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 
-/** One output stream of the {@link ShellBootstrap}: noise, a marker, the command's output, and a marker again. */
+/**
+ * Separates one output stream of {@link ShellBootstrap} into login noise and the command's output, which is between two
+ * markers.
+ */
 final class DelimitedOutput {
     private static final int NOISE_LIMIT = 4096;
 
@@ -26,8 +29,8 @@ final class DelimitedOutput {
     }
 
     /**
-     * Takes what has arrived, and says whether there was any. It never blocks, so a daemon that inherited the pipe
-     * cannot hold a thread.
+     * Reads what is available, and returns whether there was anything. It never blocks, so a daemon that inherited the
+     * pipe cannot hang the thread.
      */
     boolean poll() throws IOException {
         int available = ended() ? 0 : Math.min(source.available(), buffer.length);

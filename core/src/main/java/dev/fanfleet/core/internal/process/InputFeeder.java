@@ -27,7 +27,10 @@ final class InputFeeder {
         thread.start();
     }
 
-    /** Why the input could not be read. The sink is then left open, so the command cannot take a part for the whole. */
+    /**
+     * Why the input could not be read. The pipe then stays open, so the command cannot mistake partial input for all of
+     * it.
+     */
     Optional<Throwable> failure() {
         return Optional.ofNullable(failure);
     }

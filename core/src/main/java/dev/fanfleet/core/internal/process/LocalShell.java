@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 
 /** Runs commands on this machine. */
 public final class LocalShell implements Shell, Transport {
-    /** A process group of its own lets a time-out reach children whose parent has gone. macOS has no setsid. */
+    /** A separate process group lets a timeout also stop children whose parent has exited. macOS has no setsid. */
     private static final List<String> OWN_GROUP = Stream.of("/usr/bin/setsid", "/bin/setsid")
             .filter(program -> Files.isExecutable(Path.of(program)))
             .limit(1)

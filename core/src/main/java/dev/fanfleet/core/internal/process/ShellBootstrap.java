@@ -5,12 +5,12 @@ import dev.fanfleet.core.internal.text.ShellWords;
 import java.nio.charset.StandardCharsets;
 
 /**
- * How one command reaches {@code sh}, here or on another host.
+ * The protocol by which one command reaches {@code sh}, on this machine or on another host.
  *
  * <p>A fixed bootstrap prints a marker with its process id, reads the command as one line of its input, runs it, and
  * prints the marker again with the exit code. So no login shell parses user text, no locale recodes it, no process
  * listing shows the environment, banners fall outside the markers, and SSH's exit code 255 is not the command's.
- * The bootstrap outlasts a TERM, so that a script which tidies up with {@code kill 0} still has an exit code.
+ * The bootstrap survives SIGTERM, so that a script that cleans up with {@code kill 0} still has an exit code.
  */
 final class ShellBootstrap {
     /** Has no single quote, backslash, "!" or line break, so every shell, csh and fish too, can quote it. */
@@ -46,8 +46,8 @@ final class ShellBootstrap {
     }
 
     /**
-     * Tells a missing program (127) from one that cannot run (126). Left to exec, dash would choose by the last
-     * directory of the PATH that it could not search.
+     * Distinguishes a missing program (127) from one that cannot run (126). Without this, dash's exit code would depend
+     * on the last directory of the PATH that it could not search.
      */
     private static String exitUnlessOnPath(String quotedProgram) {
         return "set -- " + quotedProgram + "; command -v -- \"$1\" >/dev/null || { IFS=:; set -f; for d in $PATH; do"

@@ -2,7 +2,7 @@ package dev.fanfleet.core.internal.process;
 
 import java.util.Arrays;
 
-/** The last so many bytes of a stream. */
+/** Keeps the last {@code limit} bytes of a stream. */
 final class TailBuffer {
     private final int limit;
     private byte[] ring = new byte[0];

@@ -10,7 +10,9 @@ interface Transport {
     /** The local program and arguments that start the bootstrap with this nonce. */
     List<String> bootstrap(String nonce);
 
-    /** Whether what was printed in place of an answer shows a host that is up, but too busy to take the call. */
+    /**
+     * Whether the output printed instead of an answer shows a host that is up, but too busy to accept the connection.
+     */
     default boolean isBusy(String printed) {
         return false;
     }

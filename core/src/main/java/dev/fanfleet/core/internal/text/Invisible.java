@@ -2,7 +2,7 @@ package dev.fanfleet.core.internal.text;
 
 import java.util.regex.Pattern;
 
-/** Characters that come along when text is pasted, and that show as nothing or as a plain space. */
+/** Finds and removes the characters that pasted text often carries, and that display as nothing or as a plain space. */
 public final class Invisible {
     /** Zero-width spaces and joiners, the byte order mark, direction marks, the soft hyphen, and blank fillers. */
     private static final String ZERO_WIDTH = "[\\p{Cf}\\u034F\\u115F\\u1160\\u3164\\uFFA0]";
@@ -11,7 +11,7 @@ public final class Invisible {
     private static final Pattern SPACE = Pattern.compile(ODD_SPACE);
     private static final Pattern ANY = Pattern.compile(ZERO_WIDTH + "|" + ODD_SPACE);
 
-    /** Persian, Indic scripts and emoji spell with the two joiners, and Japanese with the wide space. */
+    /** Kept between letters: Persian, Indic scripts and emoji need the two joiners, and Japanese the wide space. */
     private static final String SPELLING =
             "(?<=[^\\p{ASCII}\\p{Cf}\\p{Z}])[\\u200C\\u200D\\u3000][^\\p{ASCII}\\p{Cf}\\p{Z}]";
 

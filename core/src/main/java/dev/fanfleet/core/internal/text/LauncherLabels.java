@@ -3,7 +3,7 @@ package dev.fanfleet.core.internal.text;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What a launcher adds to a program's output to tell which task or host printed it. */
+/** The prefixes that srun, mpirun, torchrun and pdsh add to output lines to show which task or host printed them. */
 public final class LauncherLabels {
     private static final String TIME =
             "[A-Z][a-z]{2} [A-Z][a-z]{2} [ \\d]?\\d \\d\\d:\\d\\d:\\d\\d \\d{4}|\\d{4}-\\d\\d-\\d\\d [\\d:.]{8,18}";
@@ -23,7 +23,7 @@ public final class LauncherLabels {
 
     private LauncherLabels() {}
 
-    /** The line with a label that is the same on all lines of one task, whatever the time and the stream. */
+    /** Drops the time and stream name from Open MPI's label, so that all lines of one task have the same label. */
     public static String withoutTime(String line) {
         return line.contains("<std") ? OPEN_MPI.matcher(line).replaceAll("$1<stdout>:") : line;
     }

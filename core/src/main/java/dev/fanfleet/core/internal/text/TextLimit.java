@@ -3,9 +3,9 @@ package dev.fanfleet.core.internal.text;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** How much text a parser takes. Measuring copies nothing, so text of any size can be refused. */
+/** The size limits of a parser's input. Checking copies nothing, so it is safe on text of any size. */
 public record TextLimit(int characters, int lines, int lineLength) {
-    /** What these texts together have too much of, such as "more than 50,000 lines". */
+    /** The limit that these texts together exceed, such as "more than 50,000 lines". */
     public Optional<String> excess(String... texts) {
         if (Arrays.stream(texts).mapToLong(String::length).sum() > characters) {
             return Optional.of("more than " + Words.count(characters, "character"));

@@ -2,7 +2,7 @@ package dev.fanfleet.core.internal.time;
 
 import java.time.Duration;
 
-/** The end of a wait. A limit of any length is safe, as it is never added to a clock reading. */
+/** A time limit, counted from a reading of the monotonic clock. The two are never added, so no limit can overflow. */
 public record Deadline(Timekeeper time, Duration limit, long start) {
     public Duration remaining() {
         Duration remaining = limit.minusNanos(time.nanoTime() - start);

@@ -29,10 +29,10 @@ public interface Timekeeper {
         }
     };
 
-    /** The time of day, for stamps. */
+    /** The wall-clock time, for timestamps. */
     Instant now();
 
-    /** A reading that never jumps, for limits. */
+    /** A monotonic clock, for time limits. */
     long nanoTime();
 
     /** Throws {@link OperationInterruptedException}, with the flag set, on an interrupt. */

@@ -1,4 +1,4 @@
-/** Replaceable time, and work that an interrupt must not stop. */
+/** A replaceable clock, the one polling loop, and clean-up on an interrupted thread. */
 @NullMarked
 package dev.fanfleet.core.internal.time;
 

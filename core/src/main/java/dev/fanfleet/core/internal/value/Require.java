@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** Refusals in one form: the field, the rule and the value. */
+/** Argument checks. Each throws an {@link InvalidValueException} that names the field, the rule and the value. */
 public final class Require {
     private static final int LONGEST_TEXT = 1 << 22;
 
@@ -20,7 +20,7 @@ public final class Require {
 
     private Require() {}
 
-    /** The rule reads on from the field's name, as in "must be positive". */
+    /** The rule continues a sentence that starts with the field's name, as in "must be positive". */
     public static void that(boolean holds, String field, Object value, String rule) {
         if (!holds) {
             throw refusal(field, value, rule);
@@ -58,7 +58,7 @@ public final class Require {
         that(isPassable(value), field, value, PASSABLE_RULE);
     }
 
-    /** Passable, and not empty. */
+    /** Like {@link #passable}, and not empty. */
     public static void text(String field, String value) {
         that(!value.isEmpty(), field, value, "must not be empty");
         passable(field, value);
@@ -74,7 +74,7 @@ public final class Require {
                 "must not hold a line break or control character");
     }
 
-    /** A line that names something, and so must be what it looks like. */
+    /** A name or path: one line, with no invisible character and no space at either end. */
     public static void name(String field, String value) {
         atMost(field, value, LONGEST_NAME);
         line(field, value);

@@ -8,7 +8,7 @@ import java.lang.annotation.Target;
 import org.immutables.value.Value;
 
 /**
- * Keeps generated classes package-private, so that no generated name or overload becomes a promise. A public value
+ * Keeps generated classes package-private, so that no generated name or overload becomes public API. A public value
  * therefore has a hand-written {@code Builder} that delegates to the generated one.
  */
 @Target(ElementType.TYPE)

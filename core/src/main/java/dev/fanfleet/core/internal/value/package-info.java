@@ -1,4 +1,4 @@
-/** What immutable values share: their generation style and their refusals. */
+/** What immutable values share: the Immutables style, and argument checks. */
 @NullMarked
 package dev.fanfleet.core.internal.value;
 

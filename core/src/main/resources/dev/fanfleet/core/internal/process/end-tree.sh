@@ -1,5 +1,5 @@
 #!/bin/sh
-# Ends process $1, its process group and all that descends from them. Fails if any of them survives.
+# Stops process $1, its process group and all their descendants. Fails if any of them survives.
 
 members() {
   ps -A -o pid= -o ppid= -o pgid= 2>/dev/null | awk -v root="$1" '

@@ -8,7 +8,7 @@ import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.function.Predicate;
 
-/** The faults in force. The first rule that strikes wins. */
+/** The injected faults. The first rule that matches is applied. */
 public final class ActiveFaults {
     private final List<Armed> armed = new ArrayList<>();
     private final Random random;

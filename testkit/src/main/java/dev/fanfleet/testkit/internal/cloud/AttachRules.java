@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Everything that can stand in the way of an attachment. */
+/** The service's rules for accepting an attach request. */
 record AttachRules(CloudModel cloud, VolumeModel volume, InstanceModel instance, AttachOptions options) {
     static final int VOLUMES_PER_INSTANCE = 32;
     static final List<String> DEVICE_PATHS = Stream.concat(

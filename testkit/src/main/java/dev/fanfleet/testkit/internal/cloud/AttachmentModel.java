@@ -6,7 +6,7 @@ import java.time.Instant;
 import java.util.UUID;
 import java.util.stream.IntStream;
 
-/** The tie between one volume and one instance. */
+/** A simulated attachment of one volume to one instance. */
 final class AttachmentModel extends ResourceModel {
     private static final int ISCSI_PORT = 3260;
     private static final int EXTRA_PATHS = 4;
@@ -25,7 +25,7 @@ final class AttachmentModel extends ResourceModel {
         this.instance = instance;
         this.options = options;
         this.portal = 2 + instance.attachments.size() % 250;
-        // The service gives a single path, without complaint, when any of these is missing.
+        // If any of these is missing, the service silently gives a single path.
         this.multipath = volume.isUltraHighPerformance()
                 && instance.isMultipathCapable()
                 && options.device().isPresent()
@@ -86,7 +86,7 @@ final class AttachmentModel extends ResourceModel {
         return target(json, 0);
     }
 
-    /** The addresses are on loopback, so that a test that forgets to stand in for iSCSI reaches no other host. */
+    /** Uses loopback addresses, so that a test that does not fake iSCSI reaches no other host. */
     private JsonObject target(JsonObject json, int path) {
         return json.put("iqn", "iqn.2015-12.com.oracleiaas:" + uuid(id))
                 .put("ipv4", "127.254." + (2 + path) + "." + portal)

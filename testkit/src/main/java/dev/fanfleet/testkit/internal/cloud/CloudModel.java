@@ -18,7 +18,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 
-/** All simulated state. Not thread-safe: the service lets one caller in at a time. */
+/** All simulated state. Not thread-safe: {@code RestService} admits one caller at a time. */
 public final class CloudModel {
     public final SimulatorSettings settings = new SimulatorSettings();
     public final VolumeApi volumes = new VolumeApi(this, settings);
@@ -126,7 +126,7 @@ public final class CloudModel {
                 : ServiceError.conflict(message);
     }
 
-    /** Starts a transition, which comes to nothing if the resource leaves its present state meanwhile. */
+    /** Starts a transition. It has no effect if the resource changes state in the meantime. */
     void begin(Transition transition, ResourceModel resource, Runnable success, Runnable failure) {
         String from = resource.state();
         begin(transition, resource, () -> resource.is(from), success, failure);

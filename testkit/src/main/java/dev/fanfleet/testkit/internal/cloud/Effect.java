@@ -3,7 +3,7 @@ package dev.fanfleet.testkit.internal.cloud;
 import dev.fanfleet.testkit.Transition;
 import java.time.Duration;
 
-/** What a fault does when it strikes. */
+/** What an injected fault does. */
 public sealed interface Effect {
     /** The request is refused, before or after it has done its work. */
     record Refuse(int status, String code, String message, boolean tookEffect) implements Effect {}

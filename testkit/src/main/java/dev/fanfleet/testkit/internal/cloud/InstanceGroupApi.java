@@ -66,7 +66,7 @@ public final class InstanceGroupApi {
                 .of(members, member -> member.compartmentId.equals(compartment), InstanceGroupApi::summary);
     }
 
-    /** A member's state is a free string in another field, and in another case, than an instance's. */
+    /** Unlike an instance, a group member has its state in the field "state", and capitalized, as in "Running". */
     private static JsonObject summary(InstanceModel instance) {
         String state = instance.state();
         return instance.commonJson()

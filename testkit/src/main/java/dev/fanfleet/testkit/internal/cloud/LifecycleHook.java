@@ -1,6 +1,6 @@
 package dev.fanfleet.testkit.internal.cloud;
 
-/** The moments at which a test can act, for example to put a real device behind an attachment. */
+/** The events on which a test can register a callback, for example to put a real device behind an attachment. */
 public enum LifecycleHook {
     VOLUME_CREATED,
     VOLUME_DELETED,

@@ -13,13 +13,13 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** Cuts one page out of a list. The token counts the candidates already passed, so a page costs only its own length. */
+/** Returns one page of a list. The page token is a position in the list, so earlier pages need not be scanned again. */
 public record Paginator(CloudModel cloud, ParsedRequest call) {
     private static final int DEFAULT_LIMIT = 100;
     private static final int LARGEST_LIMIT = 1000;
     private static final String TOKEN_PREFIX = "page-";
 
-    /** A page of resources as lists see them, which may be some time ago. */
+    /** A page of resources, in the state that they had {@code listLag} ago. */
     <T extends ResourceModel> Response ofResources(List<T> candidates, Predicate<T> filter) {
         Instant asOf = cloud.now().minus(cloud.settings.listLag);
         return cut(
@@ -54,7 +54,7 @@ public record Paginator(CloudModel cloud, ParsedRequest call) {
         return next < candidates.size() ? page.with("opc-next-page", TOKEN_PREFIX + next) : page;
     }
 
-    /** A page with nothing on it, which leads to the one that was asked for. */
+    /** An empty page, whose next-page token leads to the page that was asked for. */
     public static Response empty(ParsedRequest call) {
         return Response.ok("[]").with("opc-next-page", call.query("page").orElse(TOKEN_PREFIX + 0));
     }

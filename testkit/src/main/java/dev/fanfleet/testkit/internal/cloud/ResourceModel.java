@@ -58,7 +58,7 @@ public abstract class ResourceModel {
         return preexisting;
     }
 
-    /** Whether this is the resource named, or hangs on it. */
+    /** Whether the id is this resource's, or that of a resource or compartment that it belongs to. */
     public boolean concerns(String other) {
         return id.equals(other) || compartmentId.equals(other);
     }
@@ -68,7 +68,7 @@ public abstract class ResourceModel {
         return Response.ok(write(state())).with("etag", etag());
     }
 
-    /** Everything that a test may ask about it. */
+    /** Its JSON, plus any fields that only a test can read. */
     public JsonObject snapshot() {
         return toJson();
     }
@@ -96,7 +96,7 @@ public abstract class ResourceModel {
         touch();
     }
 
-    /** Marks it as having been in its present state all along, so that no list lags behind it. */
+    /** Marks it as set up by the test. It has then always had its present state, so list lag does not affect it. */
     void markPreexisting() {
         StateChange present = new StateChange(Instant.MIN, state());
         history.clear();
@@ -114,7 +114,7 @@ public abstract class ResourceModel {
         return Optional.empty();
     }
 
-    /** Its JSON, showing this state. Kept between changes, since clients poll long lists in which little has moved. */
+    /** Its JSON with this state. The text is cached until the next change, because clients poll long lists. */
     String write(String shownState) {
         if (!is(shownState)) {
             return toJson().put("lifecycleState", shownState).toString();
@@ -125,7 +125,7 @@ public abstract class ResourceModel {
         return written;
     }
 
-    /** Must follow every change that a client could see. */
+    /** Updates the etag and drops the cached JSON. Call it after every change that a client could see. */
     void touch() {
         version++;
         written = null;

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 
-/** Makes a repeated creation return what the first one made. */
+/** Implements {@code opc-retry-token}: a repeated create request returns the resource that the first one created. */
 public final class RetryTokens {
     private static final Duration LIFETIME = Duration.ofHours(24);
     private static final int LONGEST = 64;

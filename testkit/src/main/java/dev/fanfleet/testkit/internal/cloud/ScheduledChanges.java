@@ -7,7 +7,9 @@ import java.util.Comparator;
 import java.util.PriorityQueue;
 import java.util.Queue;
 
-/** Changes that are due later. No thread runs them: whoever looks next catches up with the clock first. */
+/**
+ * State changes that are due later. No thread runs them: each access to the simulator first applies those that are due.
+ */
 final class ScheduledChanges {
     private record Due(Instant time, long order, Runnable change) {}
 
@@ -22,7 +24,10 @@ final class ScheduledChanges {
         this.now = clock.instant();
     }
 
-    /** While a change runs, the time at which it was due, so that those it schedules are not late. */
+    /**
+     * The current time. While a change runs, this is the time at which it was due, so that follow-up changes are not
+     * late.
+     */
     Instant now() {
         return now;
     }

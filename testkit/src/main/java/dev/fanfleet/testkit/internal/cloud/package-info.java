@@ -1,4 +1,4 @@
-/** The simulated resources and the rules that govern them. */
+/** The simulated resources, the service's rules for them, and injected faults. */
 @NullMarked
 package dev.fanfleet.testkit.internal.cloud;
 

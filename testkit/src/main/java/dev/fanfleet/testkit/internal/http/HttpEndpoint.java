@@ -17,7 +17,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Serves the service over HTTP on a free loopback port. */
+/** Serves the simulated REST API over HTTP on a free loopback port. */
 public final class HttpEndpoint implements AutoCloseable {
     private static final String LOOPBACK = "127.0.0.1";
     private static final int ACCEPT_QUEUE = 2048;

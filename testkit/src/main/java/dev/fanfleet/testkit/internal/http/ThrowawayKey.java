@@ -18,7 +18,7 @@ import java.util.List;
 final class ThrowawayKey implements AutoCloseable {
     private static final String USER = "ocid1.user.oc1..simulated";
 
-    /** One for the JVM, because making a key takes longer than most tests. It opens nothing but simulators. */
+    /** One key for the whole JVM, because generating it takes longer than most tests. Only simulators accept it. */
     private static final KeyPair KEYS = generate();
 
     private final Path configFile;

@@ -1,4 +1,4 @@
-/** The service on a loopback port, behind request signatures. */
+/** The HTTP server on a loopback port, and the check of request signatures. */
 @NullMarked
 package dev.fanfleet.testkit.internal.http;
 

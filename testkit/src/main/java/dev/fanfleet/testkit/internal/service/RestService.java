@@ -41,7 +41,7 @@ public final class RestService {
         return request(new Request(method, target, headers, body), Optional.empty());
     }
 
-    /** Answers a request, or only logs it and gives the rejection, if the transport has one. */
+    /** Answers and logs a request. If the HTTP layer has already rejected it, the answer is that rejection. */
     public Response request(Request request, Optional<ServiceError> rejection) {
         Matcher path = PATH.matcher(request.path());
         Optional<ApiOperation> operation = path.matches() ? ApiOperation.at(route(request, path)) : Optional.empty();
@@ -54,7 +54,9 @@ public final class RestService {
         });
     }
 
-    /** Runs an action on the state as of now. A callback may call this again, and then sees time stand still. */
+    /**
+     * Brings the state up to the clock and runs an action on it. If a callback calls this again, time does not advance.
+     */
     public synchronized <T> T with(Function<CloudModel, T> action) {
         if (entered) {
             return action.apply(cloud);

@@ -1,4 +1,4 @@
-/** The REST API over the simulated resources, free of any transport. */
+/** The REST API as plain method calls: routing, rate limit, injected errors and the request log. */
 @NullMarked
 package dev.fanfleet.testkit.internal.service;
 

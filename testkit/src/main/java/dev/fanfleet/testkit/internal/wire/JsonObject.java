@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A JSON object. Reading a field of the wrong type is the caller's mistake, so it is refused as the service would. */
+/** A JSON object. Reading a field that has the wrong type throws the error that the service would give the client. */
 public final class JsonObject {
     private final Map<String, Object> fields = new LinkedHashMap<>();
 

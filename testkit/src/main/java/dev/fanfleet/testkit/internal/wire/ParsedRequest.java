@@ -4,7 +4,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A request taken apart: the id in its path, if any, its query and its body. */
+/** A request with the resource id from its path (or an empty string) and its decoded query. */
 public record ParsedRequest(Request request, String id, Map<String, String> query) {
     public JsonObject body() {
         return JsonObject.parse(request.body());

@@ -42,7 +42,10 @@ public final class DaemonChecks {
                 DaemonChecks::fabric);
     }
 
-    /** A GB200 rack runs the manager on its switches, so on a host without NVSwitches only the GPUs' word counts. */
+    /**
+     * A GB200 rack runs the manager on its switches, so a host without NVSwitches is judged only by what its GPUs
+     * report.
+     */
     private static Verdict fabric(ProbeFields fields) {
         List<String> states = fields.all("fabric").stream()
                 .filter(state -> !state.isBlank() && !state.matches("\\[?(N/A|Not Supported).*"))
@@ -55,7 +58,7 @@ public final class DaemonChecks {
             Verdict verdict = Verdict.fail("the fabric is " + String.join("; ", bad));
             return fields.has("nvswitch") && !fields.has("running")
                     ? verdict.withRemedy("systemctl enable --now nvidia-fabricmanager")
-                    : verdict.withAdvice("Read the fabric manager's log, and see that its version is the driver's.");
+                    : verdict.withAdvice("Read the fabric manager's log, and check that its version is the driver's.");
         }
         Verdict up = Verdict.pass("the fabric is up");
         if (!fields.has("nvswitch")) {
@@ -64,7 +67,7 @@ public final class DaemonChecks {
         if (states.isEmpty()) {
             return daemon(fields, "nvidia-fabricmanager", Verdict::fail);
         }
-        // The GPUs go on reporting a fabric that came up, after its manager has stopped.
+        // The GPUs keep reporting the fabric as up after its manager has stopped.
         Verdict manager = daemon(fields, "nvidia-fabricmanager", fields.has("running") ? Verdict::warn : Verdict::fail);
         return manager.status() == Status.PASS ? up : manager;
     }

@@ -30,7 +30,7 @@ public final class DeviceChecks {
             "End the jobs on the host. Then do what the driver asks: nvidia-smi --gpu-reset, or a reboot.";
 
     private static final Verdict NO_ANSWER = Verdict.couldNotCheck("no device answers");
-    private static final Verdict NOT_REPORTED = Verdict.couldNotCheck("the tool did not tell");
+    private static final Verdict NOT_REPORTED = Verdict.couldNotCheck("the tool did not report it");
 
     private DeviceChecks() {}
 
@@ -50,7 +50,7 @@ public final class DeviceChecks {
                     List<String> unlisted = devices.unlisted();
                     if (!unlisted.isEmpty()) {
                         return Verdict.warn(String.join("; ", unlisted))
-                                .withAdvice("Unless the others are kept from this shell on purpose, they are lost. "
+                                .withAdvice("Unless the others are hidden from this shell on purpose, they are lost. "
                                         + LOST);
                     }
                     return devices.cards().isEmpty()
@@ -138,7 +138,8 @@ public final class DeviceChecks {
                     .filter(mode -> !mode.equalsIgnoreCase(wanted))
                     .toList();
             if (!others.isEmpty()) {
-                // By name: the number 1, which older runbooks give, means the retired thread mode.
+                // The mode is given by name. The number 1, which older runbooks use, means the removed exclusive-thread
+                // mode.
                 return Verdict.fail(String.join(" or ", new TreeSet<>(others)) + " on " + others.size() + " of "
                                 + Words.count(cards.size(), "GPU"))
                         .withRemedy("nvidia-smi -c " + wanted.toUpperCase(Locale.ROOT) + " # until the next reboot");

@@ -20,7 +20,10 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** One host's answer to the probe that all device checks share, so that the vendors' tools run once. */
+/**
+ * Builds inventories from one host's output of the device probe. All device checks share that probe, so the tools run
+ * once.
+ */
 record DeviceProbeReader(ProbeFields fields) {
     static final ProbeScript SCRIPT = new ProbeScript(DeviceProbeReader.class, "devices.sh");
     static final Probe PROBE = SCRIPT.call(
@@ -77,7 +80,7 @@ record DeviceProbeReader(ProbeFields fields) {
         return inventory.putInheritedEnvironment(masks).build();
     }
 
-    /** What the tools and the bus say is out of order. */
+    /** The faults that the vendors' tools and the PCI bus show. */
     List<String> faults() {
         List<String> faults = new ArrayList<>();
         fields.all("fallen").forEach(address -> faults.add("the device at " + address + " has fallen off the bus"));
@@ -85,7 +88,7 @@ record DeviceProbeReader(ProbeFields fields) {
             try {
                 Inventory inventory = inventory(vendor);
                 inventory.faults().forEach(fault -> faults.add(fault.toString()));
-                // The tools also fail for having no device, which is a fault only if the bus shows some.
+                // The tools also fail when there is no device. That is a fault only if the PCI bus shows one.
                 boolean expected =
                         !inventory.cards().isEmpty() || fields.all("on-bus").contains(vendor.name());
                 if (inventory.faults().isEmpty() && expected) {
@@ -99,7 +102,10 @@ record DeviceProbeReader(ProbeFields fields) {
         return faults;
     }
 
-    /** A card that failed to start is left out by its tool in silence. So is one that a job was not granted. */
+    /**
+     * The vendors whose tool lists fewer cards than the PCI bus has. A tool silently omits a card that failed to start,
+     * but also one that a job was not granted, so this is skipped when a device variable is set.
+     */
     List<String> unlisted() {
         if (fields.has("mask")) {
             return List.of();

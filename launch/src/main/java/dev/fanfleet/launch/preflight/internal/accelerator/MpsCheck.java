@@ -19,7 +19,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The GPUs can do what the settings ask, and a private daemon could start or the site's daemons answer. */
+/**
+ * Checks that the GPUs support the MPS settings, and that a private daemon could start or the site's daemons answer.
+ */
 public record MpsCheck(Mps mps) {
     public Check check() {
         String wanted = mps.sitePipeDirectory()
@@ -57,7 +59,7 @@ public record MpsCheck(Mps mps) {
         }
         return gpus.stream().allMatch(gpu -> gpu.computeCapability().isPresent())
                 ? Verdict.pass("ready")
-                : Verdict.couldNotCheck("nvidia-smi did not tell the compute capability");
+                : Verdict.couldNotCheck("nvidia-smi did not report the compute capability");
     }
 
     private Probe probe(List<Accelerator> gpus) {

@@ -39,7 +39,7 @@ public record OldPackagesCheck(String cuda, String driver) {
             if (old.isEmpty()) {
                 return Verdict.pass("none");
             }
-            // Advice and not a remedy: a package manager also removes whatever depends on them.
+            // This is advice instead of a remedy, because the package manager also removes whatever depends on them.
             return Verdict.fail(old.size() == 1 ? old.get(0) : old.get(0) + " and " + (old.size() - 1) + " more")
                     .withAdvice("Run this, and read what else it would remove: "
                             + fields.find("manager").orElse("yum") + " remove " + ShellWords.join(old));

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** The checks of one directory that each host answers alone. Their remedies work in any order. */
+/** The checks of one directory that need no comparison between hosts. Their remedies work in any order. */
 public record DirectoryChecks(String path) {
     static final ProbeScript SCRIPT = new ProbeScript(DirectoryChecks.class, "directories.sh");
 
@@ -115,7 +115,10 @@ public record DirectoryChecks(String path) {
                         : Verdict.fail(how).withAdvice("Move away the file that is in the directory's place."));
     }
 
-    /** Made under a forgotten mount, the directory would lie on the wrong disk and pass from then on. */
+    /**
+     * If a file system is merely not mounted, mkdir would put the directory on the wrong disk, and the check would then
+     * pass.
+     */
     private Verdict missing(ProbeFields fields, List<String> afterCreating) {
         return unmountedFstabEntry("missing", fields)
                 .orElseGet(() -> Verdict.fail("missing")

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** A dataset is where its {@link Mount} says, by the rule that the type itself gives. */
+/** Checks that a dataset is present, as {@link Mount} defines it. */
 public final class MountChecks {
     private MountChecks() {}
 
@@ -22,7 +22,7 @@ public final class MountChecks {
     public static Check presentAndReadOnly(Mount mount) {
         return check(mount, "present and read-only", fields -> {
             if (!fields.has("options")) {
-                return Verdict.couldNotCheck("findmnt did not tell how it is mounted");
+                return Verdict.couldNotCheck("findmnt did not report the mount options");
             }
             String remount = "mount -o remount,ro " + ShellWords.quote(mount.path());
             return List.of(fields.get("options").split(",", -1)).contains("ro")

@@ -23,7 +23,7 @@ import java.util.UUID;
 public record SharedDirectoryCheck(String path) {
     /** Every host lists all files but opens only a few, or a thousand hosts would open a million. */
     private static final int FILES_READ = 4;
-    /** So many hosts remove all files, in case a writer has died. The others remove their own. */
+    /** This many hosts remove all probe files, in case a writer has died. The others remove only their own. */
     private static final int SWEEPERS = 3;
 
     public SharedDirectoryCheck {

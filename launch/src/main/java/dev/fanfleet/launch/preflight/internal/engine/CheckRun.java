@@ -24,8 +24,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One check during one run. Its code is a coroutine: it has a thread, but computes only while the coordinator waits
- * in {@link #advance}, and hands control back by asking for a probe or by ending.
+ * The state of one check during one run. The check works like a coroutine: it has its own thread, but runs only while
+ * {@link ProbeScheduler} waits in {@link #advance}, and gives control back by asking for a probe or by ending.
  */
 public final class CheckRun {
     private static final Logger log = LoggerFactory.getLogger(CheckRun.class);
@@ -86,7 +86,7 @@ public final class CheckRun {
         cleanUps.add(probes);
     }
 
-    /** Lets the check compute, and gives its next request; none if it has ended. */
+    /** Resumes the check, and returns the probes that it asks for next; empty if it has ended. */
     Optional<Map<String, Probe>> advance(HostPool.Replies lastRound, Duration limit) {
         if (thread.getState() == Thread.State.NEW) {
             thread.start();
@@ -96,7 +96,7 @@ public final class CheckRun {
         try {
             Optional<Map<String, Probe>> request = requests.poll(limit.toNanos(), TimeUnit.NANOSECONDS);
             if (request == null) {
-                abort("the check computed for more than " + Words.duration(limit));
+                abort("the check's own code ran for more than " + Words.duration(limit));
                 thread.interrupt();
                 return Optional.empty();
             }
@@ -109,7 +109,7 @@ public final class CheckRun {
     private void compute(Consumer<CheckRun> body) {
         try {
             body.accept(this);
-        } catch (Throwable e) { // even a failed assertion in one check must not cost the others
+        } catch (Throwable e) { // even a failed assertion in one check must not stop the others
             log.debug("A check threw", e);
             abort(reason(e));
         } finally {
@@ -117,7 +117,7 @@ public final class CheckRun {
         }
     }
 
-    /** The library's own errors explain themselves; of any other the type matters too. */
+    /** The reason to report. Fanfleet's own errors have a complete message; any other also needs its type. */
     public static String reason(Throwable error) {
         return error instanceof FanfleetException ? String.valueOf(error.getMessage()) : "the check threw " + error;
     }
@@ -148,7 +148,7 @@ public final class CheckRun {
         }));
     }
 
-    /** A check that broke down halfway may have passed hosts too early, so none of its passes stands. */
+    /** The final verdict. If the check was aborted, its passes may be premature, so they become "could not check". */
     public synchronized Verdict verdict(CheckedHost host) {
         Verdict verdict = verdicts.get(host.name());
         if (abort != null) {

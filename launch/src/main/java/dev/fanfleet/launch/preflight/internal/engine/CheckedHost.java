@@ -16,9 +16,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** One host during one run, and what its round trips have shown. One thread at a time speaks to it. */
+/** One host during one run: whether it answers, and its clock offset. Only one thread at a time sends it commands. */
 public final class CheckedHost {
-    /** What a check is told of a host that was lost; the reason is in the host's own finding. */
+    /** The result of every check on a host that stopped answering. The "reachable" finding has the reason. */
     public static final String SILENT = "the host did not answer";
 
     private static final Pattern ADDRESS =

@@ -4,7 +4,7 @@ package dev.fanfleet.launch.preflight.internal.engine;
 public record ClockOffset(long least, long most) {
     static final ClockOffset UNKNOWN = new ClockOffset(Long.MIN_VALUE / 4, Long.MAX_VALUE / 4);
 
-    /** Bounds that contradict each other mean that a clock was set in between, so the later ones stand. */
+    /** Intersects the bounds. If they contradict each other, a clock was set in between, and the later bounds count. */
     ClockOffset narrowedBy(ClockOffset later) {
         ClockOffset both = new ClockOffset(Math.max(least, later.least), Math.min(most, later.most));
         return both.least <= both.most ? both : later;

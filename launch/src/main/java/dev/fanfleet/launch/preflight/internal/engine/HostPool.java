@@ -17,7 +17,10 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** All hosts of a run. A round asks each of them once, from a bounded number of threads that end with the round. */
+/**
+ * The hosts of a run. Each round sends one command to each host, from a bounded number of threads that end with the
+ * round.
+ */
 public record HostPool(List<CheckedHost> hosts, int parallelism, Duration probeTimeLimit, Events events) {
     private static final String STEP = "preflight";
 

@@ -15,13 +15,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** The probes of one round for one host, as one command. {@code batch.sh} describes the exchange. */
+/** All probes of one round for one host, as one command. {@code batch.sh} describes the input and output format. */
 record ProbeBatch(List<Probe> probes, Duration probeTimeLimit) {
     private static final String SCRIPT = Resources.text(ProbeBatch.class, "batch.sh");
     private static final Duration TRANSPORT_ALLOWANCE = Duration.ofSeconds(20);
     private static final int FIELDS_PER_PROBE = 3;
 
-    /** The times are the host's own, in milliseconds. */
+    /** The times are from the host's clock, in milliseconds. */
     record Reply(Map<Probe, ProbeResult> answers, long began, long ended) {}
 
     Command command() {

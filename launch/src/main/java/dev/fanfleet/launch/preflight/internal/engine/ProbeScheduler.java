@@ -7,7 +7,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The coordinator: collects the next probe of every check, asks the hosts once, and repeats until all have ended. */
+/**
+ * Drives all checks: collects the next probe of each, runs them in one round, and repeats until all checks have ended.
+ */
 public record ProbeScheduler(HostPool pool, Duration checkTimeLimit) {
     public void run(List<CheckRun> checks) {
         try {

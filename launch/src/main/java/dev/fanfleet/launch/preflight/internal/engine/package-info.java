@@ -1,4 +1,4 @@
-/** Runs checks in step, so that all their probes reach a host in one command. */
+/** Runs the checks in rounds, so that all probes of a round reach a host in one command. */
 @NullMarked
 package dev.fanfleet.launch.preflight.internal.engine;
 

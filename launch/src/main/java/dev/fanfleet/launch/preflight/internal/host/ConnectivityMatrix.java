@@ -13,12 +13,15 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Who could connect to whom. A port that nobody reached is its host's fault; one that others reached is the caller's. */
+/**
+ * Records which host could connect to which port. If no host reached a port, the target is at fault. If others reached
+ * it, the host that could not is at fault.
+ */
 final class ConnectivityMatrix {
     private static final String OPEN = "open";
     private static final String REFUSED = "Connection refused";
 
-    /** The resolver's words, in glibc and in musl. */
+    /** The errors for an unresolvable name, in glibc and in musl. */
     private static final Pattern UNRESOLVED = Pattern.compile(
             "Name or service not known|.*name resolution|No address associated.*|Name does not resolve|Try again");
 
@@ -60,9 +63,9 @@ final class ConnectivityMatrix {
             return Verdict.couldNotCheck("other hosts cannot resolve its name; use putAddress");
         }
         Verdict verdict = Verdict.fail(list(closed) + " closed (" + String.join(", ", how) + ")");
-        // A refusal got past firewalld, which drops a packet or answers "No route to host".
+        // "Connection refused" is not firewalld's doing: it drops the packet or answers "No route to host".
         if (!listener.has("firewall") || how.equals(Set.of(REFUSED))) {
-            return verdict.withAdvice("Allow the ports in the host's firewall and the network's rules, and see that"
+            return verdict.withAdvice("Allow the ports in the host's firewall and the network's rules, and check that"
                     + " no service holds them on loopback alone.");
         }
         String options =
@@ -93,7 +96,7 @@ final class ConnectivityMatrix {
         return outcomes.getOrDefault(endpoint, Set.of()).contains(OPEN);
     }
 
-    /** A port that is in use has a listener too, though not ours. */
+    /** Whether anything listened on the port: our listener, or a service that already had the port. */
     private static boolean listenedOn(int port, ProbeFields listener) {
         return listener.all("refused").stream()
                 .noneMatch(line -> line.startsWith(port + " ") && !line.contains("in use"));

@@ -22,8 +22,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Opens the ports on the targets, unless a service holds them already, and has other hosts connect. No targets means
- * all hosts. Only addresses that the caller gave are ever contacted.
+ * Listens on the ports of the target hosts, unless a service already does, and has other hosts connect. An empty list
+ * of targets means all hosts. Only addresses that the caller gave are ever contacted.
  */
 public record PortCheck(List<String> targets, List<Integer> ports) {
     private static final ProbeScript SCRIPT = new ProbeScript(PortCheck.class, "ports.sh");
@@ -84,7 +84,8 @@ public record PortCheck(List<String> targets, List<Integer> ports) {
     }
 
     private static boolean addressable(Inspection inspection, String host, Map<String, Long> uses) {
-        // A tunnel's loopback address leads every host to itself, and a gateway's all to one host. Both would pass.
+        // With a loopback address each host would connect to itself, and with a shared one all to one host. Both would
+        // pass.
         String address = inspection.address(host);
         boolean addressable = CheckedHost.isAddress(address)
                 && !LOOPBACK.matcher(address).matches()

@@ -51,22 +51,25 @@ public record SameUserCheck(String user) {
             return verdict.withAdvice("Create the user on every host, with one UID and GID.");
         }
         if (!model.get().has("local")) {
-            // A local account would hide the directory's once that answers again.
+            // A local account would shadow the directory service's account once that service works again.
             return verdict.withAdvice(
-                    "The other hosts have the user from a directory service. Mend this host's link to it.");
+                    "The other hosts have the user from a directory service. Fix this host's connection to it.");
         }
         Ids ids = ids(model.get());
         String name = ShellWords.quote(user);
         String group =
                 ShellWords.quote(model.get().find("group").filter(Users::isName).orElse(user));
-        // Where the number is another group's, groupadd fails, and the user does not get that group's rights.
+        // If another group has this GID, groupadd fails, so the user does not get that group's rights.
         return verdict.withRemedy(
                 "[ \"$(getent group " + ids.gid() + " | cut -d: -f1)\" = " + group + " ] || groupadd -g " + ids.gid()
                         + " " + group,
                 "id " + name + " >/dev/null 2>&1 || useradd -m -u " + ids.uid() + " -g " + ids.gid() + " " + name);
     }
 
-    /** Advice and not a remedy: a new number orphans the user's files, and may collide with another account. */
+    /**
+     * Gives advice instead of a remedy, because a new UID orphans the user's files and may collide with another
+     * account.
+     */
     private static Verdict renumber(Verdict verdict, ProbeFields fields, Optional<ProbeFields> model) {
         if (verdict.status() == Status.PASS) {
             return verdict;

@@ -63,7 +63,7 @@ public final class SystemChecks {
             }
             return packages.equals(missing)
                     ? verdict
-                    : verdict.withAdvice("Install " + String.join(", ", missing) + ", or mend the PATH.");
+                    : verdict.withAdvice("Install " + String.join(", ", missing) + ", or fix the PATH.");
         });
     }
 

@@ -18,7 +18,7 @@ public record Ulimit(String title, String flag, String item, String unit) {
 
     public static final long UNLIMITED = Long.MAX_VALUE;
 
-    /** The soft limit never passes the hard one, so holding it to the minimum holds both. */
+    /** Only the soft limit is compared with the minimum, because it cannot exceed the hard limit. */
     public Check atLeast(String user, long minimum) {
         Require.positive("minimum", minimum);
         String wanted = minimum == UNLIMITED ? "unlimited" : "at least " + shown(minimum);
@@ -49,7 +49,7 @@ public record Ulimit(String title, String flag, String item, String unit) {
         // A hard limit that is high enough already must not be lowered.
         String lines =
                 ShellWords.join(List.of(line(user, "soft", minimum), line(user, "hard", Math.max(hard, minimum))));
-        // The last file by name wins: this one follows the site's, and any of ours that asks for less.
+        // The last file in name order wins. This name sorts after the site's files, and after ours with lower limits.
         String rank = minimum == UNLIMITED ? "unlimited" : String.format(Locale.ROOT, "%012d", minimum);
         String file = "/etc/security/limits.d/zzz-fanfleet-" + user + "-" + item + "-" + rank + ".conf";
         return verdict.withRemedy("printf '%s\\n' " + lines + " >" + ShellWords.quote(file) + " # from the next login");

@@ -18,7 +18,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The prerequisites that only IBM Watson Machine Learning Accelerator has. */
+/** The prerequisites of IBM Watson Machine Learning Accelerator. */
 public final class WmlChecks {
     private static final ProbeScript SCRIPT = new ProbeScript(WmlChecks.class, "wml-accelerator.sh");
     private static final String RULES = "/etc/udev/rules.d/40-redhat.rules";

@@ -1,4 +1,4 @@
-/** Checks of one host's system and accounts. */
+/** Checks of the hosts' system, accounts, limits and ports. */
 @NullMarked
 package dev.fanfleet.launch.preflight.internal.host;
 

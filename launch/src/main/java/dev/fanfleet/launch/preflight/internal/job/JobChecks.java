@@ -21,7 +21,9 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
-/** Checks that look at a host as a job would: from its directory, with its PATH and its modules. Empty means unset. */
+/**
+ * Checks that run as the job would: in its directory, with its PATH and its modules. An empty value means "not set".
+ */
 public record JobChecks(String directory, String path, List<String> modules) {
     public static final JobChecks BARE = new JobChecks("", "", List.of());
 
@@ -89,7 +91,7 @@ public record JobChecks(String directory, String path, List<String> modules) {
         return ProbeScript.check("container", runtime + " with " + image, call("container", arguments), fields -> {
             if (fields.has("missing") || fields.has("broken")) {
                 return Verdict.fail(fields.find("broken").orElseGet(() -> "no " + fields.get("missing")))
-                        .withAdvice("Install or start the runtime, or name the module that brings it.");
+                        .withAdvice("Install or start the runtime, or name the module that provides it.");
             }
             if (fields.has("unreadable")) {
                 return Verdict.fail("cannot read " + String.join(", ", fields.all("unreadable")))
@@ -100,13 +102,15 @@ public record JobChecks(String directory, String path, List<String> modules) {
                         .withRemedy("docker pull " + ShellWords.quote(image));
             }
             return remote && !docker
-                    ? Verdict.warn("the runtime is present, but the image is in a registry, which was not asked")
+                    ? Verdict.warn("the runtime is present, but the image is in a registry, which was not contacted")
                             .withAdvice("Pull the image to a shared file first, or every node will pull it.")
                     : Verdict.pass("present");
         });
     }
 
-    /** A launcher makes a missing working directory, so the deepest part of it that any host has is what gets checked. */
+    /**
+     * Checks the deepest part of the directory that exists on any host, because a launcher creates the missing parts.
+     */
     static Check ofWorkingDirectory(String directory, Function<String, Check> check) {
         Check whole = check.apply(directory);
         return new NamedCheck(

@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** What one launch needs of its hosts, and nothing else. */
+/** The checks for exactly what one launch needs of its hosts. */
 public final class LaunchProfile {
     /** MUNGE refuses a credential that is older than 300 seconds. */
     private static final Duration CLOCK_SKEW = Duration.ofMinutes(1);
@@ -35,7 +35,7 @@ public final class LaunchProfile {
                     .ifPresent(
                             directory -> checks.add(JobChecks.ofWorkingDirectory(directory, Checks::sharedDirectory)));
             checks.addAll(List.of(Checks.sameUser(), Checks.clockSkew(CLOCK_SKEW)));
-            // Only RDMA needs the memory, and mixed drivers often work, so neither stops a job.
+            // Only RDMA needs locked memory, and mixed drivers often work, so both are only warnings.
             devices.ifPresent(selector -> checks.addAll(List.of(
                     Checks.sameDriver().advisory(),
                     Checks.unlimitedLockedMemory().advisory())));
@@ -55,12 +55,15 @@ public final class LaunchProfile {
                 .map(job::container)
                 .orElseGet(() -> job.program(
                         launch.usesTorchrun() ? "torchrun" : launch.command().get(0)));
-        // Set-up lines may change anything, so they are never run; they may also be what brings the program.
+        // Set-up lines are never run, since they can change anything. They may install the program, so only warn.
         checks.add(launch.setupLines().isEmpty() ? runnable : runnable.advisory());
         return checks;
     }
 
-    /** Leaves out the model, which on Slurm is the site's own name for a type, and what changes from minute to minute. */
+    /**
+     * The devices for one node. It omits the model, which on Slurm is the site's own type name, and criteria about
+     * current load.
+     */
     private static Optional<DeviceSelector> perNode(Launch launch) {
         int tasks = launch.devices().isPresent() ? 1 : launch.tasksPerNode();
         return launch.devices().or(launch::devicesPerTask).map(wanted -> {

@@ -1,4 +1,4 @@
-/** What one launch needs, and the way into a Slurm allocation. */
+/** The checks for one launch, and running probes inside a Slurm allocation. */
 @NullMarked
 package dev.fanfleet.launch.preflight.internal.job;
 

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** The value that more hosts have than any other. In a tie there is none, as nothing tells which side is right. */
+/** The value that more hosts have than any other. In a tie there is none, since either side could be right. */
 public record Majority<T>(Optional<T> value) {
     public static <T> Majority<T> of(Collection<T> values) {
         Map<T, Long> counts = values.stream().collect(Collectors.groupingBy(each -> each, Collectors.counting()));

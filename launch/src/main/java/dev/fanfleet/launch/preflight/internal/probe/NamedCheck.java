@@ -5,7 +5,7 @@ import dev.fanfleet.launch.preflight.Check;
 import dev.fanfleet.launch.preflight.Inspection;
 import java.util.function.Consumer;
 
-/** A check made of its three parts. */
+/** A check built from a name, a description of what passes, and a function. */
 public record NamedCheck(String name, String wanted, Consumer<Inspection> body) implements Check {
     public NamedCheck {
         Require.line("name", name);

@@ -6,7 +6,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The output of a built-in probe: lines of {@code key=value}, in which a key may repeat. Other lines are noise. */
+/**
+ * Parses the output of a built-in probe: {@code key=value} lines, in which a key may repeat. Other lines are ignored.
+ */
 public record ProbeFields(String output) {
     public static Map<String, ProbeFields> byHost(Map<String, String> outputs) {
         Map<String, ProbeFields> fields = new LinkedHashMap<>();
@@ -31,7 +33,7 @@ public record ProbeFields(String output) {
     }
 
     public String get(String key) {
-        return find(key).orElseThrow(() -> new FanfleetException("The host did not tell its " + key));
+        return find(key).orElseThrow(() -> new FanfleetException("The host did not report its " + key));
     }
 
     public long number(String key) {

@@ -12,7 +12,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Helps checks in which each host has a part of its own. */
+/** Helpers for checks that probe or judge each host separately. */
 public final class Probes {
     private Probes() {}
 
@@ -31,7 +31,9 @@ public final class Probes {
         });
     }
 
-    /** Up to {@code count} items after {@code index}, going round, and never the one at {@code index}. */
+    /**
+     * Up to {@code count} items after {@code index}, wrapping around at the end, and never the item at {@code index}.
+     */
     public static <T> List<T> following(List<T> ring, int index, int count) {
         return IntStream.rangeClosed(1, Math.min(count, ring.size() - 1))
                 .mapToObj(step -> ring.get((index + step) % ring.size()))

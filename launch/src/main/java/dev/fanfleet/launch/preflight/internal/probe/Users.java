@@ -6,12 +6,12 @@ import java.util.Optional;
 
 /** Account names as the built-in checks take and show them. */
 public final class Users {
-    /** Stands for whoever the shell runs as. */
+    /** Stands for the user that the shell runs as. */
     public static final String SHELL_USER = "";
 
     private Users() {}
 
-    /** Names end up in file names and in limits.conf, which have no quoting. */
+    /** Validates the name strictly, because it is written into file names and limits.conf without quoting. */
     public static String require(String user) {
         Require.that(isName(user), "user", user, "must be an account name");
         return user;

@@ -1,4 +1,4 @@
-/** What the built-in checks share: scripts, their answers, and comparison across hosts. */
+/** What the built-in checks share: probe scripts, parsing their output, and comparing hosts. */
 @NullMarked
 package dev.fanfleet.launch.preflight.internal.probe;
 

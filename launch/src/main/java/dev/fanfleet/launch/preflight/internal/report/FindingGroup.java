@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /** Hosts with the same finding for one check. */
 record FindingGroup(Finding example, List<String> hosts, String found, List<String> steps) {
-    /** Past this many different findings of one status, as when each names a figure, the rest share a line. */
+    /** The most lines for one status of one check. Further variants, such as differing numbers, share the last line. */
     private static final int MOST_VARIANTS = 6;
 
     private static final int LONGEST_HOST_LIST = 40;
@@ -59,7 +59,7 @@ record FindingGroup(Finding example, List<String> hosts, String found, List<Stri
                 oneRemedy ? steps(example) : List.of("# Differs by host; see each one's remedy script."));
     }
 
-    /** The short form of the names, cut where it would swamp a table. */
+    /** The compressed host list, truncated if it is too long for a table. */
     static String shortened(List<String> hosts) {
         String list = HostList.compress(hosts);
         if (list.length() <= LONGEST_HOST_LIST || hosts.size() == 1) {

@@ -69,7 +69,7 @@ public record FindingTable(List<List<Finding>> rows) {
         };
     }
 
-    /** The groups of each check. That a lost host was not checked is said once, by its first finding. */
+    /** The groups of each check. An unreachable host appears only under "reachable", not under every check. */
     List<List<FindingGroup>> groups() {
         return rows.stream()
                 .map(row -> FindingGroup.of(

@@ -28,7 +28,7 @@ public final class HtmlReport {
         return Html.card(table.headline(), squares(table) + matrix(table) + problems(table));
     }
 
-    /** Shows at a glance whether the bad hosts lie together, as those of one rack do. */
+    /** Draws a square for each host, which shows whether the bad hosts are adjacent, as those of one rack are. */
     private static String squares(FindingTable table) {
         List<String> hosts = table.hosts();
         if (hosts.size() <= MOST_COLUMNS) {
@@ -114,7 +114,7 @@ public final class HtmlReport {
                         "<td>%s</td><td>%s</td><td><pre>%s</pre></td></tr>", group.found(), example.wanted(), steps);
     }
 
-    /** The whole list shows when the pointer rests on a shortened one. */
+    /** The host list. If it is shortened, a tooltip shows all of it. */
     private static String hosts(List<String> names) {
         String count = names.size() == 1 ? "" : Html.element("div", "ff-muted", Words.count(names.size(), "host"));
         return "<div style=\"max-width:11em\" title=\"" + Html.escape(HostList.compress(names)) + "\">"

@@ -24,8 +24,8 @@ public final class RemedyScript {
                         // Not "( ... ) || ...", under which the shell ignores set -e.
                         script.append("(\n  set -e\n");
                         finding.remedy().forEach(command -> script.append("  " + command + "\n"));
-                        // The script itself may be the standard input, which a command must not eat.
-                        script.append(") </dev/null\n[ $? -eq 0 ] || { " + complain("Not mended: " + finding.check())
+                        // The script itself may be on standard input, so the commands must not read from there.
+                        script.append(") </dev/null\n[ $? -eq 0 ] || { " + complain("Not fixed: " + finding.check())
                                 + "; }\n");
                     }
                     if (finding.remedy().isEmpty() || finding.advice().isPresent()) {

@@ -41,7 +41,7 @@ public final class TextReport {
                 }
             }
         }
-        return results.headline() + "\n\n" + table + (remedies.isEmpty() ? "" : "\n\nTo mend, as root:" + remedies);
+        return results.headline() + "\n\n" + table + (remedies.isEmpty() ? "" : "\n\nTo fix, as root:" + remedies);
     }
 
     private static String hosts(List<String> names) {

@@ -2,7 +2,7 @@
 # Probes of the accelerators, their drivers and their daemons.
 
 # Runs a command, prints each line of its output as "$1=line", and returns its exit code.
-quote_under() {
+run_as_field() {
   local output code
   output=$("${@:2}" 2>&1)
   code=$?
@@ -26,7 +26,7 @@ query_cards() { # VENDOR QUERY FIELDS NEWER_FIELDS
   local fields=$3,$4 command output code
   while true; do
     read -ra command <<<"${2/'%s'/$fields}"
-    output=$(quote_under "$1" "${command[@]}")
+    output=$(run_as_field "$1" "${command[@]}")
     code=$?
     [[ $fields != "$3" && ($code == 2 || ${output,,} =~ $field_rejected) ]] || break
     fields=${fields%,*}
@@ -40,7 +40,7 @@ inventory_of_vendor() { # VENDOR PCI_PREFIX QUERY FIELDS NEWER_FIELDS LISTINGS
   if have "${3%% *}"; then
     query_cards "$1" "$3" "$4" "$5"
     while read -ra command; do
-      if ((${#command[@]})); then quote_under "$1" "${command[@]}" </dev/null; fi
+      if ((${#command[@]})); then run_as_field "$1" "${command[@]}" </dev/null; fi
     done <<<"$6"
   fi
   for _ in $(pci_devices "$2"); do fact on-bus "$1"; done
@@ -65,7 +65,7 @@ inventory() {
 }
 
 # $1 is the unit and $2 the process's name, for hosts where systemd did not start it.
-tell_daemon() {
+report_daemon() {
   if systemctl -q is-active "$1" || pgrep -x "${2:0:15}" >/dev/null; then
     fact running yes
   elif ! have systemctl && ! have pgrep; then
@@ -77,21 +77,21 @@ tell_daemon() {
 persistence() { # PCI_PREFIX
   [[ $(pci_devices "$1") ]] || have nvidia-smi || return 0
   fact machine "$(uname -m)"
-  tell_daemon nvidia-persistenced nvidia-persistenced
+  report_daemon nvidia-persistenced nvidia-persistenced
 }
 
 fabric() {
   local fields states nvswitches=10de:0680
-  # Only new drivers know the summary.
+  # Only new drivers have fabric.health.summary.
   for fields in fabric.state,fabric.status,fabric.health.summary fabric.state,fabric.status; do
-    if have nvidia-smi && states=$(quote_under fabric nvidia-smi --query-gpu=$fields --format=csv,noheader); then
+    if have nvidia-smi && states=$(run_as_field fabric nvidia-smi --query-gpu=$fields --format=csv,noheader); then
       echo "$states"
       break
     fi
   done
   if [[ $(pci_devices $nvswitches) ]]; then
     fact nvswitch yes
-    tell_daemon nvidia-fabricmanager nv-fabricmanager
+    report_daemon nvidia-fabricmanager nv-fabricmanager
   fi
 }
 
@@ -105,7 +105,7 @@ packages() {
   else
     give_up "neither dpkg nor rpm lists the packages"
   fi
-  tell_package_manager
+  report_package_manager
 }
 
 # $1 is the parent of private directories, or empty. The rest are the pipe directories of the site's daemons.

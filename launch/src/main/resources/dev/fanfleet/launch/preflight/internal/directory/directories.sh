@@ -3,24 +3,24 @@
 
 stem=.fanfleet-preflight-
 
-# A directory that we may not look at must not be reported as absent.
+# Reports a missing directory. "Permission denied" ends the probe instead, since the directory may exist.
 exists() {
-  local said
-  if said=$(stat -L -c %F -- "$1" 2>&1); then
-    [[ $said == directory ]] && return
+  local output
+  if output=$(stat -L -c %F -- "$1" 2>&1); then
+    [[ $output == directory ]] && return
     fact absent 'not a directory'
-  elif [[ $said == *'No such file'* ]]; then
+  elif [[ $output == *'No such file'* ]]; then
     fact absent missing
-    tell_forgotten_mount "$1"
-  elif [[ $said == *'Not a directory'* ]]; then
+    report_unmounted_fstab_entry "$1"
+  elif [[ $output == *'Not a directory'* ]]; then
     fact absent 'not a directory'
   else
-    give_up "$said"
+    give_up "$output"
   fi
   return 1
 }
 
-# Runs a command as ourselves, or else as the directory's owner: root may be squashed, or we may be a mere sudoer.
+# Runs a command as the shell's user, or else as the directory's owner: NFS may squash root, or we may only have sudo.
 with_access() {
   local owner
   "${@:2}" 2>/dev/null && return
@@ -29,14 +29,14 @@ with_access() {
 }
 
 # Leaves out probe files, which another check may be using at this moment.
-tell_first_entry() {
+report_first_entry() {
   local entry
   entry=$(with_access "$1" find "$1/" -mindepth 1 -maxdepth 1 ! -name "$stem*" ! -name lost+found -printf '/%f' -quit) || exit
   fact entry "$entry"
 }
 
 # The nearest entry in /etc/fstab at or above the directory, if it is not mounted.
-tell_forgotten_mount() {
+report_unmounted_fstab_entry() {
   local path=${1%/}
   while [[ $path ]]; do
     if findmnt --fstab -n -l -o TARGET 2>/dev/null | grep -qxF -- "$path"; then
@@ -61,21 +61,21 @@ free_space() {
 
 contents() {
   exists "$1" || return 0
-  tell_first_entry "$1"
+  report_first_entry "$1"
 }
 
-# $2 is the user, or empty for the shell's own.
+# $2 is the user, or empty for the shell's user.
 writable() {
-  local said
+  local output
   fact user "${2:-$EUID}"
   user_exists "$2" && exists "$1" || return 0
   require_to_be "$2"
   # shellcheck disable=SC2016 # expanded by the user's shell
-  if said=$(as_user "$2" bash -c 'file=$(mktemp "$0XXXXXXXX") || exit; trap "rm -f -- \"\$file\"" EXIT; echo probe >"$file"' \
+  if output=$(as_user "$2" bash -c 'file=$(mktemp "$0XXXXXXXX") || exit; trap "rm -f -- \"\$file\"" EXIT; echo probe >"$file"' \
     "$1/$stem" 2>&1); then
     fact allowed yes
   else
-    fact refusal "${said##*: }"
+    fact refusal "${output##*: }"
   fi
 }
 
@@ -90,7 +90,7 @@ dataset() {
   local options
   exists "$1" || return 0
   [[ -r $1 && -x $1 ]] || give_up "cannot read $1"
-  tell_first_entry "$1"
+  report_first_entry "$1"
   if (($# == 3)); then
     [[ ! -e $2 || -r $2 ]] || give_up "cannot read $2"
     grep -qsxF -e "$3" -- "$2" || fact unmarked yes
@@ -101,12 +101,12 @@ dataset() {
 
 # $2 is the run's token and $3 this host's number.
 write_token() {
-  local said
+  local output
   exists "$1" || return 0
-  tell_forgotten_mount "$1"
+  report_unmounted_fstab_entry "$1"
   # shellcheck disable=SC2016 # expanded by the inner shell
-  said=$(with_access "$1" sh -c 'umask 022; set -C; echo "$1" >"$0"' "$1/$stem$2-$3" "$2" 2>&1) ||
-    give_up "cannot write a probe file: ${said##*: }"
+  output=$(with_access "$1" sh -c 'umask 022; set -C; echo "$1" >"$0"' "$1/$stem$2-$3" "$2" 2>&1) ||
+    give_up "cannot write a probe file: ${output##*: }"
 }
 
 # Lists every host's file, and reads those of the hosts numbered $3 onwards.

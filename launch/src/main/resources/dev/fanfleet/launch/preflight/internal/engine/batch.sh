@@ -1,25 +1,25 @@
 #!/bin/bash
-# Runs probes side by side and gives up on those that still run after $1 seconds.
+# Runs probes in parallel, and kills those that are still running after $1 seconds.
 # Input: the probes' scripts. Output: an empty field; the time; each probe's outcome, output and errors; the time again.
-# Every field of both ends in NUL. Names begin with an underscore to keep out of the probes' way.
+# Every input and output field ends in NUL. Names begin with an underscore so that they do not clash with a probe's.
 export LC_ALL=C
 _now() { printf '%s\0' "${EPOCHREALTIME:-$(date +%s.%N)}"; }
 printf '\0'
 _now
 
-# A probe writes to files: one that is stuck in the kernel cannot be killed, and would hold a pipe open for good.
+# Probes write to files, not pipes: a probe stuck in the kernel cannot be killed, and would keep a pipe open forever.
 for _parent in /dev/shm /tmp "${TMPDIR:-/var/tmp}"; do
   _scratch=$(mktemp -d "$_parent/.fanfleet-preflight-XXXXXXXX") || continue
   echo room >"$_scratch/room" && break
   rm -rf "$_scratch"
 done
 [[ -s $_scratch/room ]] || exit 1
-exec 2>/dev/null # job notices
+exec 2>/dev/null # hides bash's job control messages
 
 _running=()
 _end_probes() {
   ((${#_running[@]})) || return 0
-  kill -TERM -- "${_running[@]/#/-}" # first, since sudo passes it on
+  kill -TERM -- "${_running[@]/#/-}" # TERM first, because sudo forwards it to its command
   sleep 0.2
   kill -KILL -- "${_running[@]/#/-}"
 }
@@ -42,7 +42,7 @@ while IFS= read -r -d '' _script; do
 done <"$_scratch/probes"
 _late=
 trap '_late=yes' ALRM
-# The alarm repeats, since one that comes just before a wait would not end it.
+# The alarm repeats, because a signal that arrives just before "wait" would not interrupt it.
 (sleep "$1" && while kill -ALRM $$; do sleep 0.2; done) </dev/null &>/dev/null &
 _alarm=$!
 disown "$_alarm"

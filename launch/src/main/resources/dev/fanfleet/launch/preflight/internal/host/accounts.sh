@@ -1,11 +1,11 @@
 #!/bin/bash
-# $1 is the user, or empty for the shell's own.
+# $1 is the user, or empty for the shell's user.
 
-# What the limit $1 is when a login begins, as prlimit takes it: the SSH server's, or else the first process's.
+# Prints the value of limit $1 that a new login inherits, as SOFT:HARD. It is that of sshd, or else of process 1.
 before_login() {
   local server values
   if ! server=$(pgrep -o -x sshd 2>/dev/null); then
-    [[ $1 == nofile ]] && { echo 1024:; return; } # systemd raises this one for itself alone
+    [[ $1 == nofile ]] && { echo 1024:; return; } # systemd raises this limit only for itself
     server=1
   fi
   values=$(as_root prlimit --pid "$server" "--$1" --raw --noheadings --output SOFT,HARD) || return

@@ -1,5 +1,5 @@
 #!/bin/bash
-# A listener lives while its file does, and for ten minutes at most, so nobody has to kill a process by number.
+# A listener exits when its file is removed, or after ten minutes, so it never has to be killed by process id.
 
 # shellcheck disable=SC2016 # Perl's variables
 perl_listener='
@@ -58,13 +58,13 @@ listener() {
 
 # $1 is the listener's file; the rest are ports.
 listen() {
-  local said
+  local output
   [[ -z ${FANFLEET_PREFLIGHT_STEP-} ]] || give_up "Slurm ends a listener with its step; check ports outside an allocation"
   (set -C; : >"$1") || exit
-  said=$(cd / || exit; listener "$@" 2>/dev/null &)
-  [[ $said == *ready=* ]] || give_up "opening a port needs Python or Perl"
-  echo "${said##*ready=}" >>"$1"
-  echo "$said"
+  output=$(cd / || exit; listener "$@" 2>/dev/null &)
+  [[ $output == *ready=* ]] || give_up "opening a port needs Python or Perl"
+  echo "${output##*ready=}" >>"$1"
+  echo "$output"
   if have firewall-cmd && systemctl -q is-active firewalld 2>/dev/null; then fact firewall firewalld; fi
 }
 
@@ -90,13 +90,13 @@ connect() {
 }
 
 attempt() {
-  local said
+  local output
   # shellcheck disable=SC2016 # expanded by the inner shell
-  if said=$(timeout "$1" bash -c ': <>"/dev/tcp/$0/$1"' "$3" "$4" 2>&1); then
+  if output=$(timeout "$1" bash -c ': <>"/dev/tcp/$0/$1"' "$3" "$4" 2>&1); then
     fact "$2:$4" open
   else
-    said=${said%%$'\n'*}
-    said=${said##*: }
-    fact "$2:$4" "${said:-no answer}"
+    output=${output%%$'\n'*}
+    output=${output##*: }
+    fact "$2:$4" "${output:-no answer}"
   fi
 }

@@ -18,7 +18,7 @@ programs() {
   for program; do
     have "$program" || fact missing "$program"
   done
-  tell_package_manager
+  report_package_manager
 }
 
 privileges() {
@@ -34,7 +34,7 @@ kernel_headers() {
   kernel=$(uname -r) || exit
   fact kernel "$kernel"
   if [[ -e /lib/modules/$kernel/build/Makefile || -e /usr/src/kernels/$kernel/Makefile ]]; then fact installed yes; fi
-  tell_package_manager
+  report_package_manager
 }
 
 kernel_setting() {

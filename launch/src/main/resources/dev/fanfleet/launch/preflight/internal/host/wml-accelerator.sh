@@ -6,10 +6,10 @@ repositories() {
     tolower($0) ~ /^enabled[ \t]*=[ \t]*(0|no|false|off)/ { enabled[id] = 0 }
     END { for (id in enabled) if (enabled[id]) print "enabled=" id }' || exit
   fact machine "$(uname -m)"
-  tell_power9
+  report_power9
 }
 
-tell_power9() {
+report_power9() {
   local processors
   processors=$(cat /proc/cpuinfo) || exit
   if [[ $processors == *POWER9* ]]; then fact power9 yes; fi
@@ -18,7 +18,7 @@ tell_power9() {
 # A file in /etc replaces the packaged one of the same name.
 memory_hot_add() {
   local rules
-  tell_power9
+  report_power9
   if ! rules=$(cat /etc/udev/rules.d/40-redhat.rules 2>/dev/null); then
     [[ ! -e /etc/udev/rules.d/40-redhat.rules ]] || give_up "cannot read /etc/udev/rules.d/40-redhat.rules"
     rules=$(cat /lib/udev/rules.d/40-redhat.rules 2>/dev/null)

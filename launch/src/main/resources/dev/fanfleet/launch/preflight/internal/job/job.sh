@@ -1,16 +1,16 @@
 #!/bin/bash
-# Takes on what a job's script sets up: $1 is its directory, $2 its PATH (either may be empty), $3 the code that defines
+# Sets up the same environment as the job's script: $1 is its directory, $2 its PATH (either may be empty), $3 the code that defines
 # the module command, and then come modules up to "--". Leaves the remaining arguments in $rest.
 enter() {
-  local said path=$2
+  local output path=$2
   [[ -z $1 ]] || cd -- "$1" 2>/dev/null || cd / || exit
   [[ $4 == -- ]] || eval "$3" &>/dev/null
   shift 3
   while [[ $1 != -- ]]; do
     if ! type module &>/dev/null; then
       fact unloaded "$1: there is no module command"
-    elif ! said=$(module load "$1" 2>&1) || [[ $said == *ERROR* ]]; then # old releases exit with 0 after an error
-      fact unloaded "$1: $said"
+    elif ! output=$(module load "$1" 2>&1) || [[ $output == *ERROR* ]]; then # old releases exit with 0 after an error
+      fact unloaded "$1: $output"
     else
       module load "$1" &>/dev/null
     fi
@@ -30,31 +30,31 @@ program() {
 }
 
 mpi_plugins() {
-  local said
+  local output
   enter "$@"
   have srun || { fact missing srun; return; }
-  said=$(srun --mpi=list 2>&1) || give_up "$said"
-  fact plugins "$said"
+  output=$(srun --mpi=list 2>&1) || give_up "$output"
+  fact plugins "$output"
 }
 
 # After "--": the runtime, the image, and the paths that must be readable.
 container() {
-  local path said
+  local path output
   enter "$@"
   case ${rest[0]} in
     pyxis) [[ $(srun --help 2>&1) == *--container-image* ]] || fact missing "Pyxis plugin in srun" ;;
     docker)
       if ! have docker; then
         fact missing docker
-      elif ! said=$(docker image inspect --format ok -- "${rest[1]}" 2>&1); then
-        if [[ $said == *[Nn]'o such image'* ]]; then fact unpulled yes; else fact broken "$said"; fi
+      elif ! output=$(docker image inspect --format ok -- "${rest[1]}" 2>&1); then
+        if [[ $output == *[Nn]'o such image'* ]]; then fact unpulled yes; else fact broken "$output"; fi
       fi
       ;;
     *)
       if ! have "${rest[0]}"; then
         fact missing "${rest[0]}"
-      elif ! said=$("${rest[0]}" --version 2>&1); then
-        fact broken "$said"
+      elif ! output=$("${rest[0]}" --version 2>&1); then
+        fact broken "$output"
       fi
       ;;
   esac

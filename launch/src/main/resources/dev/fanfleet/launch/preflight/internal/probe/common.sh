@@ -1,5 +1,5 @@
 #!/bin/bash
-# Comes before every built-in probe.
+# Helpers that are prepended to every built-in probe. A probe reports its results as key=value lines, with "fact".
 
 give_up() { echo "$*" >&2; exit 1; }
 have() { [[ -x $(type -P -- "$1") ]]; } # a program, and not a built-in or one of these functions
@@ -23,7 +23,7 @@ user_exists() {
   [[ -z $1 ]] || id -u -- "$1" &>/dev/null || { fact unknown-user "$1"; return 1; }
 }
 
-tell_package_manager() {
+report_package_manager() {
   local manager
   for manager in dnf yum zypper apt-get; do
     if have $manager; then fact manager $manager; break; fi
