@@ -9,7 +9,7 @@ import org.immutables.value.Value;
 
 /**
  * The container that each task of a {@link Launch} runs in. The working directory is bound at its own path, and so is
- * each dataset, read-only. The launch's environment and the rank variables win over those of the image.
+ * each dataset, read-only. The launch's environment and the rank variables override those of the image.
  *
  * <p>Immutable.
  */
@@ -92,11 +92,8 @@ public abstract class Container {
         Require.that(!image().startsWith("-"), "image", image(), "must not start with '-'");
         adaptScript().ifPresent(script -> Require.absolutePath("adaptScript", script));
         options().forEach(option -> Require.text("options", option));
-        Require.that(
-                !cleanEnvironment() || kind() != Kind.PYXIS,
-                "cleanEnvironment",
-                true,
-                "cannot be set for Pyxis, which always passes the host's variables");
+        String rule = "cannot be set for Pyxis, which always passes the host's variables";
+        Require.that(!cleanEnvironment() || kind() != Kind.PYXIS, "cleanEnvironment", true, rule);
     }
 
     /** Every runtime splits its bind option at these characters, or reads them as quoting. */
@@ -106,7 +103,7 @@ public abstract class Container {
                 path.chars().noneMatch(c -> ",:\"\\".indexOf(c) >= 0) && path.equals(path.strip()),
                 field,
                 path,
-                "must have no comma, colon, double quote, backslash or closing blank to be bound into a container");
+                "must have no comma, colon, double quote, backslash or trailing space to be bound into a container");
     }
 
     /** Builds a {@link Container}. Not thread-safe. */
@@ -127,7 +124,7 @@ public abstract class Container {
             return this;
         }
 
-        /** Hands the command, which may then be empty, to the image's runscript or entrypoint. Off by default. */
+        /** Passes the command, which may then be empty, to the image's runscript or entrypoint. Off by default. */
         public Builder runscript(boolean use) {
             values.runscript(use);
             return this;

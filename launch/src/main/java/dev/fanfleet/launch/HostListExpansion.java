@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Writes out a host list. Each entry is measured against the limits before any of its names is made. */
+/** Expands a host list. Each entry is checked against the limits before any of its names is created. */
 final class HostListExpansion {
     private static final String FIELD = "a host list";
     private static final int LONGEST_LIST = 1 << 22;

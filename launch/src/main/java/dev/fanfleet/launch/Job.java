@@ -7,7 +7,6 @@ import dev.fanfleet.core.WaitTimeoutException;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.launch.internal.job.JobWaiter;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
@@ -22,7 +21,7 @@ public interface Job extends Renderable {
     String id();
 
     /**
-     * Asks how the job stands now.
+     * Asks for the job's current status.
      *
      * @throws FanfleetException if the scheduler cannot be asked
      */
@@ -68,18 +67,16 @@ public interface Job extends Renderable {
      * @throws OperationInterruptedException if the thread is interrupted
      */
     default JobResult await(Duration waitLimit) {
-        return JobWaiter.plain(Timekeeper.SYSTEM)
-                .await(() -> List.of(status()), waitLimit)
-                .get(0);
+        return new JobWaiter(Timekeeper.SYSTEM, Duration.ofSeconds(5)).await(waitLimit, this::status);
     }
 
-    /** As {@link #await()}, and hands over each line of the output, from the first, on the calling thread. */
+    /** As {@link #await()}, and passes every line of the output to the consumer, on the calling thread. */
     default JobResult follow(Consumer<String> lines) {
         return follow(lines, JobWaiter.NO_LIMIT);
     }
 
     /**
-     * As {@link #await(Duration)}, and hands over each line of the output, from the first, on the calling thread. The
+     * As {@link #await(Duration)}, and passes every line of the output to the consumer, on the calling thread. The
      * built-in launchers do so as the lines appear; this default does so at the end.
      */
     default JobResult follow(Consumer<String> lines, Duration waitLimit) {
@@ -88,7 +85,7 @@ public interface Job extends Renderable {
         return result;
     }
 
-    /** The present status and the end of the output. Asks the scheduler. */
+    /** The current status and the end of the output. Asks the scheduler. */
     @Override
     default String toHtml() {
         return JobStatusFormat.html("Job " + id(), status(), output());

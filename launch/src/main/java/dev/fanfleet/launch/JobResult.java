@@ -16,12 +16,16 @@ public abstract class JobResult implements Renderable {
     JobResult() {}
 
     /**
-     * The result that a last status stands for, for a job of your own.
+     * The result for a final status, for use in your own {@link Job}.
      *
      * @throws InvalidValueException if the job has not ended
      */
     public static JobResult of(JobStatus status) {
-        Require.that(status.state().ended(), "the state of a result", status.state(), "must be an end");
+        Require.that(
+                status.state().ended(),
+                "the state of a result",
+                status.state(),
+                "must be one in which the job has ended");
         return new ImmutableJobResult.Builder().status(status).build();
     }
 

@@ -1,6 +1,6 @@
 package dev.fanfleet.launch;
 
-/** Where a job stands. Later releases may add states. */
+/** The state of a job. Later releases may add states. */
 public enum JobState {
     /** It waits to start, or to start again. */
     PENDING,
@@ -10,11 +10,11 @@ public enum JobState {
     SUCCEEDED,
     /** A task, the set-up or a node failed. */
     FAILED,
-    /** A person or the scheduler stopped it, as by pre-emption. Its tasks may still have exited with 0. */
+    /** A person or the scheduler stopped it, for example by pre-emption. Its tasks may still have exited with 0. */
     CANCELLED,
     /** It reached its time limit. */
     TIMED_OUT,
-    /** It is gone, and nothing tells how it ended. */
+    /** The scheduler no longer lists it, and there is no record of how it ended. */
     UNKNOWN;
 
     /** Whether there is nothing more to wait for. */

@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import org.immutables.value.Value;
 
-/** How a {@link Job} stood when it was asked. Immutable. */
+/** The status of a {@link Job} at the time of a query. Immutable. */
 @Value.Immutable
 @ValueStyle
 public abstract class JobStatus implements Renderable {
@@ -27,7 +27,7 @@ public abstract class JobStatus implements Renderable {
     /** The state. An array has ended once all its elements have, and has succeeded only if they all did. */
     public abstract JobState state();
 
-    /** The scheduler's own word for the state, such as {@code OUT_OF_MEMORY}, if the scheduler was the source. */
+    /** The scheduler's own name for the state, such as {@code OUT_OF_MEMORY}, if the scheduler was the source. */
     public abstract Optional<String> schedulerState();
 
     /** Why the job waits, or why it did not succeed. */
@@ -76,7 +76,7 @@ public abstract class JobStatus implements Renderable {
             this.values = values;
         }
 
-        /** Sets the scheduler's own word for the state. */
+        /** Sets the scheduler's own name for the state. */
         public Builder schedulerState(String word) {
             values.schedulerState(word);
             return this;

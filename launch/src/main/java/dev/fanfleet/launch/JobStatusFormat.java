@@ -3,14 +3,12 @@ package dev.fanfleet.launch;
 import dev.fanfleet.core.internal.text.Html;
 import dev.fanfleet.core.internal.text.Table;
 import dev.fanfleet.core.internal.text.Words;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/** A job's status as a line of text and as a card. */
+/** A job's status as a line of text and as HTML for a notebook. */
 final class JobStatusFormat {
     private static final int OUTPUT_LINES = 15;
     private static final int LONGEST_LINE = 300;
@@ -21,12 +19,11 @@ final class JobStatusFormat {
     private JobStatusFormat() {}
 
     static String line(JobStatus status) {
+        int exitCode = status.exitCode().orElse(0);
         return "Job " + status.id() + " " + word(status.state())
                 + (status.hosts().isEmpty() ? "" : " on " + HostList.compress(status.hosts()))
                 + (status.elements().isEmpty() ? "" : " (" + tally(status) + ")")
-                + (status.exitCode().orElse(0) == 0
-                        ? ""
-                        : ", exit code " + status.exitCode().getAsInt())
+                + (exitCode == 0 ? "" : ", exit code " + exitCode)
                 + status.reason().map(reason -> ": " + reason).orElse("");
     }
 
@@ -67,14 +64,10 @@ final class JobStatusFormat {
     }
 
     private static String tail(String output) {
-        Deque<String> lines = new ArrayDeque<>();
-        output.lines().forEach(line -> {
-            lines.add(line.length() > LONGEST_LINE ? line.substring(0, LONGEST_LINE) + "..." : line);
-            if (lines.size() > OUTPUT_LINES) {
-                lines.remove();
-            }
-        });
-        String last = String.join("\n", lines);
+        String last = output.lines()
+                .skip(Math.max(0, output.lines().count() - OUTPUT_LINES))
+                .map(line -> line.length() > LONGEST_LINE ? line.substring(0, LONGEST_LINE) + "..." : line)
+                .collect(Collectors.joining("\n"));
         return last.isEmpty() ? "" : Html.element("p", "ff-muted", "End of the output") + Html.element("pre", "", last);
     }
 

@@ -20,7 +20,7 @@ import org.immutables.value.Value;
  * A distributed job: what to run, on how many nodes, with which devices and data. A {@link Launcher} runs it.
  *
  * <p>Every task gets {@code RANK}, {@code LOCAL_RANK}, {@code NODE_RANK}, {@code WORLD_SIZE},
- * {@code LOCAL_WORLD_SIZE}, {@code MASTER_ADDR} and {@code MASTER_PORT}. When one task fails, all are ended. A task
+ * {@code LOCAL_WORLD_SIZE}, {@code MASTER_ADDR} and {@code MASTER_PORT}. When one task fails, all are stopped. A task
  * sees only its own GPUs, so its first is device 0 whatever its local rank is; see {@link Builder#pinDevices}.
  *
  * <p>Immutable. Paths are those of the nodes. Environment values appear in the job's script and nowhere else.
@@ -92,7 +92,7 @@ public abstract class Launch {
     /** The datasets that every node must have. */
     public abstract List<Mount> mounts();
 
-    /** The variables that the tasks get, on top of those that they inherit. */
+    /** The variables that the tasks get, in addition to those that they inherit. */
     public abstract Map<String, String> environment();
 
     /** The absolute path where the tasks start; by default, where the launcher's shell does. */
@@ -113,7 +113,7 @@ public abstract class Launch {
         return false;
     }
 
-    /** What only Slurm understands. Nothing is set by default. */
+    /** The options that only Slurm understands. Nothing is set by default. */
     @Value.Default
     public SlurmOptions slurm() {
         return SlurmOptions.builder().build();
@@ -132,7 +132,7 @@ public abstract class Launch {
         LaunchRules.check(this);
     }
 
-    /** The name, the shape and the command, and the names of the variables without their values. */
+    /** The name, the nodes and tasks, the command, and the names of the variables without their values. */
     @Override
     public String toString() {
         return name() + ": " + Words.count(nodes(), "node") + " x " + Words.count(tasksPerNode(), "task")
@@ -199,7 +199,7 @@ public abstract class Launch {
         /**
          * Sets whether a task sees only its own devices, so that its first is device 0 whatever its
          * {@code LOCAL_RANK} is. True by default. Turn it off for a program that picks device {@code LOCAL_RANK} by
-         * itself. Workers of torchrun see all the node's, except under {@link #mps}.
+         * itself. Workers of torchrun see all the node's devices, except under {@link #mps}.
          */
         public Builder pinDevices(boolean pin) {
             values.pinDevices(pin);
@@ -310,7 +310,8 @@ public abstract class Launch {
         /**
          * In place of a command, starts one torchrun agent on each node, with {@link #tasksPerNode} workers. The
          * arguments are any options of torchrun ({@code --name=value}, {@code -m} or {@code --no-python}), the script,
-         * and its arguments. Options that set the shape, such as {@code --standalone}, are refused.
+         * and its arguments. Options that set the nodes, workers or rendezvous, such as {@code --standalone}, are
+         * refused.
          */
         public Builder torchrun(String... arguments) {
             return torchrun(List.of(arguments));
@@ -322,7 +323,7 @@ public abstract class Launch {
             return this;
         }
 
-        /** Sets what only Slurm understands. Other launchers refuse a launch in which any of it is set. */
+        /** Sets the options that only Slurm understands. Other launchers refuse a launch that sets any. */
         public Builder slurm(SlurmOptions options) {
             values.slurm(options);
             return this;

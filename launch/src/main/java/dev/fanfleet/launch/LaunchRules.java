@@ -2,23 +2,24 @@ package dev.fanfleet.launch;
 
 import dev.fanfleet.accelerators.DeviceSelector;
 import dev.fanfleet.accelerators.Mps;
-import dev.fanfleet.accelerators.Vendor;
+import dev.fanfleet.accelerators.internal.profile.VendorProfile;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Mount;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.internal.job.LogPattern;
-import dev.fanfleet.launch.internal.script.ExecLimits;
-import dev.fanfleet.launch.internal.script.RankLayout;
-import dev.fanfleet.launch.internal.script.ReservedVariables;
-import dev.fanfleet.launch.internal.script.TaskCommandLine;
-import dev.fanfleet.launch.internal.script.TorchrunArguments;
+import dev.fanfleet.launch.internal.task.ExecLimits;
+import dev.fanfleet.launch.internal.task.RankLayout;
+import dev.fanfleet.launch.internal.task.ReservedVariables;
+import dev.fanfleet.launch.internal.task.TaskSpec;
+import dev.fanfleet.launch.internal.task.TorchrunArguments;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
 
-/** What a {@link Launch} refuses under any launcher. */
+/** Validates a {@link Launch}. These rules hold under every launcher. */
 final class LaunchRules {
     private static final int LONGEST_NAME = 200;
     private static final int MOST_NODES = 1 << 20;
@@ -46,11 +47,8 @@ final class LaunchRules {
 
     private static void checkShape(Launch launch) {
         Require.line("name", launch.name());
-        Require.that(
-                launch.name().getBytes(StandardCharsets.UTF_8).length <= LONGEST_NAME,
-                "name",
-                launch.name(),
-                "must be at most " + LONGEST_NAME + " bytes long");
+        int bytes = launch.name().getBytes(StandardCharsets.UTF_8).length;
+        Require.that(bytes <= LONGEST_NAME, "name", launch.name(), "must be at most " + LONGEST_NAME + " bytes long");
         Require.between("nodes", launch.nodes(), 1, MOST_NODES);
         Require.between("tasksPerNode", launch.tasksPerNode(), 1, MOST_TASKS);
         launch.cpusPerTask().ifPresent(cpus -> Require.between("cpusPerTask", cpus, 1, 65_533));
@@ -67,7 +65,7 @@ final class LaunchRules {
         }
         launch.command().forEach(word -> Require.passable("command", word));
         if (launch.usesTorchrun()) {
-            TorchrunArguments.check(launch);
+            TorchrunArguments.of(launch).check(launch.mps().isPresent());
         } else if (!runscript) {
             String program = launch.command().get(0);
             Require.text("the program in command", program);
@@ -82,30 +80,26 @@ final class LaunchRules {
             Require.that(launch.mps().isEmpty(), "devicesPerTask", selector, "cannot be shared by mps: use devices");
         });
         Optional<DeviceSelector> devices = RankLayout.devicesPerNode(launch);
-        if (launch.mps().isPresent()) {
-            Require.that(
-                    devices.filter(selector -> selector.vendor().equals(Vendor.NVIDIA))
-                            .isPresent(),
-                    "devices",
-                    devices.map(Object.class::cast).orElse("not set"),
-                    "must be NVIDIA GPUs for mps");
-            Require.that(launch.pinDevices(), "pinDevices", false, "must be true with mps, which gives a task one GPU");
-            checkMps(launch, launch.mps().get(), devices.orElseThrow());
-        }
+        launch.mps().ifPresent(mps -> {
+            DeviceSelector gpus = devices.filter(
+                            selector -> VendorProfile.of(selector.vendor()).supportsMps())
+                    .orElseThrow(() -> Require.refusal(
+                            "devices",
+                            devices.map(Object.class::cast).orElse("not set"),
+                            "must be NVIDIA GPUs for mps"));
+            checkMps(launch, mps, gpus);
+        });
         devices.ifPresent(selector -> selector.count().ifPresent(count -> RankLayout.requireFit(launch, count)));
     }
 
     private static void checkMps(Launch launch, Mps mps, DeviceSelector gpus) {
-        Require.that(
-                gpus.migProfile().isEmpty()
-                        || gpus.count().orElse(1) == 1
-                        || mps.daemonPerGpu()
-                        || mps.sitePipeDirectory().isPresent(),
-                "daemonPerGpu of mps",
-                false,
-                "must be true for several MIG slices, since a daemon serves only one");
+        Require.that(launch.pinDevices(), "pinDevices", false, "must be true with mps, which gives a task one GPU");
+        boolean severalSlices = gpus.migProfile().isPresent() && gpus.count().orElse(1) > 1;
+        boolean oneDaemon = !mps.daemonPerGpu() && mps.sitePipeDirectory().isEmpty();
+        String rule = "must be true for several MIG slices, since a daemon serves only one";
+        Require.that(!severalSlices || !oneDaemon, "daemonPerGpu of mps", false, rule);
         if (launch.container().isPresent()) {
-            Container.requireBindable("the directory of mps", TaskCommandLine.mpsDirectory(mps));
+            Container.requireBindable("the directory of mps", TaskSpec.mpsDirectory(mps));
         }
     }
 
@@ -115,11 +109,8 @@ final class LaunchRules {
         launch.outputFile().ifPresent(pattern -> LogPattern.check("outputFile", pattern, array));
         launch.errorFile().ifPresent(pattern -> {
             LogPattern.check("errorFile", pattern, array);
-            Require.that(
-                    !launch.errorFile().equals(launch.outputFile()),
-                    "errorFile",
-                    pattern,
-                    "must differ from outputFile, or be left out");
+            boolean same = launch.errorFile().equals(launch.outputFile());
+            Require.that(!same, "errorFile", pattern, "must differ from outputFile, or be left out");
         });
         Set<String> paths = new HashSet<>();
         for (Mount mount : launch.mounts()) {
@@ -132,22 +123,15 @@ final class LaunchRules {
     }
 
     private static void checkSlurm(Launch launch, SlurmOptions slurm) {
-        slurm.nodeList()
-                .ifPresent(list -> Require.that(
-                        Set.copyOf(HostList.expand(list)).size() <= launch.nodes(),
-                        "nodeList",
-                        list,
-                        "must not name more nodes than the launch's " + launch.nodes()));
-        slurm.warningTime()
-                .ifPresent(warning -> Require.that(
-                        launch.timeLimit()
-                                .filter(limit -> limit.compareTo(warning) > 0)
-                                .isPresent(),
-                        "warningTime",
-                        warning,
-                        "needs a longer timeLimit"));
-        boolean devices =
-                launch.devices().isPresent() || launch.devicesPerTask().isPresent();
+        slurm.nodeList().ifPresent(list -> {
+            boolean fits = Set.copyOf(HostList.expand(list)).size() <= launch.nodes();
+            Require.that(fits, "nodeList", list, "must not name more nodes than the launch's " + launch.nodes());
+        });
+        slurm.warningTime().ifPresent(warning -> {
+            Duration limit = launch.timeLimit().orElse(Duration.ZERO);
+            Require.that(limit.compareTo(warning) > 0, "warningTime", warning, "needs a longer timeLimit");
+        });
+        boolean devices = RankLayout.devicesPerNode(launch).isPresent();
         slurm.deviceResource().ifPresent(name -> Require.that(devices, "deviceResource", name, "needs devices"));
         slurm.mpsUnits().ifPresent(units -> Require.that(!devices, "mpsUnits", units, "cannot be set with devices"));
         slurm.shards().ifPresent(shards -> Require.that(!devices, "shards", shards, "cannot be set with devices"));

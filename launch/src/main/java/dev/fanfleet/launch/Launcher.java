@@ -7,7 +7,7 @@ import dev.fanfleet.core.OutcomeUnknownException;
 @FunctionalInterface
 public interface Launcher {
     /**
-     * Hands a launch over, and returns without waiting for it to run.
+     * Submits a launch, and returns without waiting for it to run.
      *
      * @throws InvalidValueException if this launcher cannot honour one of its options; nothing was started
      * @throws OutcomeUnknownException if the job may or may not exist

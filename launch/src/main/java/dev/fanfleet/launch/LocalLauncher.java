@@ -13,8 +13,8 @@ import dev.fanfleet.core.internal.time.Interrupts;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.internal.local.LocalJob;
 import dev.fanfleet.launch.internal.local.LocalRules;
-import dev.fanfleet.launch.internal.script.ExecLimits;
-import dev.fanfleet.launch.internal.script.RankLayout;
+import dev.fanfleet.launch.internal.task.ExecLimits;
+import dev.fanfleet.launch.internal.task.RankLayout;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -89,7 +89,7 @@ public final class LocalLauncher implements Launcher, AutoCloseable {
 
     private synchronized Job start(Launch launch, List<Lease> held) {
         if (closed) {
-            throw new FanfleetException("This local launcher is closed. Make another.");
+            throw new FanfleetException("This local launcher is closed. Build a new one.");
         }
         jobs.removeIf(job -> job.status().state().ended());
         Job job = LocalJob.start(
@@ -137,7 +137,7 @@ public final class LocalLauncher implements Launcher, AutoCloseable {
             return this;
         }
 
-        /** Lets {@code submit} wait so long for a node's devices to become free. By default it does not wait. */
+        /** Lets {@code submit} wait this long for a node's devices to become free. By default it does not wait. */
         public Builder deviceWaitLimit(Duration limit) {
             this.deviceWaitLimit = Optional.of(limit);
             return this;

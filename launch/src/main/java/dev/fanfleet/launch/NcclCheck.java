@@ -47,6 +47,9 @@ public abstract class NcclCheck {
      * modules or container through {@link Launch#toBuilder()}.
      */
     public Launch launch() {
+        String options = "-b 8 -e " + largestMessage().toBytes() + " -f 2 -g " + gpusPerNode() + " -c 1";
+        List<String> command = new ArrayList<>(List.of(program()));
+        command.addAll(List.of(options.split(" ")));
         // With a task per GPU, nccl-tests would ask for device LOCAL_RANK, which a pinned task cannot see.
         return Launch.builder()
                 .name("nccl-check")
@@ -56,18 +59,7 @@ public abstract class NcclCheck {
                 .devices(DeviceSelector.nvidia().count(gpusPerNode()).build())
                 .mpi(Mpi.PMIX)
                 .timeLimit(Duration.ofMinutes(15))
-                .command(
-                        program(),
-                        "-b",
-                        "8",
-                        "-e",
-                        "" + largestMessage().toBytes(),
-                        "-f",
-                        "2",
-                        "-g",
-                        "" + gpusPerNode(),
-                        "-c",
-                        "1")
+                .command(command)
                 .build();
     }
 

@@ -7,6 +7,7 @@ import dev.fanfleet.core.internal.text.Html;
 import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.launch.internal.nccl.BandwidthChart;
 import dev.fanfleet.launch.internal.nccl.NcclLog;
+import dev.fanfleet.launch.internal.nccl.NcclLogReader;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -35,7 +36,7 @@ public final class NcclResult implements Renderable {
      *     limit: 90,000,000 characters, 2,000,000 lines, 1,048,576 characters in a line, or 200,000 rows
      */
     public static NcclResult parse(String output) {
-        return new NcclResult(NcclLog.parse(output));
+        return new NcclResult(NcclLogReader.read(output));
     }
 
     /** The out-of-place bus bandwidth for each message size. Of rows with one size, the slowest counts. */

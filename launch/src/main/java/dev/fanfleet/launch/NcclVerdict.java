@@ -40,11 +40,8 @@ public final class NcclVerdict implements Renderable {
     }
 
     static void checkThreshold(double wanted) {
-        Require.that(
-                wanted > 0 && Double.isFinite(wanted),
-                "minPeakBusBandwidth",
-                wanted,
-                "must be a positive number of GB/s");
+        boolean positive = wanted > 0 && Double.isFinite(wanted);
+        Require.that(positive, "minPeakBusBandwidth", wanted, "must be a positive number of GB/s");
     }
 
     /** Whether there are no {@link #problems()}. */

@@ -2,7 +2,7 @@ package dev.fanfleet.launch;
 
 import dev.fanfleet.accelerators.DeviceSelector;
 
-/** Starting points for clusters that need a recipe of their own. */
+/** Starting points for clusters that need particular settings. */
 public final class Sites {
     private Sites() {}
 

@@ -21,16 +21,16 @@ import java.util.function.UnaryOperator;
 
 /**
  * Runs launches on a Slurm cluster, through a shell on a host that has bash and Slurm's commands and shares the
- * working directory with the nodes. The shell is borrowed. Jobs outlive this object and the JVM. Thread-safe.
+ * working directory with the nodes. The shell is never closed here. Jobs outlive this object and the JVM. Thread-safe.
  */
 public final class Slurm implements Launcher {
-    private final SlurmClient client;
+    private final SlurmJobPoller poller;
 
-    private Slurm(SlurmClient client) {
-        this.client = client;
+    private Slurm(SlurmJobPoller poller) {
+        this.poller = poller;
     }
 
-    /** Slurm as this shell sees it, with the default limits. Nothing is run yet. */
+    /** A launcher that runs Slurm's commands through this shell, with the default limits. Nothing is run yet. */
     public static Slurm on(Shell shell) {
         return builder(shell).build();
     }
@@ -51,7 +51,7 @@ public final class Slurm implements Launcher {
     }
 
     /**
-     * The very text that {@link #submit} sends, which can also be given to sbatch by hand. Runs nothing. It holds the
+     * The exact text that {@link #submit} sends, which can also be given to sbatch by hand. Runs nothing. It contains the
      * values of the launch's environment.
      *
      * @throws InvalidValueException if Slurm cannot honour one of the launch's options
@@ -63,71 +63,71 @@ public final class Slurm implements Launcher {
     /**
      * Asks Slurm whether it could run the launch, without making a job or a file.
      *
-     * @return Slurm's forecast of when and where the job would start, for people to read
+     * @return Slurm's estimate of when and where the job would start, for people to read
      * @throws FanfleetException if it could not, with Slurm's reason
      */
     public String validate(Launch launch) {
-        return new Submission(client, launch).validate();
+        return new Submission(poller.client(), launch).validate();
     }
 
     /**
-     * Makes the working and log directories and queues the job. If the reply is lost, the job is looked for and never
-     * sent again. If the thread is interrupted, a job that is found in the queue is cancelled.
+     * Makes the working and log directories and queues the job. If the reply is lost, the queue is searched for the
+     * job, which is never submitted twice. If the thread is interrupted, a job that is found in the queue is cancelled.
      *
      * @throws InvalidValueException if Slurm cannot honour one of the launch's options
-     * @throws OutcomeUnknownException if the reply was lost and the job was not found; the message says how to look
+     * @throws OutcomeUnknownException if the reply was lost and the job was not found; the message says how to check
      * @throws FanfleetException if Slurm refused the job
      */
     @Override
     public Job submit(Launch launch) {
-        return new SlurmJob(client, new Submission(client, launch).submit());
+        return new SlurmJob(poller, new Submission(poller.client(), launch).submit(poller.time()));
     }
 
     /**
      * The job that gave this {@linkplain Job#handle() handle}, in any process and at any later time. Runs nothing.
      *
-     * @throws InvalidValueException if the text is no handle of a Slurm job, or is from a newer release
+     * @throws InvalidValueException if the text is not the handle of a Slurm job, or is from a newer release
      */
     public Job job(String handle) {
-        return new SlurmJob(client, SlurmJobHandle.parse(handle));
+        return new SlurmJob(poller, SlurmJobHandle.parse(handle));
     }
 
     /**
-     * The statuses of many jobs, in their order, for the price of one: a single squeue for each cluster. A job
-     * that another {@code Slurm} gave is asked about through that one's shell.
+     * The statuses of many jobs, in their order, from a single squeue call for each cluster. A job that came from
+     * another {@code Slurm} is queried through that one's shell.
      *
      * @throws InvalidValueException if one is not a Slurm job
      * @throws FanfleetException if Slurm cannot be asked
      */
     public List<JobStatus> statuses(List<? extends Job> jobs) {
-        return SlurmJob.statuses(client, own(jobs));
+        return poller.statuses(slurmJobs(jobs));
     }
 
     /**
      * Waits for all these jobs, polling as {@link #statuses} does, and gives their results in their order.
      *
-     * @throws WaitTimeoutException if one has not ended within the limit; the jobs run on
+     * @throws WaitTimeoutException if one has not ended within the limit; the jobs keep running
      */
     public List<JobResult> awaitAll(List<? extends Job> jobs, Duration waitLimit) {
-        return SlurmJobPoller.await(client, own(jobs), UnaryOperator.identity(), waitLimit);
+        return poller.await(slurmJobs(jobs), UnaryOperator.identity(), waitLimit);
     }
 
-    private static List<SlurmJob> own(List<? extends Job> jobs) {
-        jobs.forEach(job -> Require.that(job instanceof SlurmJob, "jobs", job, "must be Slurm's"));
+    private static List<SlurmJob> slurmJobs(List<? extends Job> jobs) {
+        jobs.forEach(job -> Require.that(job instanceof SlurmJob, "jobs", job, "must be Slurm jobs"));
         return jobs.stream().map(SlurmJob.class::cast).toList();
     }
 
     /** The shell's name. */
     @Override
     public String toString() {
-        return "Slurm on " + client.shell().name();
+        return "Slurm on " + poller.client().shell().name();
     }
 
     /** Builds a {@link Slurm}. Not thread-safe. */
     public static final class Builder {
         private final Shell shell;
         private Timekeeper time = Timekeeper.SYSTEM;
-        private Duration commandTimeLimit = Duration.ofMinutes(1);
+        private Duration commandTimeLimit = SlurmClient.DEFAULT_TIME_LIMIT;
         private Duration pollInterval = Duration.ofSeconds(15);
         private Duration outageLimit = Duration.ofMinutes(15);
 
@@ -141,7 +141,7 @@ public final class Slurm implements Launcher {
             return this;
         }
 
-        /** Sets the pause between polls, to which a wait slows down from 0.2 seconds. 15 seconds by default. */
+        /** Sets the longest pause between polls. A wait starts at 0.2 seconds and slows down. 15 seconds by default. */
         public Builder pollInterval(Duration interval) {
             this.pollInterval = interval;
             return this;
@@ -167,7 +167,8 @@ public final class Slurm implements Launcher {
             Require.positive("commandTimeLimit", commandTimeLimit);
             Require.positive("pollInterval", pollInterval);
             Require.positive("outageLimit", outageLimit);
-            return new Slurm(new SlurmClient(shell, time, commandTimeLimit, pollInterval, outageLimit));
+            return new Slurm(
+                    new SlurmJobPoller(new SlurmClient(shell, commandTimeLimit), time, pollInterval, outageLimit));
         }
     }
 }

@@ -11,15 +11,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 
-/** What {@link SlurmOptions} refuses. */
+/** Validates {@link SlurmOptions}. */
 final class SlurmOptionRules {
-    private static final Pattern OPTION = Pattern.compile("--[a-z][a-z0-9_-]*(=.+)?", Pattern.DOTALL);
-    private static final Pattern DEPENDENCY = Pattern.compile("singleton|after[a-z]*(:\\d+(_\\d+)?(\\+\\d+)?)+");
+    private static final String OPTION = "(?s)--[a-z][a-z0-9_-]*(=.+)?";
+    private static final String DEPENDENCY = "singleton|after[a-z]*(:\\d+(_\\d+)?(\\+\\d+)?)+";
     private static final Duration LONGEST_WARNING = Duration.ofSeconds(65_535);
 
-    /** Options that would contradict the script in silence, with what to call instead. */
+    /** Options that would silently override the script's own, each with the method to call instead. */
     private static final Map<String, String> METHODS = Map.ofEntries(
             entry("job-name", "name"),
             entry("nodes", "nodes"),
@@ -53,7 +52,7 @@ final class SlurmOptionRules {
             entry("wait", "Job.await"),
             entry("test-only", "Slurm.validate"));
 
-    /** With these, sbatch or srun exits with 0 and has run nothing, or does not tell the job's id. */
+    /** With these, sbatch or srun exits with 0 and has run nothing, or does not print the job's id. */
     private static final Set<String> UNUSABLE = Set.of("help", "usage", "version", "quiet");
 
     private SlurmOptionRules() {}
@@ -66,8 +65,7 @@ final class SlurmOptionRules {
         options.constraint().ifPresent(constraint -> Require.name("constraint", constraint));
         options.array().ifPresent(ArrayIndices::expand);
         for (String dependency : options.dependencies()) {
-            Require.that(
-                    DEPENDENCY.matcher(dependency).matches(), "dependencies", dependency, "must be like afterok:41");
+            Require.that(dependency.matches(DEPENDENCY), "dependencies", dependency, "must be like afterok:41");
         }
         checkNodes(options);
         checkResources(options);
@@ -115,12 +113,10 @@ final class SlurmOptionRules {
     }
 
     private static void checkWarning(SlurmOptions options) {
-        options.warningTime()
-                .ifPresent(time -> Require.that(
-                        time.toSeconds() >= 1 && time.compareTo(LONGEST_WARNING) <= 0,
-                        "warningTime",
-                        time,
-                        "must be from 1 to 65,535 seconds"));
+        options.warningTime().ifPresent(time -> {
+            boolean inRange = time.toSeconds() >= 1 && time.compareTo(LONGEST_WARNING) <= 0;
+            Require.that(inRange, "warningTime", time, "must be from 1 to 65,535 seconds");
+        });
         int limit = options.requeueLimit();
         Require.that(limit >= 0, "requeueLimit", limit, "must not be negative");
         if (limit > 0) {
@@ -134,7 +130,7 @@ final class SlurmOptionRules {
     private static void checkPassed(String field, String option) {
         // Only the name is shown: the value of --export would be an environment value.
         String name = name(option);
-        // Slurm takes any start of an option's name for the whole.
+        // Slurm accepts any prefix of an option's name.
         METHODS.keySet().stream()
                 .filter(known -> !name.isEmpty() && known.startsWith(name))
                 .sorted()
@@ -143,7 +139,7 @@ final class SlurmOptionRules {
                     throw Require.refusal(field, "--" + name, "must leave this to " + METHODS.get(known) + "(..)");
                 });
         Require.line(field, option);
-        Require.that(OPTION.matcher(option).matches(), field, option, "must be --name or --name=value");
+        Require.that(option.matches(OPTION), field, option, "must be --name or --name=value");
         Require.that(!UNUSABLE.contains(name), field, option, "must let the job run and report its id");
     }
 

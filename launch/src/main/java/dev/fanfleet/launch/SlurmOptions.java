@@ -46,7 +46,7 @@ public abstract class SlurmOptions {
     /** The nodes to avoid, as a {@link HostList}. */
     public abstract Optional<String> excludedNodes();
 
-    /** The site's name for the generic resource that devices are, with its type if any. */
+    /** The site's name for the devices' generic resource (GRES), with its type if any. */
     public abstract Optional<String> deviceResource();
 
     /** The units of Slurm's {@code mps} resource per node. */
@@ -174,7 +174,7 @@ public abstract class SlurmOptions {
 
         /**
          * Starts only once that job has succeeded, and is cancelled if it does not. Submitting is refused once Slurm has
-         * forgotten the other job, minutes after its end, because Slurm would take the condition as met.
+         * forgotten the other job, minutes after its end, because Slurm would treat the condition as met.
          */
         public Builder afterSuccessOf(Job job) {
             return addDependencies("afterok:" + job.id());
@@ -192,7 +192,7 @@ public abstract class SlurmOptions {
         }
 
         /**
-         * Sends {@code SIGUSR1} to every task so long before the time limit, or up to a minute sooner. A task should
+         * Sends {@code SIGUSR1} to every task this long before the time limit, or up to a minute sooner. A task should
          * then save a checkpoint and exit with 0.
          */
         public Builder warningTime(Duration beforeTimeLimit) {
@@ -201,7 +201,7 @@ public abstract class SlurmOptions {
         }
 
         /**
-         * Requeues a job that was warned, so many times at most: once its tasks have exited, or three quarters of the
+         * Requeues a job that was warned, at most this many times: once its tasks have exited, or three quarters of the
          * {@linkplain #warningTime warning time} have passed. A job that is warned once more fails. 0 by default, which
          * leaves the result to the tasks.
          */

@@ -4,13 +4,14 @@ import static dev.fanfleet.launch.JobFixtures.gpus;
 import static dev.fanfleet.launch.JobFixtures.sh;
 import static dev.fanfleet.launch.StubPrograms.script;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.fanfleet.accelerators.DeviceSelector;
 import dev.fanfleet.accelerators.Mps;
+import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.Mount;
 import dev.fanfleet.core.Size;
-import dev.fanfleet.core.internal.text.Resources;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,14 +43,68 @@ class SlurmScriptTest {
     }
 
     @Test
-    void aPlainJobHasTheScriptThatWasReviewed() {
-        Launch launch = Launch.builder()
-                .nodes(2)
-                .tasksPerNode(4)
-                .command("python", "train.py")
+    void usersTextStaysInsideTheSummarysComments() {
+        Mount mount = Mount.builder()
+                .dataset("d\u2028#SBATCH")
+                .path(stubs.directory.toString())
                 .build();
+        String text = "a\n#SBATCH --nodes=9\ntouch escaped\r\\";
+        Launch.Builder launch = Launch.builder().addMounts(mount).command("printf", "%s", text, "x".repeat(5_000));
 
-        assertThat(script(launch)).isEqualTo(Resources.text(SlurmScriptTest.class, "plain-job.sbatch"));
+        List<String> lines = script(launch.build()).lines().toList();
+
+        assertThat(lines.get(1))
+                .startsWith("# Runs:      printf %s $'a\\n#SBATCH")
+                .endsWith("xxx...");
+        assertThat(lines.get(2)).isEqualTo("# On:        1 node with 1 rank");
+        assertThat(lines.get(3)).startsWith("# Dataset:   d\\u2028#SBATCH at /");
+        assertThat(output(launch, Map.of())).startsWith(text);
+        assertThat(directory.resolve("escaped")).doesNotExist();
+    }
+
+    @Test
+    void aCommandThatNamesHelpersIsOnlyText() {
+        String text = "ff_task ff_mps_start\u2028ff_new() { ff_finish";
+
+        assertThat(output(Launch.builder().command("printf", "%s", text), Map.of()))
+                .isEqualTo(text);
+    }
+
+    @Test
+    void everyVendorHasAWayToFindItsGrantedDevices() {
+        for (Vendor vendor : Vendor.values()) {
+            Launch launch = sh("true")
+                    .devices(DeviceSelector.builder(vendor).count(1).build())
+                    .build();
+
+            assertThat(script(launch)).contains("\nff_find_devices() {");
+        }
+    }
+
+    /** bash adds indentation when it prints the functions, and Linux must still accept them as one argument. */
+    @Test
+    void theLongestCommandStillRunsWithTheMostHelpers() {
+        stubs.add("torchrun", "#!/bin/bash\nlast=${*: -1}; echo ${#last}\n");
+        Launch.Builder launch = Launch.builder()
+                .tasksPerNode(50)
+                .devices(gpus(1))
+                .mps(Mps.builder().build())
+                .addMounts(Mount.builder()
+                        .dataset("d")
+                        .path(stubs.directory.toString())
+                        .build())
+                .container(Container.apptainer("a.sif")
+                        .cleanEnvironment(true)
+                        .adaptScript(stubs.add("adapt", "#!/bin/sh\nexec \"$@\"\n"))
+                        .build());
+        int length = 119_000;
+        while (catchThrowable(() -> script(launch.build())) != null) {
+            length -= 100;
+            launch.torchrun("a.py", "x".repeat(length));
+        }
+
+        assertThat(length).isGreaterThan(110_000);
+        assertThat(output(launch, Map.of("CUDA_VISIBLE_DEVICES", "0"))).isEqualTo(length + "\n");
     }
 
     @Test
@@ -84,8 +139,8 @@ class SlurmScriptTest {
 
         assertThat(script(launch)
                         .lines()
-                        .skip(1)
-                        .takeWhile(line -> line.startsWith("#SBATCH --"))
+                        .takeWhile(line -> line.isEmpty() || line.startsWith("#"))
+                        .filter(line -> line.startsWith("#SBATCH --"))
                         .map(line -> line.substring(10)))
                 .containsExactly(
                         "job-name=\"a/b 100%\"",

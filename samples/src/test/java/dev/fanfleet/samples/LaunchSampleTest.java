@@ -31,7 +31,9 @@ class LaunchSampleTest {
     @Test
     void printsOneScriptAloneByName() {
         assertThat(run(0, "mps"))
-                .startsWith("#!/bin/bash\n#SBATCH --job-name=mps\n")
+                .startsWith("#!/bin/bash\n# Runs:      ./simulate\n")
+                .containsOnlyOnce("#SBATCH --job-name=")
+                .contains("\n#SBATCH --job-name=mps\n")
                 .doesNotContain("torchrun");
         assertThat(run(2, "other")).startsWith("usage:");
     }

@@ -8,9 +8,9 @@ public interface JobLog {
     Size TAIL = Size.mebibytes(16);
     int CHUNK_BYTES = 1 << 20;
 
-    /** The last {@link #TAIL} of it at most, after a notice if there was more. */
+    /** At most the last {@link #TAIL}, after a notice if there was more. */
     String tail();
 
-    /** Up to {@link #CHUNK_BYTES} from the offset, or null if the log has become shorter than that. */
+    /** Up to {@link #CHUNK_BYTES} from the offset, or null if the log has become shorter than the offset. */
     byte @Nullable [] read(long offset);
 }

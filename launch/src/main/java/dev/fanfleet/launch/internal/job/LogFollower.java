@@ -6,7 +6,7 @@ import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.function.Consumer;
 
-/** Hands over a log's lines as they become whole. Not thread-safe. */
+/** Passes a log's lines to a consumer as they are completed. Not thread-safe. */
 public final class LogFollower {
     private final JobLog log;
     private final Consumer<String> lines;
@@ -18,12 +18,12 @@ public final class LogFollower {
         this.lines = lines;
     }
 
-    /** The status must have been read first, so that nothing is written after the last look at the log. */
+    /** Reads what is new, and returns the status. Get the status first: if it shows an end, the log is then complete. */
     public JobStatus catchUp(JobStatus status) {
-        boolean more = status.state() != JobState.PENDING; // a file of that name would be an earlier job's
+        boolean more = status.state() != JobState.PENDING; // before the start, such a file belongs to an earlier job
         while (more) {
             byte[] chunk = log.read(offset);
-            if (chunk == null) { // a requeued job has started its log afresh
+            if (chunk == null) { // a requeued job has emptied its log
                 offset = 0;
                 flush();
             } else {

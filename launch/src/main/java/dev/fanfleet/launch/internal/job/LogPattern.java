@@ -29,7 +29,7 @@ public record LogPattern(String text) {
         return new LogPattern(replace(pattern, found -> found.equals("%x") ? safeName : found));
     }
 
-    /** Anchors a relative pattern in a directory, whose own percent signs mean nothing. */
+    /** Resolves a relative pattern against a directory, whose percent signs are taken literally. */
     public LogPattern in(String directory) {
         return text.startsWith("/") ? this : new LogPattern(escape(directory.replaceFirst("/+$", "")) + "/" + text);
     }
@@ -47,7 +47,7 @@ public record LogPattern(String text) {
         return path.contains("/") ? path.substring(0, Math.max(1, path.lastIndexOf('/'))) : ".";
     }
 
-    /** For Slurm, whose own {@code %j} is a number that an array's element is not known by. */
+    /** The pattern in Slurm's syntax. In an array Slurm's {@code %j} is an internal number, and not the id {@code 41_7}. */
     public String forSlurm(boolean array) {
         return replace(text, found -> array && found.equals("%j") ? "%A_%a" : found);
     }

@@ -4,9 +4,9 @@ import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.text.Words;
 import java.util.List;
 
-/** The part of a log that a job's output holds: {@code length} bytes from {@code offset} to the end. */
+/** The part of a log that {@code Job.output()} returns: {@code length} bytes from {@code offset} to the end. */
 public record LogTail(String name, long offset, long length) {
-    /** For all the logs of an array together. Reading them takes up to four times as much heap. */
+    /** The limit for all the logs of an array together. Reading them takes up to four times as much heap. */
     private static final Size TOTAL = Size.mebibytes(32);
 
     public static LogTail of(String name, long size, long longest) {
@@ -28,7 +28,7 @@ public record LogTail(String name, long offset, long length) {
         return JobLog.TAIL.toBytes();
     }
 
-    /** The line that goes before a log that was cut; empty for a whole one. */
+    /** The line that goes before a truncated log; empty for a complete one. */
     public String notice() {
         return offset == 0
                 ? ""

@@ -3,11 +3,11 @@ package dev.fanfleet.launch.internal.job;
 import dev.fanfleet.core.CommandResult;
 import java.util.List;
 
-/** Tells files that do not exist from files that cannot be read, which a command's exit code does not. */
+/** Distinguishes missing files from unreadable ones, which a command's exit code does not. */
 public final class MissingFiles {
     private MissingFiles() {}
 
-    /** Whether a program that failed complained of nothing else. It must have run with {@code LC_ALL=C}. */
+    /** Whether missing files are the only errors that the program reported. It must have run with {@code LC_ALL=C}. */
     public static boolean explain(String program, CommandResult result) {
         List<String> complaints = result.stderr()
                 .lines()

@@ -16,16 +16,16 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Log files on a shell's host, by absolute path. Several, as an array has, can be tailed but not followed. */
+/** Log files on a shell's host, by absolute path. {@link #tail} covers them all, and {@link #read} only the first. */
 public record ShellLog(Shell shell, List<String> paths, Duration timeLimit) implements JobLog {
     private static final String READ = Resources.text(ShellLog.class, "read-log.sh");
     private static final String READ_PARTS = Resources.text(ShellLog.class, "read-parts.sh");
     private static final Pattern SIZE = Pattern.compile("(?m)^ *(\\d+) (/[^\n]*)");
 
-    /** A command's output is copied several times on its way here, so each is kept small. */
+    /** The most that one command reads, unless a single log is longer. Its output is copied several times in memory. */
     private static final long BATCH_BYTES = 4 << 20;
 
-    /** Only an upper bound: the requests see to it that far less is printed. */
+    /** Only an upper bound: each command asks for far less. */
     private static final Size OUTPUT_LIMIT = Size.mebibytes(256);
 
     @Override
@@ -42,12 +42,8 @@ public record ShellLog(Shell shell, List<String> paths, Duration timeLimit) impl
                 request.setLength(0);
                 bytes = 0;
             }
-            request.append(String.join(
-                    "\n",
-                    tail.name(),
-                    tail.offset() + " " + tail.length(),
-                    tail.notice().strip(),
-                    ""));
+            request.append(tail.name() + "\n" + tail.offset() + " " + tail.length() + "\n");
+            request.append(tail.notice().strip() + "\n");
             bytes += tail.length();
         }
         if (!request.isEmpty()) {
@@ -56,29 +52,18 @@ public record ShellLog(Shell shell, List<String> paths, Duration timeLimit) impl
         return String.join("", parts);
     }
 
-    /** Of the logs that exist, in order. Unlike stat, wc opens each file, which makes NFS give its present size. */
+    /** The sizes of the logs that exist, in order. Unlike stat, wc opens each file, so NFS reports its current size. */
     private Map<String, Long> sizes() {
-        CommandResult result = shell.run(Command.builder("wc")
-                .addArguments("-c", "--files0-from=-")
-                .putEnvironment("LC_ALL", "C")
-                .input(String.join("\0", paths))
-                .outputLimit(OUTPUT_LIMIT)
-                .timeLimit(timeLimit)
-                .build());
-        if (!result.succeeded() && !MissingFiles.explain("wc", result)) {
-            throw failure(result);
-        }
+        Command.Builder wc = Command.builder("wc").addArguments("-c", "--files0-from=-");
+        CommandResult result = run(wc.putEnvironment("LC_ALL", "C").input(String.join("\0", paths)));
         Map<String, Long> sizes = new LinkedHashMap<>();
         SIZE.matcher(result.stdout()).results().forEach(line -> sizes.put(line.group(2), Long.valueOf(line.group(1))));
         return sizes;
     }
 
     private String readParts(String request) {
-        return run(Command.builder("sh")
-                        .addArguments("-c", READ_PARTS, "read-parts")
-                        .input(request)
-                        .outputLimit(OUTPUT_LIMIT))
-                .stdout();
+        Command.Builder sh = Command.builder("sh").addArguments("-c", READ_PARTS, "read-parts");
+        return run(sh.input(request)).stdout();
     }
 
     @Override
@@ -92,16 +77,14 @@ public record ShellLog(Shell shell, List<String> paths, Duration timeLimit) impl
                 : Arrays.copyOfRange(bytes, size.length() + 1, bytes.length);
     }
 
+    /** Only wc may find a file missing: that is a log which has not been created yet. */
     private CommandResult run(Command.Builder command) {
-        CommandResult result = shell.run(command.timeLimit(timeLimit).build());
-        if (!result.succeeded()) {
-            throw failure(result);
+        CommandResult result =
+                shell.run(command.timeLimit(timeLimit).outputLimit(OUTPUT_LIMIT).build());
+        if (!result.succeeded() && !MissingFiles.explain("wc", result)) {
+            throw new FanfleetException(
+                    "Cannot read " + paths.get(0) + " on " + shell.name() + ": " + Words.lastLines(result.stderr()));
         }
         return result;
-    }
-
-    private FanfleetException failure(CommandResult result) {
-        return new FanfleetException(
-                "Cannot read " + paths.get(0) + " on " + shell.name() + ": " + Words.lastLines(result.stderr()));
     }
 }

@@ -1,4 +1,4 @@
-/** What the launchers' jobs share: waiting, logs and the files that tell how a job ended. */
+/** What the jobs of all launchers share: waiting for their end, and naming and reading their logs. */
 @NullMarked
 package dev.fanfleet.launch.internal.job;
 

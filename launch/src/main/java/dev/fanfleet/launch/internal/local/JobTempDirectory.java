@@ -15,77 +15,64 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A job's private temporary directory, which is deleted when the job ends. The default log in it stays open, and so
- * readable, until the job object is collected.
+ * A job's private temporary directory, which is deleted when the job ends. The default log in it stays open, so it can
+ * be read until the job object is garbage-collected.
  */
 final class JobTempDirectory implements JobLog {
     private static final Logger log = LoggerFactory.getLogger(JobTempDirectory.class);
 
-    private final Path directory;
+    final Path path;
     private final RandomAccessFile output;
 
     JobTempDirectory() throws IOException {
-        directory = Files.createTempDirectory("fanfleet-job").toAbsolutePath();
-        output = new RandomAccessFile(Files.createFile(file("output")).toFile(), "r");
+        path = Files.createTempDirectory("fanfleet-job").toAbsolutePath();
+        output = new RandomAccessFile(Files.createFile(path.resolve("output")).toFile(), "r");
     }
 
-    Path directory() {
-        return directory;
-    }
-
-    Path file(String name) {
-        return directory.resolve(name);
-    }
-
+    /** Empty if the job's script did not write this file. */
     Optional<String> text(String name) {
         try {
-            return Optional.of(new String(Files.readAllBytes(file(name)), StandardCharsets.UTF_8));
+            return Optional.of(new String(Files.readAllBytes(path.resolve(name)), StandardCharsets.UTF_8));
         } catch (IOException e) {
             return Optional.empty();
         }
     }
 
     void delete() {
-        try (Stream<Path> files = Files.list(directory)) {
+        try (Stream<Path> files = Files.list(path)) {
             for (Path file : files.toList()) {
                 Files.delete(file);
             }
-            Files.delete(directory);
+            Files.delete(path);
         } catch (IOException e) {
-            log.warn("Cannot delete {}", directory, e);
+            log.warn("Cannot delete {}", path, e);
         }
     }
 
     @Override
-    public String tail() {
-        LogTail tail = LogTail.of("the output", size(), TAIL.toBytes());
-        return tail.notice() + new String(bytes(tail.offset(), tail.length()), StandardCharsets.UTF_8);
+    public synchronized String tail() {
+        try {
+            LogTail tail = LogTail.of("the output", output.length(), TAIL.toBytes());
+            return tail.notice() + new String(bytes(tail.offset(), tail.length()), StandardCharsets.UTF_8);
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
     }
 
     @Override
     public byte @Nullable [] read(long offset) {
-        return bytes(offset, CHUNK_BYTES);
-    }
-
-    private synchronized long size() {
         try {
-            return output.length();
+            return bytes(offset, CHUNK_BYTES);
         } catch (IOException e) {
             throw unreadable(e);
         }
     }
 
-    private synchronized byte[] bytes(long offset, long most) {
-        try {
-            long size = size();
-            long start = Math.min(offset, size);
-            byte[] bytes = new byte[Math.toIntExact(Math.min(most, size - start))];
-            output.seek(start);
-            output.readFully(bytes);
-            return bytes;
-        } catch (IOException e) {
-            throw unreadable(e);
-        }
+    private synchronized byte[] bytes(long offset, long most) throws IOException {
+        byte[] bytes = new byte[Math.toIntExact(Math.min(most, Math.max(0, output.length() - offset)))];
+        output.seek(offset);
+        output.readFully(bytes);
+        return bytes;
     }
 
     private static FanfleetException unreadable(IOException cause) {

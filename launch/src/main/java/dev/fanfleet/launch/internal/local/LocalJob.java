@@ -17,7 +17,6 @@ import dev.fanfleet.launch.internal.job.ShellLog;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -28,33 +27,31 @@ public final class LocalJob implements Job {
     private static final JobWaiter WAITER = new JobWaiter(Timekeeper.SYSTEM, Duration.ofMillis(50));
     private static final JobWaiter FOLLOWER = new JobWaiter(Timekeeper.SYSTEM, Duration.ofMillis(250));
 
-    private final Launch launch;
-    private final LocalJobStarter start;
-    private final JobTempDirectory scratch;
+    private final LocalJobStarter starter;
+    private final JobTempDirectory files;
     private final Process supervisor;
     private final Thread monitor;
-    private final AtomicReference<@Nullable JobState> stop = new AtomicReference<>();
-    private volatile @Nullable JobStatus end;
+    private final AtomicReference<@Nullable JobStatus> stopped = new AtomicReference<>();
+    private volatile JobStatus end;
 
-    private LocalJob(
-            Launch launch, LocalJobStarter start, JobTempDirectory scratch, Process supervisor, Runnable release) {
-        this.launch = launch;
-        this.start = start;
-        this.scratch = scratch;
+    private LocalJob(LocalJobStarter starter, JobTempDirectory files, Process supervisor, Runnable release) {
+        this.starter = starter;
+        this.files = files;
         this.supervisor = supervisor;
-        this.monitor = new Thread(() -> monitor(release), "fanfleet-" + start.id());
+        this.end = status(JobState.UNKNOWN).build();
+        this.monitor = new Thread(() -> monitor(release), "fanfleet-" + starter.id);
     }
 
-    /** Once the job has started, {@code release} is run when its last process has ended. */
-    public static LocalJob start(Launch launch, List<Selection> nodes, Duration grace, Runnable release) {
-        LocalJobStarter start = new LocalJobStarter(launch);
+    /** If the job starts, {@code release} is run once its last process has ended. */
+    public static LocalJob start(Launch launch, List<Selection> nodes, Duration stopLimit, Runnable release) {
+        LocalJobStarter starter = new LocalJobStarter(launch);
         try {
-            JobTempDirectory scratch = new JobTempDirectory();
+            JobTempDirectory files = new JobTempDirectory();
             LocalJob job;
             try {
-                job = new LocalJob(launch, start, scratch, start.supervisor(scratch, nodes, grace), release);
+                job = new LocalJob(starter, files, starter.start(files, nodes, stopLimit), release);
             } catch (IOException | RuntimeException e) {
-                scratch.delete();
+                files.delete();
                 throw e;
             }
             job.monitor.setDaemon(true);
@@ -65,68 +62,54 @@ public final class LocalJob implements Job {
         }
     }
 
+    /** Devices must not be released while a process may hold them, so an interrupt cancels the job and waits on. */
     private void monitor(Runnable release) {
-        try {
-            Duration limit = launch.timeLimit().orElse(JobWaiter.NO_LIMIT);
-            if (!supervisor.waitFor(TimeUnit.NANOSECONDS.convert(limit), TimeUnit.NANOSECONDS)) {
-                stop(JobState.TIMED_OUT);
+        Duration limit = starter.launch.timeLimit().orElse(JobWaiter.NO_LIMIT);
+        while (supervisor.isAlive()) {
+            try {
+                if (!supervisor.waitFor(TimeUnit.NANOSECONDS.convert(limit), TimeUnit.NANOSECONDS)) {
+                    stop(JobState.TIMED_OUT, "reached its time limit of " + Words.duration(limit));
+                    supervisor.waitFor();
+                }
+            } catch (InterruptedException e) {
+                cancel();
             }
-        } catch (InterruptedException e) {
-            stop(JobState.CANCELLED);
         }
-        end = conclude(exitCode());
-        scratch.delete();
+        end = conclude(supervisor.exitValue());
+        files.delete();
         release.run();
     }
 
-    /** Devices must not be freed while a process may hold them, so an interrupt does not end this wait. */
-    private int exitCode() {
-        while (true) {
-            try {
-                return supervisor.waitFor();
-            } catch (InterruptedException e) {
-                stop(JobState.CANCELLED);
-            }
-        }
-    }
-
     private JobStatus conclude(int exitCode) {
-        boolean started = scratch.text("job.started").isPresent();
+        boolean started = files.text("job.started").isPresent();
         if (started && exitCode == 0) {
-            return scratch.text("job.stopped")
+            return files.text("job.stopped")
                     .map(note -> status(JobState.CANCELLED).reason(note.strip()))
                     .orElseGet(() -> status(JobState.SUCCEEDED).exitCode(0))
                     .build();
         }
-        JobState stopped = stop.get();
-        if (stopped != null) {
-            return status(stopped)
-                    .reason(launch.timeLimit()
-                            .filter(limit -> stopped == JobState.TIMED_OUT)
-                            .map(limit -> "reached its time limit of " + Words.duration(limit))
-                            .orElse("Job.cancel() was called, or its launcher was closed"))
-                    .build();
+        JobStatus stop = stopped.get();
+        if (stop != null) {
+            return stop;
         }
-        String[] failure = scratch.text("job.failure")
+        String fallback =
+                started ? "the tasks ended with code " + exitCode : "the set-up ended before the tasks started";
+        String[] codeAndReason = files.text("job.failure")
                 .filter(text -> text.matches("(?s)\\d{1,3} .+"))
-                .orElse(Math.max(1, exitCode)
-                        + (started
-                                ? " the tasks ended with code " + exitCode
-                                : " the set-up ended before the tasks started"))
+                .orElse(Math.max(1, exitCode) + " " + fallback)
                 .strip()
                 .split(" ", 2);
-        return status(JobState.FAILED)
-                .exitCode(Integer.parseInt(failure[0]))
-                .reason(failure[1])
-                .build();
+        int code = Integer.parseInt(codeAndReason[0]);
+        return status(JobState.FAILED).exitCode(code).reason(codeAndReason[1]).build();
     }
 
     private JobStatus.Builder status(JobState state) {
-        return JobStatus.builder(id(), state).addHosts(List.of("localhost"));
+        return JobStatus.builder(id(), state).addHosts("localhost");
     }
 
-    private void stop(JobState why) {
-        stop.compareAndSet(null, why);
+    /** The first reason to stop is the one that is reported. */
+    private void stop(JobState state, String reason) {
+        stopped.compareAndSet(null, status(state).reason(reason).build());
         try {
             supervisor.getOutputStream().close();
         } catch (IOException e) {
@@ -136,21 +119,18 @@ public final class LocalJob implements Job {
 
     @Override
     public String id() {
-        return start.id();
+        return starter.id;
     }
 
-    /** An end shows only once the thread is gone, and with it the leases. */
+    /** The job counts as running until the monitor thread has released its leases and ended. */
     @Override
     public JobStatus status() {
-        if (monitor.isAlive()) {
-            return status(JobState.RUNNING).build();
-        }
-        return Optional.ofNullable(end).orElseGet(() -> status(JobState.UNKNOWN).build());
+        return monitor.isAlive() ? status(JobState.RUNNING).build() : end;
     }
 
     @Override
     public void cancel() {
-        stop(JobState.CANCELLED);
+        stop(JobState.CANCELLED, "Job.cancel() was called, or its launcher was closed");
     }
 
     @Override
@@ -160,23 +140,22 @@ public final class LocalJob implements Job {
 
     @Override
     public String errorOutput() {
-        return start.errorFile().map(path -> file(path).tail()).orElse("");
+        return starter.errorFile().map(path -> file(path).tail()).orElse("");
     }
 
     @Override
     public JobResult await(Duration waitLimit) {
-        return WAITER.await(() -> List.of(status()), waitLimit).get(0);
+        return WAITER.await(waitLimit, this::status);
     }
 
     @Override
     public JobResult follow(Consumer<String> lines, Duration waitLimit) {
         LogFollower follower = new LogFollower(log(), lines);
-        return FOLLOWER.await(() -> List.of(follower.catchUp(status())), waitLimit)
-                .get(0);
+        return FOLLOWER.await(waitLimit, () -> follower.catchUp(status()));
     }
 
     private JobLog log() {
-        return start.outputFile().map(LocalJob::file).orElse(scratch);
+        return starter.outputFile().map(LocalJob::file).orElse(files);
     }
 
     private static JobLog file(String path) {
@@ -185,6 +164,6 @@ public final class LocalJob implements Job {
 
     @Override
     public String toString() {
-        return "Local job " + id() + " " + Words.quoted(launch.name());
+        return "Local job " + id() + " " + Words.quoted(starter.launch.name());
     }
 }

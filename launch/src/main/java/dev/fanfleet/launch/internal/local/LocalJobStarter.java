@@ -6,10 +6,13 @@ import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.internal.text.Resources;
+import dev.fanfleet.launch.Container;
 import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.internal.job.LogPattern;
-import dev.fanfleet.launch.internal.script.RankLayout;
+import dev.fanfleet.launch.internal.task.RankLayout;
+import dev.fanfleet.launch.internal.task.TaskSpec;
 import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -27,22 +30,18 @@ import java.util.stream.Stream;
 final class LocalJobStarter {
     private static final String SUPERVISE = Resources.text(LocalJobStarter.class, "supervise.sh");
 
-    /** If this JVM is itself a task, frameworks would take its ranks for their own. */
+    /** If this JVM runs inside another job, frameworks would read that job's ranks from these variables. */
     private static final Pattern PARENT_JOB = Pattern.compile(
             "SLURM_(?!CONF).*|SLURMD_.*|PMIX_(?!MCA_).*|PMI_.*|OMPI_COMM_.*|TORCHELASTIC_.*|GROUP_RANK|ff_.*");
 
-    private final Launch launch;
+    final String id = "local-" + UUID.randomUUID().toString().substring(24);
+    final Launch launch;
     private final String directory;
-    private final String id = "local-" + UUID.randomUUID().toString().substring(24);
 
     LocalJobStarter(Launch launch) {
         this.launch = launch;
         this.directory =
                 launch.workingDirectory().orElse(Path.of("").toAbsolutePath().toString());
-    }
-
-    String id() {
-        return id;
     }
 
     Optional<String> outputFile() {
@@ -53,21 +52,21 @@ final class LocalJobStarter {
         return launch.errorFile().map(pattern -> log(pattern).path(id));
     }
 
-    Process supervisor(JobTempDirectory scratch, List<Selection> nodes, Duration grace) throws IOException {
+    /** Starts {@code supervise.sh}. Closing its standard input stops the job. */
+    Process start(JobTempDirectory files, List<Selection> nodes, Duration stopLimit) throws IOException {
         String script =
-                new LocalScript(launch, nodes, directory, outputFile(), errorFile(), freePort(), grace).render();
+                new LocalScript(launch, nodes, freePort(), stopLimit).render(directory, outputFile(), errorFile());
         makeDirectories();
-        Files.writeString(scratch.file("job.sh"), script);
+        Files.writeString(files.path.resolve("job.sh"), script);
         List<String> command = new ArrayList<>(List.of("bash", "--norc", "-c", SUPERVISE, "fanfleet"));
-        command.addAll(List.of(scratch.directory().toString(), id, "" + (grace.toSeconds() + 1)));
-        if (LocalRules.usesDocker(launch)) {
+        command.addAll(List.of(files.path.toString(), id, "" + (stopLimit.toSeconds() + 1)));
+        if (TaskSpec.usesRuntime(launch, Container.Kind.DOCKER)) {
             IntStream.range(0, launch.nodes() * RankLayout.processesPerNode(launch))
                     .forEach(rank -> command.add(id + "-" + rank));
         }
-        ProcessBuilder process = new ProcessBuilder(command)
-                .redirectErrorStream(true)
-                .redirectOutput(
-                        ProcessBuilder.Redirect.appendTo(scratch.file("output").toFile()));
+        Redirect output = Redirect.appendTo(files.path.resolve("output").toFile());
+        ProcessBuilder process =
+                new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(output);
         process.environment().keySet().removeIf(PARENT_JOB.asMatchPredicate());
         return process.start();
     }

@@ -7,10 +7,10 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
- * The measured columns of a table, from the first time on. Rows are read from the right, because the cells to the
- * left of these come and go with the collective and can be blank.
+ * The measured columns of a table, starting with the first time column. Rows are read from the right, because the cells to the
+ * left of these depend on the collective and can be blank.
  *
- * @param mostLeadingCells how many cells may precede the time; a row with more has run into another
+ * @param mostLeadingCells how many cells may precede the time; with more, two rows have been joined
  */
 record NcclColumns(int mostLeadingCells, List<String> names) {
     private static final Pattern BLANKS = Pattern.compile("\\s+");
@@ -64,7 +64,7 @@ record NcclColumns(int mostLeadingCells, List<String> names) {
                 Long.parseLong(all.get(0)), bandwidths.get(0), bandwidths.get(1), checked, wrong));
     }
 
-    /** A row that lost cells slides out of place, which shows as a cell of the wrong form. */
+    /** If a row has lost cells, the others are in the wrong columns, which shows as a cell of the wrong form. */
     private static boolean fits(String name, String cell) {
         if (isVerdict(name)) {
             return VERDICT.matcher(cell).matches();

@@ -7,7 +7,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Finds the entries of NCCL's own log, such as {@code [2026-01-02 03:04:05] node-a:11:12 [0] NCCL INFO Connected}. One
+ * Finds NCCL's debug lines, such as {@code [2026-01-02 03:04:05] node-a:11:12 [0] NCCL INFO Connected}. One
  * can start right after a cell of the table, with nothing between the cell and the host's name.
  */
 final class NcclDebugLines {
@@ -21,14 +21,14 @@ final class NcclDebugLines {
 
     private final Set<String> hosts = new HashSet<>();
 
-    /** Knowing a host tells where its name starts, if that is with a digit, as a container's may. */
+    /** A container's host name may start with a digit. Only a known name can then be separated from the cell before it. */
     void addHost(String host) {
         if (host.length() <= LONGEST_HOST && hosts.size() < MOST_HOSTS) {
             hosts.add(host);
         }
     }
 
-    /** Where the host's name ends, if the line holds an entry. */
+    /** Where the host's name ends, if the line contains a debug line. */
     static Optional<Integer> endOfHost(String line) {
         Matcher entry = AFTER_HOST.matcher(line);
         return line.contains("NCCL ") && entry.find() && LEVEL.matcher(line).find(entry.end())

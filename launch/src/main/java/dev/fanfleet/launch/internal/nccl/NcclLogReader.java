@@ -3,6 +3,7 @@ package dev.fanfleet.launch.internal.nccl;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.internal.text.Invisible;
 import dev.fanfleet.core.internal.text.LauncherLabels;
+import dev.fanfleet.core.internal.text.TextLimit;
 import dev.fanfleet.core.internal.text.Words;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,7 +16,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the output of nccl-tests line by line, and keeps only what it measured. */
-final class NcclLogReader {
+public final class NcclLogReader {
+    private static final TextLimit LIMIT = new TextLimit(90_000_000, 2_000_000, 1 << 20);
     private static final int MOST_ROWS = 200_000;
     private static final int LONGEST_ROW = 512;
 
@@ -36,18 +38,22 @@ final class NcclLogReader {
     private OptionalLong outOfBounds = OptionalLong.empty();
     private OptionalDouble average = OptionalDouble.empty();
 
-    /** The program's last line, held back because its rest may follow an entry of NCCL's log. */
+    /** The program's latest line. It is not parsed yet, because an NCCL debug line may have split it. */
     private String held = "";
 
-    /** Whether an entry came since the held text. */
+    /** Whether a debug line has come since the held text. */
     private boolean entrySince;
 
-    /** Whether no line break of the program's own came since the held text. */
+    /** Whether the program has printed no line break of its own since the held text. */
     private boolean unterminated;
 
     private NcclLogReader() {}
 
-    static NcclLog read(String output) {
+    public static NcclLog read(String output) {
+        LIMIT.excess(output).ifPresent(excess -> {
+            throw new InvalidValueException("The output of nccl-tests has " + excess
+                    + ", which is the limit. Send NCCL's log elsewhere with NCCL_DEBUG_FILE.");
+        });
         NcclLogReader reader = new NcclLogReader();
         output.lines().forEach(reader::readPrinted);
         reader.readLine(reader.held);
@@ -64,7 +70,7 @@ final class NcclLogReader {
                 List.copyOf(reader.rows), reader.unreadableRows, reader.ranks, reader.outOfBounds, reader.average);
     }
 
-    /** NCCL logs while a row is half printed; taking the entry out with its line breaks joins the row again. */
+    /** NCCL may log in the middle of a row. Removing the debug line and its line breaks rejoins the row. */
     private void readPrinted(String printed) {
         String line = Invisible.remove(printed);
         Optional<Integer> entry = NcclDebugLines.endOfHost(line);
@@ -100,7 +106,7 @@ final class NcclLogReader {
         entrySince = false;
     }
 
-    /** A warning brings a line break of its own before it, so only a row's cells tell whether it has ended. */
+    /** NCCL starts a warning with a line break, so only a row's cells show whether the row is complete. */
     private boolean heldIsUnfinished() {
         return held.length() < LONGEST_ROW && (startsRow(held) ? row(held).isEmpty() : unterminated);
     }

@@ -1,27 +1,30 @@
 package dev.fanfleet.launch.internal.script;
 
 import dev.fanfleet.launch.Launch;
+import dev.fanfleet.launch.internal.task.TaskSpec;
+import java.util.ArrayList;
+import java.util.List;
 
-/** What a job's own shell does once, before it starts the tasks: modules, then the environment, then set-up lines. */
+/** What a job's shell does before it starts the tasks: it loads modules, exports variables and runs the set-up lines. */
 public final class JobSetupSection {
     private JobSetupSection() {}
 
-    /** {@code grace} is bash for the seconds that the launcher leaves between SIGTERM and SIGKILL. */
-    public static String render(Launch launch, String grace) {
-        StringBuilder script = new StringBuilder();
+    /** {@code killWait} is a bash word for the seconds that the launcher leaves between SIGTERM and SIGKILL. */
+    public static List<String> render(TaskSpec task, String killWait) {
+        Launch launch = task.launch();
+        List<String> lines = new ArrayList<>();
         if (!launch.modules().isEmpty()) {
-            script.append(Bash.fragment(JobSetupSection.class, "modules.sh"));
-            launch.modules().forEach(module -> script.append("module load " + Bash.quote(module) + "\n"));
+            lines.add("\n" + Bash.fragment(JobSetupSection.class, "modules.sh").strip());
+            launch.modules().forEach(module -> lines.add("module load " + Bash.quote(module)));
         }
-        launch.cpusPerTask().ifPresent(cpus -> script.append("export OMP_NUM_THREADS=" + cpus + "\n"));
-        if (launch.mps().filter(mps -> mps.sitePipeDirectory().isEmpty()).isPresent()) {
-            script.append("printf -v ff_key %04x%02x $RANDOM $((RANDOM % 256))\n");
-            script.append("ff_grace=" + grace + "\nexport ff_key ff_grace\n");
+        launch.cpusPerTask().ifPresent(cpus -> lines.add("export OMP_NUM_THREADS=" + cpus));
+        if (task.startsMps()) {
+            lines.add("ff_mps_prepare_job " + killWait);
         }
-        ReservedVariables.shared(launch)
-                .forEach(variable ->
-                        script.append("export " + variable.getKey() + "=" + Bash.quote(variable.getValue()) + "\n"));
-        launch.setupLines().forEach(line -> script.append(line).append('\n'));
-        return script.toString();
+        lines.addAll(Bash.assignments("export ", task.jobEnvironment()));
+        if (!launch.setupLines().isEmpty()) {
+            lines.add("\n# The launch's own set-up lines.\n" + String.join("\n", launch.setupLines()));
+        }
+        return lines;
     }
 }

@@ -1,4 +1,4 @@
-/** Writes the bash that every task runs, under any launcher. */
+/** Renders the parts of a job script that all launchers share. */
 @NullMarked
 package dev.fanfleet.launch.internal.script;
 

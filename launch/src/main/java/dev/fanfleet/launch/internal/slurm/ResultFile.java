@@ -1,22 +1,19 @@
 package dev.fanfleet.launch.internal.slurm;
 
 import dev.fanfleet.core.FanfleetException;
-import dev.fanfleet.launch.JobState;
-import dev.fanfleet.launch.JobStatus;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /**
- * What a job's script wrote as it ended.
+ * The file that a batch script writes as it exits. The format is in {@code docs/launch.md}.
  *
- * @param slurm Slurm's state and reason at that moment, if it answered
+ * @param signalled whether the job was told to stop
+ * @param slurm the job's state and reason in squeue at that moment; empty if Slurm did not answer
  */
 record ResultFile(int exitCode, String reason, boolean signalled, String slurm) {
-    private static final String CUT_SHORT = "cut short: ";
-
-    /** Empty for a file that was cut short, which is no evidence. */
+    /** Empty for an incomplete file, which proves nothing. */
     static Optional<ResultFile> parse(String path, List<String> lines) {
         Map<String, String> fields = new HashMap<>();
         for (String line : lines) {
@@ -29,53 +26,12 @@ record ResultFile(int exitCode, String reason, boolean signalled, String slurm) 
                     path + " is a result file of version " + version + ". Reading it needs a newer Fanfleet.");
         }
         String exit = fields.getOrDefault("exit", "");
-        if (!version.equals("1") || !exit.matches("\\d{1,3}") || !fields.containsKey("signal")) {
+        String signal = fields.get("signal");
+        if (!version.equals("1") || !exit.matches("\\d{1,3}") || signal == null) {
             return Optional.empty();
         }
-        return Optional.of(new ResultFile(
-                Integer.parseInt(exit),
-                fields.getOrDefault("reason", ""),
-                !fields.getOrDefault("signal", "").isEmpty(),
-                fields.getOrDefault("slurm", "")));
-    }
-
-    /** A job that Slurm no longer counted as running was stopped from outside, whatever its tasks then did. */
-    JobState state() {
-        if (slurm.startsWith("TIMEOUT") || slurm.endsWith(" TimeLimit")) {
-            return JobState.TIMED_OUT;
-        }
-        if (signalled || slurm.matches("(COMPLETING|CANCELLED|PENDING|REQUEUE|PREEMPTED|NODE_FAIL).*")) {
-            return JobState.CANCELLED;
-        }
-        return exitCode == 0 ? JobState.SUCCEEDED : JobState.FAILED;
-    }
-
-    /** The script cannot tell a person's cancel from pre-emption or a lost node; accounting can. */
-    boolean conclusive() {
-        return state() != JobState.CANCELLED;
-    }
-
-    JobStatus status(String id) {
-        JobStatus.Builder status = JobStatus.builder(id, state());
-        switch (state()) {
-            case SUCCEEDED -> status.exitCode(0);
-            case FAILED -> explain(status);
-            case TIMED_OUT -> status.reason("TimeLimit");
-            default -> status.reason(whyStopped());
-        }
-        return status.build();
-    }
-
-    /** Whether the script itself turned its end into an error, which Slurm then takes for a failure. */
-    boolean cutShort() {
-        return reason.startsWith(CUT_SHORT);
-    }
-
-    String whyStopped() {
-        return cutShort() ? reason.substring(CUT_SHORT.length()) : "Slurm stopped it";
-    }
-
-    void explain(JobStatus.Builder status) {
-        status.exitCode(exitCode).reason(reason.isEmpty() ? "srun exited with code " + exitCode : reason);
+        String reason = fields.getOrDefault("reason", "");
+        String slurm = fields.getOrDefault("slurm", "");
+        return Optional.of(new ResultFile(Integer.parseInt(exit), reason, !signal.isEmpty(), slurm));
     }
 }

@@ -11,66 +11,56 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The files that outlive Slurm's memory of a job: its results, and a note of each cancel. */
-final class ResultStore {
-    private static final int NO_LINES = 1;
-    private static final Pattern LINE =
+/**
+ * The files that say how jobs ended after Slurm has forgotten them: result files and cancel markers.
+ *
+ * @param files the lines of each file, by the submission's tag and the file's name, as in {@code TAG/41.result}
+ * @param error why some files could not be read
+ */
+record ResultStore(Map<String, List<String>> files, Optional<String> error) {
+    static final ResultStore EMPTY = new ResultStore(Map.of(), Optional.empty());
+
+    private static final int GREP_FOUND_NOTHING = 1;
+    private static final Pattern FILE_AND_LINE =
             Pattern.compile("(?s).*?/(\\p{XDigit}{32}/[\\d_]+\\.(?:result|cancelled)):(.*)");
 
-    private final Map<String, List<String>> files = new HashMap<>();
-    private Optional<String> readError = Optional.empty();
-
-    private ResultStore() {}
-
-    /** One command for any number of jobs. A directory that is gone holds nothing. */
-    static ResultStore read(SlurmClient client, List<SlurmJobHandle> handles) {
-        ResultStore records = new ResultStore();
-        if (handles.isEmpty()) {
-            return records;
-        }
-        Command.Builder grep = client.command(
-                        "grep", List.of("-raH", "--include=*.result", "--include=*.cancelled", "-e", "", "--"))
+    /** Reads the files of any number of jobs with one command. A missing directory counts as an empty one. */
+    static ResultStore read(SlurmClient client, List<SlurmJobHandle> jobs) {
+        Command.Builder grep = client.command("grep", "-raH", "--include=*.result", "--include=*.cancelled")
+                .addArguments("-e", "", "--")
                 .addArguments(
-                        handles.stream().map(SlurmJobHandle::records).distinct().toList())
+                        jobs.stream().map(SlurmJobHandle::records).distinct().toList())
                 .putEnvironment("LC_ALL", "C");
-        CommandResult result = client.ask(grep.build());
-        if (result.exitCode() > NO_LINES && !MissingFiles.explain("grep", result)) {
-            records.readError = Optional.of(
-                    "Cannot read the jobs' records on " + client.shell().name() + ": " + result);
-        }
+        CommandResult result = client.query(grep.build());
+        Map<String, List<String>> files = new HashMap<>();
         result.stdout()
                 .lines()
-                .map(LINE::matcher)
+                .map(FILE_AND_LINE::matcher)
                 .filter(Matcher::matches)
-                .forEach(line -> records.files
-                        .computeIfAbsent(line.group(1), file -> new ArrayList<>())
-                        .add(line.group(2)));
-        return records;
+                .forEach(line -> {
+                    files.computeIfAbsent(line.group(1), file -> new ArrayList<>())
+                            .add(line.group(2));
+                });
+        boolean failed = result.exitCode() > GREP_FOUND_NOTHING && !MissingFiles.explain("grep", result);
+        String error = "Cannot read the jobs' records on " + client.shell().name() + ": " + result;
+        return new ResultStore(files, failed ? Optional.of(error) : Optional.empty());
     }
 
-    /** A job that is cancelled before it starts writes nothing itself. Without the note it is merely unknown. */
-    static void noteCancel(SlurmClient client, SlurmJobHandle handle) {
-        String file = handle.records() + "/" + handle.id() + ".cancelled";
-        client.ask(client.command("tee", List.of(file))
-                .input("fanfleet-cancel 1\n")
-                .build());
+    /** A job that is cancelled before it starts writes no result. Without this marker its state would be unknown. */
+    static void markCancelled(SlurmClient client, SlurmJobHandle job) {
+        String file = job.records() + "/" + job.id() + ".cancelled";
+        client.query(client.command("tee", file).input("fanfleet-cancel 1\n").build());
     }
 
-    /** To be called before a job is said to have left nothing. */
-    void requireRead() {
-        if (readError.isPresent()) {
-            throw new SlurmClient.UnansweredException(readError.get(), null);
-        }
+    /** The result of the job itself or of one of its array elements. */
+    Optional<ResultFile> result(SlurmJobHandle job, String id) {
+        String name = "/" + id + ".result";
+        return Optional.ofNullable(files.get(job.tag() + name))
+                .flatMap(lines -> ResultFile.parse(job.records() + name, lines));
     }
 
-    Optional<ResultFile> result(SlurmJobHandle handle, String unitId) {
-        String name = "/" + unitId + ".result";
-        return Optional.ofNullable(files.get(handle.tag() + name))
-                .flatMap(lines -> ResultFile.parse(handle.records() + name, lines));
-    }
-
-    boolean cancelled(SlurmJobHandle handle, String unitId) {
-        return files.containsKey(handle.tag() + "/" + unitId + ".cancelled")
-                || files.containsKey(handle.tag() + "/" + handle.number() + ".cancelled");
+    boolean markedCancelled(SlurmJobHandle job, String id) {
+        return files.containsKey(job.tag() + "/" + id + ".cancelled")
+                || files.containsKey(job.tag() + "/" + job.number() + ".cancelled");
     }
 }

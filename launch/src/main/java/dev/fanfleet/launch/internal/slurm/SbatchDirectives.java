@@ -1,16 +1,18 @@
 package dev.fanfleet.launch.internal.slurm;
 
 import dev.fanfleet.accelerators.DeviceSelector;
+import dev.fanfleet.accelerators.internal.profile.VendorProfile;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.SlurmOptions;
 import dev.fanfleet.launch.internal.job.LogPattern;
-import dev.fanfleet.launch.internal.script.RankLayout;
+import dev.fanfleet.launch.internal.task.RankLayout;
+import dev.fanfleet.launch.internal.task.TaskSpec;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.OptionalInt;
+import java.util.function.Function;
 
-/** The {@code #SBATCH} lines of a launch, and the one place that quotes text for them. */
+/** The {@code #SBATCH} lines of a launch, and the only place that quotes text for them. */
 final class SbatchDirectives {
     private static final long MEBIBYTE = 1 << 20;
 
@@ -18,21 +20,18 @@ final class SbatchDirectives {
 
     private SbatchDirectives() {}
 
-    static String render(Launch launch) {
+    static String render(TaskSpec task) {
+        Launch launch = task.launch();
         SbatchDirectives directives = new SbatchDirectives();
-        directives.shape(launch);
-        directives.devices(launch);
+        directives.resources(task);
+        directives.devices(task);
         directives.files(launch);
         directives.site(launch.slurm());
         directives.schedule(launch.slurm());
-        directives.keepEarlierAttempts(launch);
+        directives.openMode(launch);
         for (String option : launch.slurm().sbatchOptions()) {
             String[] parts = option.substring(2).split("=", 2);
-            if (parts.length == 1) {
-                directives.flag(parts[0]);
-            } else {
-                directives.add(parts[0], parts[1]);
-            }
+            directives.flag(parts.length == 1 ? parts[0] : parts[0] + "=" + quote(parts[1]));
         }
         return directives.lines.toString();
     }
@@ -41,46 +40,29 @@ final class SbatchDirectives {
         return LogPattern.of(launch.outputFile().orElse("%x-%j.out"), launch.name());
     }
 
-    static Optional<LogPattern> error(Launch launch) {
-        return launch.errorFile().map(pattern -> LogPattern.of(pattern, launch.name()));
-    }
-
-    /** A relative log would be read together with the directory's name, in which Slurm expands percent signs too. */
-    static String logPath(Launch launch, LogPattern log, Optional<String> directory) {
-        String path = directory
-                .map(log::in)
-                .orElse(log)
-                .forSlurm(launch.slurm().array().isPresent());
-        Require.that(
-                !path.contains("\\"),
-                "the log's path (workingDirectory with outputFile or errorFile)",
-                path,
-                "must not hold a backslash, which Slurm drops");
+    static String logPath(Launch launch, LogPattern log) {
+        String path = log.forSlurm(launch.slurm().array().isPresent());
+        String field = "the log's path (workingDirectory with outputFile or errorFile)";
+        Require.that(!path.contains("\\"), field, path, "must not hold a backslash, which Slurm drops");
         return path;
     }
 
-    /** Slurm's srun sizes the step by the processes that it starts. */
-    static OptionalInt cpusPerProcess(Launch launch) {
-        int ranks = launch.tasksPerNode() / RankLayout.processesPerNode(launch);
-        return launch.cpusPerTask().stream().map(cpus -> cpus * ranks).findFirst();
-    }
-
-    private void shape(Launch launch) {
+    private void resources(TaskSpec task) {
+        Launch launch = task.launch();
         add("job-name", launch.name());
         add("nodes", launch.nodes());
-        add("ntasks-per-node", RankLayout.processesPerNode(launch));
-        cpusPerProcess(launch).ifPresent(cpus -> add("cpus-per-task", cpus));
+        add("ntasks-per-node", task.tasksPerNode());
+        task.cpus().ifPresent(cpus -> add("cpus-per-task", cpus));
         launch.memoryPerNode().ifPresent(memory -> add("mem", ((memory.toBytes() - 1) / MEBIBYTE + 1) + "M"));
         launch.timeLimit().ifPresent(limit -> add("time", SlurmTime.format(limit)));
     }
 
-    private void devices(Launch launch) {
-        SlurmOptions slurm = launch.slurm();
+    private void devices(TaskSpec task) {
+        SlurmOptions slurm = task.launch().slurm();
         slurm.mpsUnits().ifPresent(units -> gres(slurm, "mps:" + units));
         slurm.shards().ifPresent(shards -> gres(slurm, "shard:" + shards));
-        RankLayout.devicesPerNode(launch).ifPresent(selector -> {
-            String resource = slurm.deviceResource().orElseGet(() -> "gpu" + type(selector)) + ":"
-                    + selector.count().orElseThrow();
+        RankLayout.devicesPerNode(task.launch()).ifPresent(selector -> {
+            String resource = slurm.deviceResource().orElseGet(() -> resource(selector)) + ":" + task.devices();
             if (!resource.startsWith("gpu:")) {
                 gres(slurm, resource);
                 return;
@@ -90,32 +72,34 @@ final class SbatchDirectives {
         });
     }
 
-    private static String type(DeviceSelector selector) {
+    /** The vendor's generic resource, with the selector's MIG profile or model as its type. */
+    private static String resource(DeviceSelector selector) {
         Optional<String> type = selector.migProfile().or(selector::model);
-        type.ifPresent(word -> Require.that(
-                word.matches("[\\w.+-]+"),
-                "the model in devices",
-                word,
-                "must be one word to serve as Slurm's GPU type; or set deviceResource"));
-        return type.map(word -> ":" + word.toLowerCase(Locale.ROOT)).orElse("");
+        String rule = "must be one word to serve as Slurm's GPU type; or set deviceResource";
+        type.ifPresent(word -> Require.that(word.matches("[\\w.+-]+"), "the model in devices", word, rule));
+        return VendorProfile.of(selector.vendor()).slurmResource()
+                + type.map(word -> ":" + word.toLowerCase(Locale.ROOT)).orElse("");
     }
 
     private void gres(SlurmOptions slurm, String resource) {
-        refusePassed(slurm, "--gres=.*"); // the last one would win
+        refusePassed(slurm, "--gres=.*"); // a second --gres would replace this one
         add("gres", resource);
     }
 
     private static void refusePassed(SlurmOptions slurm, String pattern) {
-        slurm.sbatchOptions()
-                .forEach(option -> Require.that(
-                        !option.matches(pattern), "sbatchOptions", option, "must not contradict the launch's devices"));
+        for (String option : slurm.sbatchOptions()) {
+            Require.that(!option.matches(pattern), "sbatchOptions", option, "must not contradict the launch's devices");
+        }
     }
 
+    /** Slurm expands percent signs in the directory's name too, so paths are made absolute with those escaped. */
     private void files(Launch launch) {
         Optional<String> directory = launch.workingDirectory();
-        directory.ifPresent(path -> add("chdir", path));
-        add("output", logPath(launch, output(launch), directory));
-        error(launch).ifPresent(log -> add("error", logPath(launch, log, directory)));
+        Function<LogPattern, String> path =
+                log -> logPath(launch, directory.map(log::in).orElse(log));
+        directory.ifPresent(absolute -> add("chdir", absolute));
+        add("output", path.apply(output(launch)));
+        launch.errorFile().ifPresent(pattern -> add("error", path.apply(LogPattern.of(pattern, launch.name()))));
     }
 
     private void site(SlurmOptions slurm) {
@@ -135,7 +119,7 @@ final class SbatchDirectives {
         slurm.array().ifPresent(indices -> add("array", indices));
         if (!slurm.dependencies().isEmpty()) {
             add("dependency", String.join(",", slurm.dependencies()));
-            add("kill-on-invalid-dep", "yes"); // or it would wait for ever
+            add("kill-on-invalid-dep", "yes"); // otherwise the job would stay pending for ever
         }
         slurm.warningTime().ifPresent(time -> add("signal", "B:USR1@" + time.toSeconds()));
         if (slurm.requeueLimit() > 0) {
@@ -143,10 +127,15 @@ final class SbatchDirectives {
         }
     }
 
-    /** Slurm may requeue any job. But a log without the id in its name may be an earlier job's, which must go. */
-    private void keepEarlierAttempts(Launch launch) {
+    /**
+     * Slurm may requeue any job, and appending keeps the output of earlier attempts. But a log without the job's id in
+     * its name may be left from an earlier job, so it is emptied unless the launch requeues itself.
+     */
+    private void openMode(Launch launch) {
         boolean ownLogs = output(launch).hasJobId()
-                && error(launch).map(LogPattern::hasJobId).orElse(true);
+                && launch.errorFile()
+                        .map(pattern -> new LogPattern(pattern).hasJobId())
+                        .orElse(true);
         if (ownLogs || launch.slurm().requeueLimit() > 0) {
             add("open-mode", "append");
         }
@@ -157,8 +146,11 @@ final class SbatchDirectives {
     }
 
     private void add(String name, Object value) {
-        String text = value.toString();
+        flag(name + "=" + quote(value.toString()));
+    }
+
+    private static String quote(String text) {
         boolean plain = text.matches("[\\w@%+=:,./\\[\\]-]+");
-        flag(name + "=" + (plain ? text : '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"'));
+        return plain ? text : '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
     }
 }

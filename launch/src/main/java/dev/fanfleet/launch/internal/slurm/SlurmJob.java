@@ -1,12 +1,5 @@
 package dev.fanfleet.launch.internal.slurm;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.mapping;
-import static java.util.stream.Collectors.toList;
-
-import dev.fanfleet.core.CommandResult;
-import dev.fanfleet.core.FanfleetException;
-import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.Job;
@@ -19,7 +12,6 @@ import dev.fanfleet.launch.internal.job.LogPattern;
 import dev.fanfleet.launch.internal.job.ShellLog;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -28,50 +20,34 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** A job, an array or an element of one, on Slurm. */
+/** A Slurm job, a job array, or one element of an array. */
 public final class SlurmJob implements Job {
-    private final SlurmClient client;
+    private final SlurmJobPoller poller;
     private final SlurmJobHandle handle;
 
-    /** Kept once it is seen, because Slurm will forget it. */
+    /** The final status, which is kept because Slurm will forget it. */
     private volatile @Nullable JobStatus end;
 
-    public SlurmJob(SlurmClient client, SlurmJobHandle handle) {
-        this.client = client;
+    public SlurmJob(SlurmJobPoller poller, SlurmJobHandle handle) {
+        this.poller = poller;
         this.handle = handle;
     }
 
-    /** Each job is asked about through its own client, since the caller's may be that of another cluster. */
-    public static List<JobStatus> statuses(SlurmClient caller, List<SlurmJob> jobs) {
-        Map<SlurmClient, Map<SlurmJobHandle, JobStatus>> fresh = new HashMap<>();
-        jobs.stream()
-                .filter(job -> job.end == null)
-                .collect(groupingBy(job -> job.client, mapping(job -> job.handle, toList())))
-                .forEach((own, handles) -> fresh.put(own, ask(own, caller, handles)));
-        return jobs.stream()
-                .map(job -> job.settle(fresh.getOrDefault(job.client, Map.of())))
-                .toList();
+    SlurmClient client() {
+        return poller.client();
     }
 
-    /** The caller may have closed the jobs' shell and opened a new one, which will do if it finds these very jobs. */
-    private static Map<SlurmJobHandle, JobStatus> ask(
-            SlurmClient own, SlurmClient caller, List<SlurmJobHandle> handles) {
-        try {
-            return StatusQuery.run(own, handles);
-        } catch (FanfleetException e) {
-            if (own.equals(caller) || e instanceof OperationInterruptedException) {
-                throw e;
-            }
-            Map<SlurmJobHandle, JobStatus> statuses = StatusQuery.run(caller, handles);
-            if (statuses.values().stream().anyMatch(status -> status.state() == JobState.UNKNOWN)) {
-                throw e;
-            }
-            return statuses;
-        }
+    SlurmJobHandle identity() {
+        return handle;
     }
 
-    private JobStatus settle(Map<SlurmJobHandle, JobStatus> fresh) {
-        JobStatus status = Objects.requireNonNullElse(end, fresh.get(handle));
+    boolean hasEnded() {
+        return end != null;
+    }
+
+    /** Returns the final status if that is known, and otherwise the fresh one. */
+    JobStatus remember(@Nullable JobStatus fresh) {
+        JobStatus status = Objects.requireNonNullElse(end, fresh);
         if (status.state().ended() && status.state() != JobState.UNKNOWN) {
             end = status;
         }
@@ -90,20 +66,16 @@ public final class SlurmJob implements Job {
 
     @Override
     public JobStatus status() {
-        return statuses(client, List.of(this)).get(0);
+        return poller.statuses(List.of(this)).get(0);
     }
 
     @Override
     public void cancel() {
-        // By now the id of a job that has ended may be another's.
-        if (status().state().ended()) {
-            return;
+        // Slurm may already have given the id of an ended job to another.
+        if (!status().state().ended()) {
+            client().cancel(handle.cluster(), handle.id());
+            ResultStore.markCancelled(client(), handle);
         }
-        CommandResult result = client.slurm("scancel", handle.cluster(), handle.id());
-        if (!result.succeeded()) {
-            throw client.failure("scancel " + handle.id(), result);
-        }
-        ResultStore.noteCancel(client, handle);
     }
 
     @Override
@@ -119,28 +91,26 @@ public final class SlurmJob implements Job {
     @Override
     public Map<Integer, Job> elements() {
         Map<Integer, Job> elements = new TreeMap<>();
-        handle.indices().forEach(index -> elements.put(index, new SlurmJob(client, handle.element(index))));
+        handle.indices().forEach(index -> elements.put(index, new SlurmJob(poller, handle.element(index))));
         return Collections.unmodifiableMap(elements);
     }
 
     @Override
     public JobResult await(Duration waitLimit) {
-        return SlurmJobPoller.await(client, List.of(this), UnaryOperator.identity(), waitLimit)
-                .get(0);
+        return poller.await(List.of(this), UnaryOperator.identity(), waitLimit).get(0);
     }
 
     @Override
     public JobResult follow(Consumer<String> lines, Duration waitLimit) {
         Require.that(
                 handle.array().isEmpty(), "a job to follow", this, "must not be an array: follow one of elements()");
-        return SlurmJobPoller.await(
-                        client, List.of(this), new LogFollower(log(handle.output()), lines)::catchUp, waitLimit)
-                .get(0);
+        LogFollower follower = new LogFollower(log(handle.output()), lines);
+        return poller.await(List.of(this), follower::catchUp, waitLimit).get(0);
     }
 
     private JobLog log(LogPattern pattern) {
-        return new ShellLog(
-                client.shell(), handle.unitIds().stream().map(pattern::path).toList(), client.timeLimit());
+        List<String> paths = handle.ids().stream().map(pattern::path).toList();
+        return new ShellLog(client().shell(), paths, client().timeLimit());
     }
 
     @Override

@@ -14,10 +14,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * All that is needed to find a job again.
+ * All that is needed to find a job again, from any process. Its text form is a stored format.
  *
  * @param id the job's number, with the index if it is an element of an array
- * @param records the directory of this submission's result files, whose name is unique
+ * @param records the directory of this submission's result files, whose name is the unique {@link #tag}
  */
 public record SlurmJobHandle(
         String id,
@@ -51,17 +51,14 @@ public record SlurmJobHandle(
                 fields.getOrDefault("records", ""),
                 new LogPattern(fields.getOrDefault("output", "")),
                 Optional.ofNullable(fields.get("error")).map(LogPattern::new));
-        Require.that(
-                handle.id.matches("\\d+(_\\d+)?")
-                        && handle.records.matches("(?s)/.*\\b\\p{XDigit}{32}")
-                        && handle.output.text().startsWith("/"),
-                "handle",
-                text,
-                RULE);
+        boolean complete = handle.id.matches("\\d+(_\\d+)?")
+                && handle.records.matches("(?s)/.*\\b\\p{XDigit}{32}")
+                && handle.output.text().startsWith("/");
+        Require.that(complete, "handle", text, RULE);
         return handle;
     }
 
-    /** The records come last, so that a handle which was cut short is refused. */
+    /** The records come last, so that a truncated handle is refused. */
     String text() {
         return "fanfleet-slurm:1:id=" + id
                 + cluster.map(value -> field("cluster", value)).orElse("")
@@ -76,17 +73,21 @@ public record SlurmJobHandle(
         return records.substring(records.lastIndexOf('/') + 1);
     }
 
-    /** The number that the whole array is known by. */
+    /** The job's id without any array index. */
     String number() {
-        return id.replaceFirst("_.*", "");
+        return number(id);
+    }
+
+    static String number(String id) {
+        return id.replaceFirst("\\D.*", "");
     }
 
     List<Integer> indices() {
         return array.map(ArrayIndices::expand).orElse(List.of());
     }
 
-    /** What Slurm runs and reports on: the elements of an array, or the job itself. */
-    List<String> unitIds() {
+    /** The ids that Slurm reports on: those of an array's elements, or the job's own. */
+    List<String> ids() {
         return array.isEmpty()
                 ? List.of(id)
                 : indices().stream().map(index -> id + "_" + index).toList();

@@ -2,56 +2,84 @@ package dev.fanfleet.launch.internal.slurm;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.HostUnreachableException;
+import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.OutcomeUnknownException;
 import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.core.internal.time.Deadline;
+import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.launch.JobResult;
 import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.JobStatus;
 import dev.fanfleet.launch.internal.job.JobWaiter;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** One wait for jobs, which rides out a restart of the controller or a dropped connection. */
-public final class SlurmJobPoller {
-    private final SlurmClient client;
-    private final List<SlurmJob> jobs;
-    private final UnaryOperator<JobStatus> onEachPoll;
-    private @Nullable Deadline outage;
-
-    private SlurmJobPoller(SlurmClient client, List<SlurmJob> jobs, UnaryOperator<JobStatus> onEachPoll) {
-        this.client = client;
-        this.jobs = jobs;
-        this.onEachPoll = onEachPoll;
+/**
+ * Gets the statuses of jobs, once or until they end.
+ *
+ * @param outageLimit how long a wait continues while the controller is down or the connection is lost
+ */
+public record SlurmJobPoller(SlurmClient client, Timekeeper time, Duration interval, Duration outageLimit) {
+    /** Each job is queried through the client that it came from, since this one may be for another cluster. */
+    public List<JobStatus> statuses(List<SlurmJob> jobs) {
+        Map<SlurmJob, JobStatus> fresh = new HashMap<>();
+        List<SlurmJob> live = jobs.stream().filter(job -> !job.hasEnded()).toList();
+        live.stream().collect(Collectors.groupingBy(SlurmJob::client)).forEach((own, group) -> {
+            Map<SlurmJobHandle, JobStatus> statuses =
+                    query(own, group.stream().map(SlurmJob::identity).toList());
+            group.forEach(job -> fresh.put(job, statuses.get(job.identity())));
+        });
+        return jobs.stream().map(job -> job.remember(fresh.get(job))).toList();
     }
 
-    public static List<JobResult> await(
-            SlurmClient client, List<SlurmJob> jobs, UnaryOperator<JobStatus> onEachPoll, Duration limit) {
-        SlurmJobPoller watch = new SlurmJobPoller(client, jobs, onEachPoll);
-        return new JobWaiter(client.time(), client.pollInterval()).await(watch::poll, limit);
-    }
-
-    private List<JobStatus> poll() {
-        try {
-            List<JobStatus> statuses =
-                    SlurmJob.statuses(client, jobs).stream().map(onEachPoll).toList();
-            outage = null;
-            return statuses;
-        } catch (SlurmClient.UnansweredException | HostUnreachableException | OutcomeUnknownException e) {
-            outage = outage == null ? client.time().deadline(client.outageLimit()) : outage;
-            if (outage.passed()) {
-                throw new FanfleetException(
-                        "No word of job " + jobs.get(0).id() + " for " + Words.duration(client.outageLimit())
-                                + "; it may still be running. " + e.getMessage(),
-                        e);
+    public List<JobResult> await(List<SlurmJob> jobs, UnaryOperator<JobStatus> onEachPoll, Duration limit) {
+        AtomicReference<@Nullable Deadline> outage = new AtomicReference<>();
+        return new JobWaiter(time, interval).awaitAll(limit, () -> {
+            try {
+                List<JobStatus> statuses =
+                        statuses(jobs).stream().map(onEachPoll).toList();
+                outage.set(null);
+                return statuses;
+            } catch (SlurmClient.TransientException | HostUnreachableException | OutcomeUnknownException e) {
+                outage.compareAndSet(null, time.deadline(outageLimit));
+                return duringOutage(jobs, Objects.requireNonNull(outage.get()), e);
             }
-            return jobs.stream()
-                    .map(job -> JobStatus.builder(job.id(), JobState.RUNNING)
-                            .reason("presumably, since " + e.getMessage())
-                            .build())
-                    .toList();
+        });
+    }
+
+    private List<JobStatus> duringOutage(List<SlurmJob> jobs, Deadline outage, FanfleetException cause) {
+        if (outage.passed()) {
+            String message = "Cannot get the status of job " + jobs.get(0).id() + " for " + Words.duration(outageLimit);
+            throw new FanfleetException(message + "; it may still be running. " + cause.getMessage(), cause);
+        }
+        String reason = "presumably, since " + cause.getMessage();
+        return jobs.stream()
+                .map(job -> JobStatus.builder(job.id(), JobState.RUNNING)
+                        .reason(reason)
+                        .build())
+                .toList();
+    }
+
+    /** The caller may have closed the jobs' shell and opened a new one. That one is used if it finds all of the jobs. */
+    private Map<SlurmJobHandle, JobStatus> query(SlurmClient own, List<SlurmJobHandle> jobs) {
+        try {
+            return StatusSources.query(own, jobs);
+        } catch (FanfleetException e) {
+            if (own.equals(client) || e instanceof OperationInterruptedException) {
+                throw e;
+            }
+            Map<SlurmJobHandle, JobStatus> statuses = StatusSources.query(client, jobs);
+            if (statuses.values().stream().anyMatch(status -> status.state() == JobState.UNKNOWN)) {
+                throw e;
+            }
+            return statuses;
         }
     }
 }

@@ -6,9 +6,9 @@ import java.util.Arrays;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** Slurm's notation for time limits, in which the meaning of a number depends on how many there are. */
+/** Slurm's notation for time limits, in which the unit of a field depends on the number of fields. */
 public final class SlurmTime {
-    /** What sbatch takes, and what squeue, sinfo and sacct print, where a job has no limit of its own. */
+    /** The words of sbatch, squeue, sinfo and sacct for a job that has no limit of its own. */
     private static final Pattern NO_LIMIT =
             Pattern.compile("(?i)UNLIMITED|INFINITE|Partition_Limit|NOT_SET|N/A|NONE|-1");
 

@@ -1,196 +1,172 @@
 package dev.fanfleet.launch.internal.slurm;
 
-import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.OutcomeUnknownException;
-import dev.fanfleet.core.internal.text.Resources;
 import dev.fanfleet.core.internal.text.Words;
-import dev.fanfleet.core.internal.time.Deadline;
 import dev.fanfleet.core.internal.time.Interrupts;
+import dev.fanfleet.core.internal.time.Poller;
+import dev.fanfleet.core.internal.time.Timekeeper;
+import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.Launch;
-import dev.fanfleet.launch.SlurmOptions;
 import dev.fanfleet.launch.internal.job.LogPattern;
-import dev.fanfleet.launch.internal.script.ExecLimits;
-import java.nio.charset.StandardCharsets;
+import dev.fanfleet.launch.internal.slurm.SlurmClient.QueuedJob;
+import dev.fanfleet.launch.internal.task.ExecLimits;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;
 
-/** One attempt to hand a launch to sbatch. It is never repeated: after a lost reply, the job is looked for. */
+/** Gives one launch to sbatch. sbatch is never run twice: if its reply is lost, the queue is searched for the job. */
 public final class Submission {
-    private static final String SUBMIT = Resources.text(Submission.class, "submit.sh");
-    private static final int NOT_SENT = 97;
-    private static final Pattern DOUBT = Pattern.compile("(?i)timed? ?out|socket|zero bytes|connection|communicat"
+    /** Errors of sbatch after which the controller may still have queued the job. */
+    private static final Pattern LOST_REPLY = Pattern.compile("(?i)timed? ?out|socket|zero bytes|connection|communicat"
             + "|(send|receive) failure|unexpected message|header lengths|insane message");
 
     private final SlurmClient client;
     private final Launch launch;
     private final String script;
     private final String directory;
-    private final String records;
+    private final LogPattern output;
+    private final Optional<LogPattern> error;
+
+    /** Names the directory of the script and the result files, and so identifies the job even if its id is reused. */
+    private final String tag = UUID.randomUUID().toString().replace("-", "");
 
     public Submission(SlurmClient client, Launch launch) {
         this.client = client;
         this.launch = launch;
         this.script = BatchScript.render(launch);
         ExecLimits.checkOnHost(launch, client.shell());
-        this.directory = launch.workingDirectory().orElseGet(() -> presentDirectory(client));
-        this.records = directory.replaceFirst("/+$", "") + "/.fanfleet/"
-                + UUID.randomUUID().toString().replace("-", "");
+        this.directory = launch.workingDirectory().orElseGet(() -> currentDirectory(client));
+        this.output = SbatchDirectives.output(launch).in(directory);
+        this.error = launch.errorFile()
+                .map(pattern -> LogPattern.of(pattern, launch.name()).in(directory));
     }
 
-    /** Asks whether Slurm would take the job, and gives its forecast. Makes no job and no file. */
+    /** Asks whether Slurm would accept the job, and returns its estimate of the start. Creates no job and no file. */
     public String validate() {
-        Dependencies.requireKnown(client, clusters(), launch.slurm().dependencies());
-        CommandResult result = client.ask(sbatch(SlurmClient.scrubbed(List.of("sbatch", "--test-only"))));
-        if (!result.succeeded()) {
-            throw refusal(result);
+        requireKnownDependencies();
+        CommandResult reply = client.testOnly(script, launch.slurm());
+        if (!reply.succeeded()) {
+            throw refusal(reply);
         }
-        return Words.lastLines(result.stdout() + "\n" + result.stderr());
+        return Words.lastLines(reply.stdout() + "\n" + reply.stderr());
     }
 
-    public SlurmJobHandle submit() {
-        Dependencies.requireKnown(client, clusters(), launch.slurm().dependencies());
+    public SlurmJobHandle submit(Timekeeper time) {
+        requireKnownDependencies();
         try {
-            return send();
+            QueuedJob job = send(time);
+            return new SlurmJobHandle(
+                    job.id(), job.cluster(), launch.name(), launch.slurm().array(), records(), output, error);
         } catch (OperationInterruptedException e) {
-            Interrupts.deferDuring(() -> withdraw(e));
+            Interrupts.deferDuring(() -> cancelAfter(e));
             throw e;
         }
     }
 
-    private SlurmJobHandle send() {
-        CommandResult result;
+    private QueuedJob send(Timekeeper time) {
+        CommandResult reply;
         try {
-            result = client.shell().run(sbatch(submitArguments()));
+            reply = runSbatch();
         } catch (OutcomeUnknownException e) {
-            return search(String.valueOf(e.getMessage()));
+            return search(time, String.valueOf(e.getMessage()));
         }
-        Optional<SbatchReply> reply = SbatchReply.parse(result);
-        if (reply.isPresent()) {
-            return handle(reply.get().id(), reply.get().cluster());
+        Optional<QueuedJob> job = SlurmClient.queuedJob(reply);
+        if (job.isPresent()) {
+            return job.get();
         }
-        if (result.exitCode() == NOT_SENT) {
+        if (reply.exitCode() == SlurmClient.NOT_SENT) {
             throw new FanfleetException("Cannot prepare " + directory + " on "
-                    + client.shell().name() + ", so nothing was submitted: " + result);
+                    + client.shell().name() + ", so nothing was submitted: " + reply);
         }
-        if (result.succeeded()
-                || result.exitCode() > 128
-                || DOUBT.matcher(result.stderr()).find()) {
-            return search("sbatch gave no job id, and " + Words.quoted((result.stdout() + result.stderr()).strip()));
+        boolean killed = reply.exitCode() > 128;
+        if (reply.succeeded() || killed || LOST_REPLY.matcher(reply.stderr()).find()) {
+            return search(
+                    time, "sbatch gave no job id, and " + Words.quoted((reply.stdout() + reply.stderr()).strip()));
         }
-        return lookUp().orElseThrow(() -> refusal(result));
+        return findInQueue().orElseThrow(() -> refusal(reply));
     }
 
-    private List<String> submitArguments() {
-        Optional<String> anchor = Optional.of(directory);
-        String file = records + "/job.sbatch";
-        List<String> sbatch = new ArrayList<>(List.of("sbatch", "--parsable"));
+    private CommandResult runSbatch() {
+        String file = records() + "/job.sbatch";
+        List<String> directories = new ArrayList<>(List.of(records(), output.directory()));
+        error.ifPresent(log -> directories.add(log.directory()));
+        List<String> arguments = new ArrayList<>();
         if (launch.workingDirectory().isEmpty()) {
-            sbatch.add("--output=" + SbatchDirectives.logPath(launch, output(), anchor));
-            error().ifPresent(log -> sbatch.add("--error=" + SbatchDirectives.logPath(launch, log, anchor)));
+            // The script's paths are relative, and Slurm would expand any percent sign in the directory's name.
+            arguments.add("--output=" + SbatchDirectives.logPath(launch, output));
+            error.ifPresent(log -> arguments.add("--error=" + SbatchDirectives.logPath(launch, log)));
         }
-        sbatch.addAll(List.of(file, records));
-
-        List<String> arguments = new ArrayList<>(
-                List.of(file, "" + script.getBytes(StandardCharsets.UTF_8).length, records, output().directory()));
-        error().ifPresent(log -> arguments.add(log.directory()));
-        arguments.addAll(List.of("--", "bash"));
-        arguments.addAll(SlurmClient.scrubbed(sbatch));
-        return SlurmClient.bash(SUBMIT, "fanfleet", arguments);
+        arguments.addAll(List.of(file, records()));
+        return client.submitFile(script, launch.slurm(), file, directories, arguments);
     }
 
-    private Command sbatch(List<String> bashArguments) {
-        SlurmOptions slurm = launch.slurm();
-        List<String> overridden = new ArrayList<>();
-        slurm.account().ifPresent(unused -> overridden.add("SBATCH_ACCOUNT"));
-        slurm.partition().ifPresent(unused -> overridden.add("SBATCH_PARTITION"));
-        slurm.qos().ifPresent(unused -> overridden.add("SBATCH_QOS"));
-        slurm.reservation().ifPresent(unused -> overridden.add("SBATCH_RESERVATION"));
-        Command.Builder command = client.command("bash", bashArguments).input(script);
-        clusters().ifPresent(unused -> command.removeEnvironment("SBATCH_CLUSTERS", "SLURM_CLUSTERS"));
-        return command.putEnvironment("ff_overridden", String.join(" ", overridden))
-                .build();
+    /** A busy controller may queue the job long after sbatch has given up. */
+    private QueuedJob search(Timekeeper time, String symptom) {
+        return Poller.every(time, Duration.ofSeconds(2))
+                .poll(client.timeLimit(), this::findInQueue)
+                .orElseThrow(() -> new OutcomeUnknownException(
+                        "Job " + Words.quoted(launch.name()) + " may or may not be queued: " + symptom
+                                + ". Before submitting again, look for " + records() + " in: squeue --me -o '%i %o'"));
     }
 
-    /** A busy controller may take the job in well after sbatch gave up. */
-    private SlurmJobHandle search(String symptom) {
-        Deadline deadline = client.time().deadline(client.timeLimit());
-        while (true) {
-            Optional<SlurmJobHandle> found = lookUp();
-            if (found.isPresent()) {
-                return found.get();
-            }
-            if (deadline.passed()) {
-                throw new OutcomeUnknownException("Job " + Words.quoted(launch.name()) + " may or may not be queued: "
-                        + symptom + ". Before submitting again, look for " + records + " in: squeue --me -o '%i %o'");
-            }
-            deadline.pause(Duration.ofSeconds(2));
-        }
-    }
-
-    private Optional<SlurmJobHandle> lookUp() {
-        String tag = records.substring(records.lastIndexOf('/'));
-        Optional<String> cluster = clusters();
+    private Optional<QueuedJob> findInQueue() {
         try {
-            String listing = client.slurm("squeue", cluster, "--me", "--all", "-h", "--states=all", "--format=%F|%o")
-                    .stdout();
-            for (String line : listing.lines().toList()) {
-                if (line.startsWith("CLUSTER: ")) {
-                    cluster = Optional.of(line.substring("CLUSTER: ".length()).strip());
-                } else if (line.contains(tag) && line.matches("(?s)\\d+\\|.*")) {
-                    return Optional.of(handle(line.substring(0, line.indexOf('|')), cluster));
-                }
-            }
-            return Optional.empty();
-        } catch (SlurmClient.UnansweredException e) {
+            return client.findByScript(SlurmClient.clusters(launch.slurm()), "/" + tag);
+        } catch (SlurmClient.TransientException e) {
             return Optional.empty();
         }
     }
 
-    /** The caller will never hold this job, so it must not run. */
-    private void withdraw(OperationInterruptedException interruption) {
+    /** Cancels the job after an interrupted submit, because the caller gets no handle for it. */
+    private void cancelAfter(OperationInterruptedException interruption) {
         try {
-            lookUp().ifPresent(handle -> new SlurmJob(client, handle).cancel());
+            findInQueue().ifPresent(job -> client.cancel(job.cluster(), job.id()));
         } catch (FanfleetException e) {
             interruption.addSuppressed(e);
         }
     }
 
-    private FanfleetException refusal(CommandResult result) {
+    /** Slurm treats a dependency on a job that it has forgotten as met, even {@code afterok} on one that failed. */
+    private void requireKnownDependencies() {
+        List<String> needed = launch.slurm().dependencies().stream()
+                .filter(condition -> condition.matches("after(ok|notok|corr):.*"))
+                .flatMap(condition -> Arrays.stream(condition.split(":")).skip(1))
+                .map(SlurmJobHandle::number)
+                .toList();
+        if (needed.isEmpty()) {
+            return;
+        }
+        SlurmListing queue = client.queue(SlurmClient.clusters(launch.slurm()), String.join(",", needed));
+        List<String> listed = queue.rows().keySet().stream()
+                .map(SlurmJobHandle::number)
+                .distinct()
+                .toList();
+        String rule =
+                "must be one that Slurm still lists (for an older one, check its result and leave the condition out)";
+        needed.forEach(job -> Require.that(listed.contains(job), "a job in dependencies", job, rule));
+    }
+
+    private FanfleetException refusal(CommandResult reply) {
         return new FanfleetException("Slurm refused the job " + Words.quoted(launch.name()) + ": "
-                + client.failure("sbatch", result).getMessage());
+                + client.failure("sbatch", reply).getMessage());
     }
 
-    private SlurmJobHandle handle(String id, Optional<String> cluster) {
-        return new SlurmJobHandle(id, cluster, launch.name(), launch.slurm().array(), records, output(), error());
+    private String records() {
+        return directory.replaceFirst("/+$", "") + "/.fanfleet/" + tag;
     }
 
-    private LogPattern output() {
-        return SbatchDirectives.output(launch).in(directory);
-    }
-
-    private Optional<LogPattern> error() {
-        return SbatchDirectives.error(launch).map(log -> log.in(directory));
-    }
-
-    private Optional<String> clusters() {
-        return launch.slurm().sbatchOptions().stream()
-                .filter(option -> option.matches("--clusters?=.*"))
-                .map(option -> option.substring(option.indexOf('=') + 1))
-                .reduce((first, second) -> second);
-    }
-
-    private static String presentDirectory(SlurmClient client) {
-        CommandResult result = client.ask(client.command("pwd", List.of("-P")).build());
+    private static String currentDirectory(SlurmClient client) {
+        CommandResult result = client.query(client.command("pwd", "-P").build());
         if (!result.succeeded() || !result.stdout().startsWith("/")) {
-            throw new FanfleetException(
-                    "Cannot tell where " + client.shell().name() + " starts (" + result + "). Set workingDirectory.");
+            throw new FanfleetException("Cannot find the current directory on "
+                    + client.shell().name() + " (" + result + "). Set workingDirectory.");
         }
         return result.stdout().replaceFirst("\n\\z", "");
     }

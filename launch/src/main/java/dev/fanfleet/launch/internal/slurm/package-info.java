@@ -1,4 +1,4 @@
-/** Writes batch scripts, and talks to Slurm's commands. */
+/** Renders batch scripts, runs Slurm's commands, and works out the status of jobs. */
 @NullMarked
 package dev.fanfleet.launch.internal.slurm;
 

@@ -1,6 +1,7 @@
 #!/bin/bash
-# The module command is a shell function, and functions do not survive the way from Java to the job.
+# Inserted outside any function, where the site's files expect to be sourced. Preflight runs it too.
 
+# The module command is a shell function, which the job may not have inherited.
 for ff_init in "${MODULESHOME:-/usr/share/modules}/init/bash" /etc/profile.d/{z00_lmod,lmod,modules}.sh /etc/profile; do
   command -v module >/dev/null && break
   # shellcheck source=/dev/null

@@ -1,19 +1,73 @@
 #!/bin/bash
-# Every task outlasts its command, because srun alone would lose the exit code of the first to fail. The command's
-# process id and exit code come through a pipe: bash's wait loses the code if a signal arrives at the same moment.
-# shellcheck disable=SC2034,SC2154 # shared with the rest of the script
+# What a task needs under any launcher. ShellHelpers.java describes this file's layout.
+# shellcheck disable=SC2034,SC2154 # variables are shared with the rest of the script
 
-ff_fail() { # The first task to fail leaves its exit code and the reason.
-  set -- "$1" "task ${RANK:+$RANK }on ${SLURMD_NODENAME:-$(uname -n)} $2"
-  (set -o noclobber && echo "$1 $2" >"$ff_record.failure") 2>/dev/null
-  echo "fanfleet: $2" >&2; exit "$1"
-}
-ff_note_stop() { # The task does not fail, since that would end the others while they save their work.
-  (set -o noclobber && echo "task $RANK on ${SLURMD_NODENAME:-$HOSTNAME} got SIGTERM" >"$ff_record.stopped") 2>/dev/null
-}
-ff_start() {
+# --- Helpers: running the command
+# Tasks report to the job through files whose names start with $ff_record.
+
+# Starts the command in the background and sets ff_pid. Its process id and exit code come through
+# a pipe, because bash's wait loses the exit code if a signal arrives at the same moment.
+ff_start() { # COMMAND...
   exec 200<&0 201>&1
-  exec 202< <(trap : TERM USR1 USR2; (sh -c 'echo $PPID'; exec "$@" <&200 >&201 200<&- 201>&-); echo $?)
+  exec 202< <(
+    trap : TERM USR1 USR2
+    (
+      sh -c 'echo $PPID'
+      exec "$@" <&200 >&201 200<&- 201>&-
+    )
+    echo $?
+  )
   read -r ff_pid <&202
 }
-ff_wait() { read -r ff_code <&202; ((${ff_code:=137} == 0)) || ff_fail "$ff_code" "exited with code $ff_code"; }
+
+# Waits for the command and sets ff_code. If no exit code comes, it was killed with SIGKILL.
+ff_read_exit_code() {
+  read -r ff_code <&202
+  ff_code=${ff_code:-137}
+}
+
+# Waits for the command, and fails the task if the command failed.
+ff_wait() {
+  ff_read_exit_code
+  ((ff_code == 0)) || ff_fail "$ff_code" "exited with code $ff_code"
+}
+
+# Ends this task. The first task to fail leaves its exit code and reason for the job's result,
+# because the launcher then stops the others and cannot tell which failed first.
+ff_fail() { # CODE REASON
+  local ff_message="task ${RANK:+$RANK }on ${SLURMD_NODENAME:-$(uname -n)} $2"
+  ff_write_once "$ff_record.failure" "$1 $ff_message"
+  echo "fanfleet: $ff_message" >&2
+  exit "$1"
+}
+
+# Notes that the task was told to stop, so that the job does not count as a success. The task does
+# not fail, since that would kill the other tasks while they save their work.
+ff_note_sigterm() {
+  ff_write_once "$ff_record.stopped" "task $RANK on ${SLURMD_NODENAME:-$HOSTNAME} got SIGTERM"
+}
+
+# Writes the file unless another task has written it already.
+ff_write_once() { # FILE LINE
+  (
+    set -o noclobber
+    echo "$2" >"$1"
+  ) 2>/dev/null
+}
+
+# --- Helpers: datasets
+
+# Fails unless this node has the dataset. The directory stays open until the task ends, so that
+# it cannot be unmounted even while the command has no file open.
+ff_require_dataset() { # NAME PATH [MARKER_FILE MARKER_LINE]
+  local ff_open
+  if [[ -d $2 && -r $2 ]]; then
+    exec {ff_open}<"$2"
+  fi
+  if [[ -z $ff_open || -z $(find "$2/" -mindepth 1 -maxdepth 1 -print -quit 2>/dev/null) ]]; then
+    ff_fail 1 "lacks the dataset $1: $2 is missing or empty"
+  fi
+  if (($# > 2)) && ! grep -qsxF -e "$4" "$3"; then
+    ff_fail 1 "lacks the dataset $1: $2 holds something else, according to $3"
+  fi
+}

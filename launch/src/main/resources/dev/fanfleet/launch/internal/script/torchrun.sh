@@ -1,33 +1,60 @@
 #!/bin/bash
-# torchrun exits with 1 whatever its workers did, and gives them all the same devices. So each starts in a shell of ours.
-# shellcheck disable=SC2034,SC2154 # shared with the rest of the script
+# For launches that use torchrun. ShellHelpers.java describes this file's layout.
+# shellcheck disable=SC2034,SC2154 # variables are shared with the rest of the script
 
-ff_worker() { # Takes its share of a GPU, and leaves its exit code if it is the first of this attempt to fail.
-  local ff_python ff_share ff_note=$ff_record.worker.${TORCHELASTIC_RESTART_COUNT:-0}
+# --- Helpers: torchrun
+# torchrun exits with 1 whatever its workers exited with. So it starts each worker through
+# ff_worker, which keeps the exit code.
+
+# Prints the script with which torchrun starts a worker.
+ff_print_worker_script() {
+  local ff_script
+  ff_script=$(
+    declare -p ff_record
+    declare -f ff_worker ff_start ff_read_exit_code ff_write_once
+    echo "${ff_worker_setup-}"
+    echo "ff_worker \"\$@\""
+  )
+  # torchrun reads its arguments as templates, in which $$ stands for $.
+  echo "${ff_script//\$/\$\$}"
+}
+
+# Runs one worker. The first worker to fail in an attempt leaves its exit code, rank and node.
+ff_worker() { # -u PYTHON_ARGUMENT... | COMMAND...
+  local ff_python
+  local ff_note=$ff_record.worker.${TORCHELASTIC_RESTART_COUNT:-0}
   if [[ $1 == -u ]]; then
+    # Use the Python that runs torchrun, as torchrun itself would.
     read -rd '' ff_python <"/proc/$PPID/cmdline"
     set -- "${PYTHON_EXEC:-$ff_python}" "$@"
-  fi
-  if ((${#ff_shares[@]})); then
-    ff_share=${ff_shares[LOCAL_RANK * ${#ff_shares[@]} / LOCAL_WORLD_SIZE]}
-    export CUDA_VISIBLE_DEVICES=${ff_share%% *} CUDA_MPS_PIPE_DIRECTORY=${ff_share#* }
   fi
   export ff_is_worker=1
   ff_start "$@"
   trap 'kill -TERM $ff_pid' TERM INT HUP QUIT
-  read -r ff_code <&202
-  ((${ff_code:=137} == 0)) || (set -o noclobber && echo "$ff_code $RANK ${SLURMD_NODENAME:-$HOSTNAME}" >"$ff_note") 2>/dev/null
+  ff_read_exit_code
+  ((ff_code == 0)) || ff_write_once "$ff_note" "$ff_code $RANK ${SLURMD_NODENAME:-$HOSTNAME}"
   exit "$ff_code"
 }
-ff_worker_script() { # torchrun reads two dollars as one.
-  set -- "$(declare -p ff_record ff_shares && declare -f ff_start ff_worker); ff_worker \"\$@\""
-  echo "${1//\$/\$\$}"
-}
-ff_wait_for_agent() {
-  read -r ff_code <&202
-  ((${ff_code:=137} != 0)) || return 0
+
+# Waits for torchrun. If it failed, fails with the first worker that failed in the last attempt.
+ff_wait_for_torchrun() {
+  local ff_note
+  ff_read_exit_code
+  ((ff_code != 0)) || return 0
   ff_note=$(printf '%s\n' "$ff_record".worker.* | sort -V | tail -n 1)
   [[ -s $ff_note ]] || ff_fail "$ff_code" "ran torchrun, which exited with code $ff_code"
   read -r ff_code RANK SLURMD_NODENAME <"$ff_note"
   ff_fail "$ff_code" "exited with code $ff_code"
+}
+
+# Sends SIGUSR1 to the workers among a process's descendants. torchrun does not pass it on.
+ff_warn_workers() { # PID
+  local ff_child
+  for ff_child in $(pgrep -P "$1"); do
+    if grep -qsz '^ff_is_worker=' "/proc/$ff_child/environ"; then
+      kill -USR1 "$ff_child"
+    else
+      ff_warn_workers "$ff_child"
+    fi
+  done
 }

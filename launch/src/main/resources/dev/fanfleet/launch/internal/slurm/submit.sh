@@ -1,18 +1,29 @@
 #!/bin/bash
 # submit.sh SCRIPT BYTES DIRECTORY... -- COMMAND...
-# Makes the directories, saves the input as SCRIPT, and runs the command. Exit code 97 means that it did not get that far.
-# Slurm remembers the script's path, by which a job is found if the reply is lost.
+# Creates the directories, saves the input as SCRIPT, and runs the command. Exit code 97 means that the command was not run.
+# Slurm stores the script's path, by which the job can be found if the reply is lost.
 
-script=$1 bytes=$2 code=0
+script=$1
+bytes=$2
 shift 2
 while [[ $1 != -- ]]; do
   mkdir -p -- "$1" || exit 97
   shift
 done
 shift
-# The script holds the launch's environment, and Slurm keeps a copy of its own.
-trap 'code=$?; rm -f -- "$script"; ((code == 0)) || rmdir -- "${script%/*}" 2>/dev/null; exit $code' EXIT
+
+# The script holds the values of the launch's environment, and Slurm keeps its own copy.
+remove_script() {
+  local code=$?
+  rm -f -- "$script"
+  ((code == 0)) || rmdir -- "${script%/*}" 2>/dev/null
+  exit $code
+}
+trap remove_script EXIT
 (umask 077 && cat >"$script") || exit 97
-# A connection that breaks looks like the end of the input.
-(($(wc -c <"$script") == bytes)) || { echo "the script arrived incomplete" >&2; exit 97; }
+# A broken connection looks like the end of the input.
+if ! (($(wc -c <"$script") == bytes)); then
+  echo "the script arrived incomplete" >&2
+  exit 97
+fi
 "$@"

@@ -1,24 +1,23 @@
-package dev.fanfleet.launch.internal.script;
+package dev.fanfleet.launch.internal.task;
 
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.core.internal.value.Require;
-import dev.fanfleet.launch.Container;
 import dev.fanfleet.launch.Launch;
 import java.util.Collections;
 import java.util.List;
 
-/** How much Linux passes to a new program. A refusal gives the size, and never the text. */
+/** Checks a launch against the limits of execve on arguments and variables. A refusal shows sizes, never the text. */
 public final class ExecLimits {
     /** One argument, or one variable as NAME=value, without its closing NUL. */
     private static final long LONGEST_WORD = (128 << 10) - 1;
 
-    /** A task's functions travel as one argument, which grows a little as bash prints it. */
+    /** A task's functions are passed as one argument. The rest is room for the indentation that bash adds to them. */
     private static final long LONGEST_TASK = 120_000;
 
-    /** All of them together get a quarter of the stack limit, so 2 MiB as a rule, and never more than this. */
+    /** Arguments and variables together may take a quarter of the stack limit (usually 2 MiB), and at most this. */
     private static final long LARGEST_ENVIRONMENT = 6 << 20;
 
     private static final long WORTH_ASKING_THE_HOST = 1 << 20;
@@ -30,9 +29,7 @@ public final class ExecLimits {
     public static void check(Launch launch) {
         checkCommand(launch.command());
         checkWords("srunOptions", launch.slurm().srunOptions());
-        checkWords(
-                "options of container",
-                launch.container().map(Container::options).orElse(List.of()));
+        launch.container().ifPresent(container -> checkWords("options of container", container.options()));
         launch.environment().forEach((name, value) -> {
             Require.variableName("environment", name);
             for (String prefix : prefixes(launch)) {
@@ -42,7 +39,7 @@ public final class ExecLimits {
         require("environment", environmentBytes(launch), LARGEST_ENVIRONMENT);
     }
 
-    /** Slurm passes the login node's stack limit and variables on to the job, so that host speaks for the nodes. */
+    /** Slurm passes the login node's stack limit and variables on to the job, so its limit holds on the nodes. */
     public static void checkOnHost(Launch launch, Shell host) {
         long bytes = environmentBytes(launch);
         if (bytes > WORTH_ASKING_THE_HOST) {
@@ -53,7 +50,7 @@ public final class ExecLimits {
         }
     }
 
-    static void checkTask(String functions) {
+    public static void checkTask(String functions) {
         require("command, quoted and with the rest of the task's script,", bytes(functions), LONGEST_TASK);
     }
 
@@ -84,7 +81,7 @@ public final class ExecLimits {
 
     /** Apptainer is given each variable under three names. */
     private static List<String> prefixes(Launch launch) {
-        return launch.container().filter(ReservedVariables::isApptainer).isPresent() ? APPTAINER_PREFIXES : List.of("");
+        return TaskSpec.usesApptainer(launch) ? APPTAINER_PREFIXES : List.of("");
     }
 
     private static long bytes(String name, String value) {

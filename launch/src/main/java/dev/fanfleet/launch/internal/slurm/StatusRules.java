@@ -1,0 +1,142 @@
+package dev.fanfleet.launch.internal.slurm;
+
+import dev.fanfleet.launch.JobState;
+import dev.fanfleet.launch.JobStatus;
+import dev.fanfleet.launch.internal.slurm.SlurmListing.JobRow;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Decides a job's status from its queue row, its result file and its accounting row. These are pure functions. */
+final class StatusRules {
+    /** Starts the reason of a script that exited with an error only because the job was told to stop. */
+    private static final String CUT_SHORT = "cut short: ";
+
+    /** sacct stores no reason, so these states supply their own. */
+    private static final Map<String, String> REASONS = Map.of(
+            "OUT_OF_MEMORY", "OutOfMemory",
+            "NODE_FAIL", "NodeDown",
+            "BOOT_FAIL", "a node did not boot",
+            "TIMEOUT", "TimeLimit",
+            "DEADLINE", "DeadLine",
+            "PREEMPTED", "pre-empted");
+
+    /** An array has the first of these states that one of its elements has. */
+    private static final List<JobState> PRECEDENCE = List.of(
+            JobState.RUNNING,
+            JobState.PENDING,
+            JobState.FAILED,
+            JobState.TIMED_OUT,
+            JobState.CANCELLED,
+            JobState.UNKNOWN,
+            JobState.SUCCEEDED);
+
+    private StatusRules() {}
+
+    /**
+     * The queue decides if it lists the job, then the result file if it is conclusive, then accounting. Accounting
+     * counts only if it shows an end: it shows a job as running for ever if it missed the end.
+     *
+     * @return empty if no source knows the job
+     */
+    static Optional<JobStatus> status(
+            String id, Optional<JobRow> queue, Optional<ResultFile> result, Optional<JobRow> accounting) {
+        return queue.or(() -> accounting.filter(
+                        row -> needsAccounting(queue, result) && state(row).ended()))
+                .map(row -> ofRow(id, row, result))
+                .or(() -> result.map(file -> ofResult(id, file)));
+    }
+
+    /** The script cannot distinguish scancel from pre-emption or a node failure. Accounting can. */
+    static boolean needsAccounting(Optional<JobRow> queue, Optional<ResultFile> result) {
+        return queue.isEmpty()
+                && result.filter(file -> state(file) != JobState.CANCELLED).isEmpty();
+    }
+
+    /** An array takes its state, exit code and reason from the first element with the most important state. */
+    static JobStatus ofArray(String id, List<Integer> indices, List<JobStatus> elements) {
+        JobStatus deciding = Collections.min(elements, Comparator.comparingInt(it -> PRECEDENCE.indexOf(it.state())));
+        JobStatus.Builder array = JobStatus.builder(id, deciding.state());
+        array.addHosts(
+                elements.stream().flatMap(it -> it.hosts().stream()).distinct().toList());
+        deciding.exitCode().ifPresent(array::exitCode);
+        deciding.reason().ifPresent(reason -> array.reason(deciding.id() + ": " + reason));
+        for (int i = 0; i < indices.size(); i++) {
+            array.putElement(indices.get(i), elements.get(i));
+        }
+        return array.build();
+    }
+
+    /** A state that only a newer Slurm has does not prove an end, so such a job is awaited while it is listed. */
+    static JobState state(JobRow row) {
+        return switch (row.state()) {
+            case "COMPLETED" -> row.exitCode().orElse(0) == 0 ? JobState.SUCCEEDED : JobState.FAILED;
+            case "FAILED", "NODE_FAIL", "BOOT_FAIL", "OUT_OF_MEMORY" -> JobState.FAILED;
+            case "CANCELLED", "PREEMPTED" -> JobState.CANCELLED;
+            case "TIMEOUT", "DEADLINE" -> JobState.TIMED_OUT;
+            case "RUNNING", "COMPLETING", "CONFIGURING", "SUSPENDED" -> JobState.RUNNING;
+            case "PENDING", "REQUEUED", "REQUEUE_HOLD", "SPECIAL_EXIT" -> JobState.PENDING;
+            default -> row.hosts().isEmpty() ? JobState.PENDING : JobState.RUNNING;
+        };
+    }
+
+    /** If Slurm no longer listed the job as running when its script exited, it was stopped, whatever its tasks did. */
+    private static JobState state(ResultFile file) {
+        if (file.slurm().startsWith("TIMEOUT") || file.slurm().endsWith(" TimeLimit")) {
+            return JobState.TIMED_OUT;
+        }
+        if (file.signalled() || file.slurm().matches("(COMPLETING|CANCELLED|PENDING|REQUEUE|PREEMPTED|NODE_FAIL).*")) {
+            return JobState.CANCELLED;
+        }
+        return file.exitCode() == 0 ? JobState.SUCCEEDED : JobState.FAILED;
+    }
+
+    /** The result file adds what Slurm does not know: which task failed with which code, or that the job was cut short. */
+    private static JobStatus ofRow(String id, JobRow row, Optional<ResultFile> result) {
+        Optional<ResultFile> stopped = result.filter(file -> state(file) == JobState.CANCELLED);
+        boolean cutShort =
+                stopped.filter(file -> file.reason().startsWith(CUT_SHORT)).isPresent();
+        JobState state = cutShort && row.state().matches("COMPLETED|FAILED") ? JobState.CANCELLED : state(row);
+        JobStatus.Builder status =
+                JobStatus.builder(id, state).schedulerState(row.state()).addHosts(row.hosts());
+        if (state == JobState.SUCCEEDED) {
+            return status.exitCode(0).build();
+        }
+        // A job that is cancelled while pending keeps its reason for waiting, which is seldom why it was cancelled.
+        boolean stale = state == JobState.CANCELLED && !row.reason().startsWith("Dependency");
+        if (REASONS.containsKey(row.state())) {
+            status.reason(REASONS.get(row.state()));
+        } else if (!row.reason().matches("|None") && !stale) {
+            status.reason(row.reason());
+        } else if (state == JobState.CANCELLED) {
+            stopped.ifPresent(file -> status.reason(whyStopped(file)));
+        }
+        if (state == JobState.FAILED) {
+            row.exitCode().stream().filter(code -> code != 0).forEach(status::exitCode);
+            result.filter(file -> row.state().equals("FAILED") && state(file) == JobState.FAILED)
+                    .ifPresent(file -> status.exitCode(file.exitCode()).reason(whyFailed(file)));
+        }
+        return status.build();
+    }
+
+    private static JobStatus ofResult(String id, ResultFile file) {
+        JobStatus.Builder status = JobStatus.builder(id, state(file));
+        switch (state(file)) {
+            case SUCCEEDED -> status.exitCode(0);
+            case FAILED -> status.exitCode(file.exitCode()).reason(whyFailed(file));
+            case TIMED_OUT -> status.reason("TimeLimit");
+            default -> status.reason(whyStopped(file));
+        }
+        return status.build();
+    }
+
+    private static String whyStopped(ResultFile file) {
+        return file.reason().startsWith(CUT_SHORT) ? file.reason().substring(CUT_SHORT.length()) : "Slurm stopped it";
+    }
+
+    private static String whyFailed(ResultFile file) {
+        return file.reason().isEmpty() ? "srun exited with code " + file.exitCode() : file.reason();
+    }
+}

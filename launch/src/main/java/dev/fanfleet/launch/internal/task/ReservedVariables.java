@@ -1,0 +1,51 @@
+package dev.fanfleet.launch.internal.task;
+
+import dev.fanfleet.accelerators.internal.profile.VendorProfile;
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.launch.Launch;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** The variables that the scripts, Slurm or bash set, and that a launch therefore may not. */
+public final class ReservedVariables {
+    /** A launch may override these two. */
+    public static final List<String> RENDEZVOUS = List.of("MASTER_ADDR", "MASTER_PORT");
+
+    static final List<String> RANKS = List.of("RANK", "LOCAL_RANK", "NODE_RANK", "WORLD_SIZE", "LOCAL_WORLD_SIZE");
+    static final String MPS_PIPES = "CUDA_MPS_PIPE_DIRECTORY";
+    static final String MPS_THREADS = "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE";
+    static final String MPS_MEMORY = "CUDA_MPS_PINNED_DEVICE_MEM_LIMIT";
+
+    private static final List<String> MPS = List.of(MPS_PIPES, MPS_THREADS, MPS_MEMORY);
+    private static final List<String> DEVICES = VendorProfile.allDeviceVariables();
+    private static final Pattern SLURM = Pattern.compile(
+            "SLURM_((JOB|ARRAY|STEP|NTASKS|GPUS)(_.*)?|JOBID|NNODES|NPROCS|PROCID|LOCALID|NODEID|RESTART_COUNT)");
+    private static final Pattern BASH = Pattern.compile("ff_.*|BASH(_.*|OPTS|PID)?|_|E?UID|GROUPS|PPID|S?RANDOM|SECONDS"
+            + "|EPOCH(REALTIME|SECONDS)|LINENO|HISTCMD|FUNCNAME|DIRSTACK|PIPESTATUS|OPT(IND|ERR|ARG)|IFS|(OLD)?PWD"
+            + "|SHLVL|SHELLOPTS|PS[124]|POSIXLY_CORRECT|GLOBIGNORE|TMOUT|MAILCHECK");
+
+    private ReservedVariables() {}
+
+    public static void check(Launch launch) {
+        Require.environment("environment", launch.environment());
+        String port = launch.environment().get("MASTER_PORT");
+        if (port != null && (!port.matches("[1-9]\\d{0,4}") || Integer.parseInt(port) > 65_535)) {
+            throw new InvalidValueException("MASTER_PORT in environment must be a number from 1 to 65535");
+        }
+        boolean devices = RankLayout.devicesPerNode(launch).isPresent();
+        boolean apptainer = TaskSpec.usesApptainer(launch);
+        for (String name : launch.environment().keySet()) {
+            refuseIf(RANKS.contains(name), name, "must not be a rank or world size, which each task sets itself");
+            refuseIf(devices && DEVICES.contains(name), name, "must leave the choice of devices to devices(..)");
+            refuseIf(launch.mps().isPresent() && MPS.contains(name), name, "must leave MPS to mps(..)");
+            refuseIf(SLURM.matcher(name).matches(), name, "must not be one that Slurm sets");
+            refuseIf(BASH.matcher(name).matches(), name, "must not be one that bash or the job's script uses");
+            refuseIf(apptainer && name.equals("HOME"), name, "must not be one that Apptainer overrides: use --home");
+        }
+    }
+
+    private static void refuseIf(boolean reserved, String name, String rule) {
+        Require.that(!reserved, "a name in environment", name, rule);
+    }
+}

@@ -1,0 +1,183 @@
+#!/bin/bash
+# What the batch script's own shell needs. ShellHelpers.java describes this file's layout.
+# shellcheck disable=SC2034,SC2154 # variables are shared with the rest of the script
+
+# --- Helpers: the job under Slurm
+
+# Exports the address at which the ranks meet: the first node, and a port that depends on the job.
+# The ports lie below PyTorch's default and below those that the kernel assigns.
+ff_export_rendezvous() {
+  MASTER_ADDR=$(scontrol show hostnames "$SLURM_JOB_NODELIST" | sed -n 1p)
+  export MASTER_ADDR
+  export MASTER_PORT=$((20000 + SLURM_JOB_ID % 9500))
+}
+
+# Prints the seconds that Slurm leaves between SIGTERM and SIGKILL.
+ff_print_kill_wait() {
+  scontrol show config | awk '$1 == "KillWait" { s = $3 } END { print s ? s : 30 }' || true
+}
+
+# Notes that the set-up is over and the tasks are starting.
+ff_note_srun() { # PID
+  ff_srun=$1
+  ff_why=''
+}
+
+# --- Helpers: the job's result file
+# Slurm forgets a job minutes after its end, so the script writes down how it ended.
+
+# Fanfleet passes a new directory for each submission, because Slurm reuses job ids.
+ff_write_result_on_exit() { # [DIRECTORY]
+  ff_id=${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}
+  export ff_record=${1:-$PWD/.fanfleet}/$ff_id
+  mkdir -p "${ff_record%/*}"
+  rm -f "$ff_record".*
+  ff_why='the script ended before it started the tasks'
+  ff_signal=''
+  ff_srun=''
+  trap ff_finish EXIT
+  trap ff_exit_on_sigterm TERM
+}
+
+# Slurm sends SIGTERM on a cancel, a pre-emption and the time limit.
+ff_exit_on_sigterm() {
+  ff_signal=TERM
+  exit 143
+}
+
+# Runs when the script exits. Works out the job's exit code, and writes the result file.
+ff_finish() {
+  local ff_code=$? ff_preempted ff_state ff_reason
+  set +e
+  trap '' TERM
+  if [[ -s $ff_record.failure ]]; then
+    read -r ff_code ff_why <"$ff_record.failure"
+  elif ((ff_code == 0)) && [[ $ff_why ]]; then
+    ff_code=1
+  elif ((ff_code == 0)) && [[ -e $ff_record.stopped ]]; then
+    ff_mark_cut_short "$(<"$ff_record.stopped")"
+  fi
+  # Write the file before asking squeue, since SIGKILL may come before the answer.
+  ff_write_result
+  IFS='|' read -r ff_preempted ff_state ff_reason \
+    <<<"$(timeout 10 squeue -h -t all -j "$ff_id" -O 'PreemptTime:|,State:|,Reason:')"
+  if [[ $ff_state && $ff_preempted == *[0-9]* ]]; then
+    ff_mark_cut_short "pre-empted (PreemptTime=$ff_preempted)"
+    ff_write_result
+  fi
+  [[ $ff_state ]] && echo "slurm $ff_state $ff_reason" >>"$ff_record.result"
+  [[ $ff_srun ]] && wait "$ff_srun"
+  [[ ${ff_clean_up-} ]] && "$ff_clean_up"
+  exit "$ff_code"
+}
+
+# A job that was stopped early exits with an error, so that Slurm starts no afterok job after it.
+ff_mark_cut_short() { # REASON
+  ff_code=143
+  ff_signal=TERM
+  ff_why="cut short: $1"
+}
+
+# Writes version 1 of the result file's format.
+ff_write_result() {
+  printf '%s\n' 'fanfleet-result 1' "exit $ff_code" "reason $ff_why" "signal $ff_signal" >"$ff_record.result"
+}
+
+# --- Helpers: the warning before the time limit
+# Slurm sends SIGUSR1 to this script, which passes it to srun, which passes it to the tasks.
+
+# From now on, a warning sets ff_warned to the time at which it came.
+ff_forward_warning() {
+  ff_warned=''
+  trap ff_on_warning USR1
+}
+
+# The warning may come before srun has started, or after it has exited.
+ff_on_warning() {
+  ff_warned=$SECONDS
+  if [[ $ff_srun ]]; then
+    kill -USR1 "$ff_srun" || true
+  fi
+}
+
+# Waits for srun. The warning interrupts bash's wait, so wait again for as long as srun runs.
+ff_wait_past_warning() {
+  until wait "$ff_srun"; do
+    kill -0 "$ff_srun" 2>/dev/null || break
+  done
+  wait "$ff_srun"
+  if [[ $ff_warned ]]; then
+    echo 'fanfleet: the tasks ended after a warning of the time limit' >&2
+  fi
+}
+
+# The script counts its requeues in a file, because SLURM_RESTART_COUNT also counts node failures
+# and pre-emptions. On a first start, such a file belongs to an earlier job with the same id.
+ff_reset_requeue_count() {
+  [[ $SLURM_RESTART_COUNT ]] || rm -f "$ff_record-requeues"
+}
+
+# Waits for srun. After a warning, tasks that exit have saved their work but not finished it.
+ff_wait_or_requeue() { # TIMES SECONDS
+  [[ $ff_warned ]] || wait "$ff_srun" || true
+  if [[ $ff_warned ]]; then
+    ff_requeue "$1" "$2"
+  fi
+  wait "$ff_srun"
+}
+
+# Gives the tasks SECONDS to exit, and requeues the job unless it has done so TIMES times already.
+ff_requeue() { # TIMES SECONDS
+  while kill -0 "$ff_srun" 2>/dev/null && ((SECONDS < ff_warned + $2)); do
+    sleep 0.2
+  done
+  ff_why="warned of its time limit, and already requeued $1 time(s)"
+  touch "$ff_record-requeues"
+  if (($(wc -l <"$ff_record-requeues") < $1)); then
+    ff_why='warned of its time limit, and not started again'
+    echo 'fanfleet-requeue 1' >>"$ff_record-requeues"
+    scontrol requeue "$ff_id"
+  fi
+  exit 1
+}
+
+# --- Helpers: datasets under Pyxis
+# Pyxis starts a task inside the container, where it can neither read the host's marker files nor
+# keep the host's mount busy. So a second step checks each node's datasets and keeps them open.
+
+# Starts that step, and waits until every node has reported. Exits if a node lacks a dataset.
+ff_start_dataset_step() {
+  local ff_line ff_script
+  local ff_nodes=${SLURM_JOB_NUM_NODES:-1}
+  ff_script=$(declare -f "${ff_task_functions[@]}" ff_keep_datasets_open)
+  coproc ff_step {
+    exec srun --export=ALL --overlap --mpi=none --input=all --kill-on-bad-exit=0 \
+      --ntasks="$ff_nodes" --ntasks-per-node=1 bash -c "$ff_script; ff_keep_datasets_open"
+  }
+  ff_dataset_step=$!
+  ff_dataset_step_input=${ff_step[1]}
+  ff_clean_up=ff_end_dataset_step
+  while ((ff_nodes > 0)); do
+    read -r -u "${ff_step[0]}" ff_line
+    case $ff_line in
+      *'datasets open') ff_nodes=$((ff_nodes - 1)) ;;
+      *'datasets missing') exit 1 ;;
+    esac
+  done
+}
+
+# Runs on each node until its input ends. It ignores the signals that tell tasks to save their work.
+ff_keep_datasets_open() {
+  trap '' TERM USR1 USR2
+  trap 'echo datasets missing' EXIT
+  ff_check_datasets
+  trap - EXIT
+  echo datasets open
+  read -r _ || true
+}
+
+# Closes the step's input, and waits for it to end.
+ff_end_dataset_step() {
+  exec {ff_dataset_step_input}>&-
+  wait "$ff_dataset_step"
+}

@@ -1,0 +1,262 @@
+#!/bin/bash
+# Runs:      python train.py
+# On:        2 nodes, each with 4 ranks
+# Directory: /home/me/sweep
+#
+# Written by Fanfleet: first the task, then helper functions, and last the job that starts the tasks.
+
+#SBATCH --job-name=sweep
+#SBATCH --nodes=2
+#SBATCH --ntasks-per-node=4
+#SBATCH --time=04:00:00
+#SBATCH --chdir=/home/me/sweep
+#SBATCH --output=/home/me/sweep/sweep-%A_%a.out
+#SBATCH --partition=gpu
+#SBATCH --array=0-99%10
+#SBATCH --signal=B:USR1@600
+#SBATCH --requeue
+#SBATCH --open-mode=append
+
+set -eo pipefail
+
+# --- Task: runs once for each rank
+
+ff_task() {
+  ff_export_ranks
+  ff_start python train.py
+  ff_handle_signals
+  ff_wait
+}
+
+# --- Helpers: running the command
+# Tasks report to the job through files whose names start with $ff_record.
+
+# Starts the command in the background and sets ff_pid. Its process id and exit code come through
+# a pipe, because bash's wait loses the exit code if a signal arrives at the same moment.
+ff_start() { # COMMAND...
+  exec 200<&0 201>&1
+  exec 202< <(
+    trap : TERM USR1 USR2
+    (
+      sh -c 'echo $PPID'
+      exec "$@" <&200 >&201 200<&- 201>&-
+    )
+    echo $?
+  )
+  read -r ff_pid <&202
+}
+
+# Waits for the command and sets ff_code. If no exit code comes, it was killed with SIGKILL.
+ff_read_exit_code() {
+  read -r ff_code <&202
+  ff_code=${ff_code:-137}
+}
+
+# Waits for the command, and fails the task if the command failed.
+ff_wait() {
+  ff_read_exit_code
+  ((ff_code == 0)) || ff_fail "$ff_code" "exited with code $ff_code"
+}
+
+# Ends this task. The first task to fail leaves its exit code and reason for the job's result,
+# because the launcher then stops the others and cannot tell which failed first.
+ff_fail() { # CODE REASON
+  local ff_message="task ${RANK:+$RANK }on ${SLURMD_NODENAME:-$(uname -n)} $2"
+  ff_write_once "$ff_record.failure" "$1 $ff_message"
+  echo "fanfleet: $ff_message" >&2
+  exit "$1"
+}
+
+# Notes that the task was told to stop, so that the job does not count as a success. The task does
+# not fail, since that would kill the other tasks while they save their work.
+ff_note_sigterm() {
+  ff_write_once "$ff_record.stopped" "task $RANK on ${SLURMD_NODENAME:-$HOSTNAME} got SIGTERM"
+}
+
+# Writes the file unless another task has written it already.
+ff_write_once() { # FILE LINE
+  (
+    set -o noclobber
+    echo "$2" >"$1"
+  ) 2>/dev/null
+}
+
+# --- Helpers: a task under Slurm
+
+# Exports Slurm's numbers under the names that PyTorch and other frameworks read.
+ff_export_ranks() {
+  export RANK=$SLURM_PROCID
+  export LOCAL_RANK=$SLURM_LOCALID
+  export NODE_RANK=$SLURM_NODEID
+  export WORLD_SIZE=$SLURM_NTASKS
+}
+
+# Passes signals on to the command. With cgroups, Slurm signals only the task's own shell.
+ff_handle_signals() {
+  trap ff_on_sigterm TERM
+  trap 'kill -USR1 $ff_pid' USR1
+  trap 'kill -USR2 $ff_pid' USR2
+}
+
+# Asks the command to stop. The task goes on waiting for it.
+ff_on_sigterm() {
+  kill -TERM "$ff_pid"
+  ff_note_sigterm
+}
+
+# --- Helpers: the job under Slurm
+
+# Exports the address at which the ranks meet: the first node, and a port that depends on the job.
+# The ports lie below PyTorch's default and below those that the kernel assigns.
+ff_export_rendezvous() {
+  MASTER_ADDR=$(scontrol show hostnames "$SLURM_JOB_NODELIST" | sed -n 1p)
+  export MASTER_ADDR
+  export MASTER_PORT=$((20000 + SLURM_JOB_ID % 9500))
+}
+
+# Notes that the set-up is over and the tasks are starting.
+ff_note_srun() { # PID
+  ff_srun=$1
+  ff_why=''
+}
+
+# --- Helpers: the job's result file
+# Slurm forgets a job minutes after its end, so the script writes down how it ended.
+
+# Fanfleet passes a new directory for each submission, because Slurm reuses job ids.
+ff_write_result_on_exit() { # [DIRECTORY]
+  ff_id=${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}
+  export ff_record=${1:-$PWD/.fanfleet}/$ff_id
+  mkdir -p "${ff_record%/*}"
+  rm -f "$ff_record".*
+  ff_why='the script ended before it started the tasks'
+  ff_signal=''
+  ff_srun=''
+  trap ff_finish EXIT
+  trap ff_exit_on_sigterm TERM
+}
+
+# Slurm sends SIGTERM on a cancel, a pre-emption and the time limit.
+ff_exit_on_sigterm() {
+  ff_signal=TERM
+  exit 143
+}
+
+# Runs when the script exits. Works out the job's exit code, and writes the result file.
+ff_finish() {
+  local ff_code=$? ff_preempted ff_state ff_reason
+  set +e
+  trap '' TERM
+  if [[ -s $ff_record.failure ]]; then
+    read -r ff_code ff_why <"$ff_record.failure"
+  elif ((ff_code == 0)) && [[ $ff_why ]]; then
+    ff_code=1
+  elif ((ff_code == 0)) && [[ -e $ff_record.stopped ]]; then
+    ff_mark_cut_short "$(<"$ff_record.stopped")"
+  fi
+  # Write the file before asking squeue, since SIGKILL may come before the answer.
+  ff_write_result
+  IFS='|' read -r ff_preempted ff_state ff_reason \
+    <<<"$(timeout 10 squeue -h -t all -j "$ff_id" -O 'PreemptTime:|,State:|,Reason:')"
+  if [[ $ff_state && $ff_preempted == *[0-9]* ]]; then
+    ff_mark_cut_short "pre-empted (PreemptTime=$ff_preempted)"
+    ff_write_result
+  fi
+  [[ $ff_state ]] && echo "slurm $ff_state $ff_reason" >>"$ff_record.result"
+  [[ $ff_srun ]] && wait "$ff_srun"
+  [[ ${ff_clean_up-} ]] && "$ff_clean_up"
+  exit "$ff_code"
+}
+
+# A job that was stopped early exits with an error, so that Slurm starts no afterok job after it.
+ff_mark_cut_short() { # REASON
+  ff_code=143
+  ff_signal=TERM
+  ff_why="cut short: $1"
+}
+
+# Writes version 1 of the result file's format.
+ff_write_result() {
+  printf '%s\n' 'fanfleet-result 1' "exit $ff_code" "reason $ff_why" "signal $ff_signal" >"$ff_record.result"
+}
+
+# --- Helpers: the warning before the time limit
+# Slurm sends SIGUSR1 to this script, which passes it to srun, which passes it to the tasks.
+
+# From now on, a warning sets ff_warned to the time at which it came.
+ff_forward_warning() {
+  ff_warned=''
+  trap ff_on_warning USR1
+}
+
+# The warning may come before srun has started, or after it has exited.
+ff_on_warning() {
+  ff_warned=$SECONDS
+  if [[ $ff_srun ]]; then
+    kill -USR1 "$ff_srun" || true
+  fi
+}
+
+# The script counts its requeues in a file, because SLURM_RESTART_COUNT also counts node failures
+# and pre-emptions. On a first start, such a file belongs to an earlier job with the same id.
+ff_reset_requeue_count() {
+  [[ $SLURM_RESTART_COUNT ]] || rm -f "$ff_record-requeues"
+}
+
+# Waits for srun. After a warning, tasks that exit have saved their work but not finished it.
+ff_wait_or_requeue() { # TIMES SECONDS
+  [[ $ff_warned ]] || wait "$ff_srun" || true
+  if [[ $ff_warned ]]; then
+    ff_requeue "$1" "$2"
+  fi
+  wait "$ff_srun"
+}
+
+# Gives the tasks SECONDS to exit, and requeues the job unless it has done so TIMES times already.
+ff_requeue() { # TIMES SECONDS
+  while kill -0 "$ff_srun" 2>/dev/null && ((SECONDS < ff_warned + $2)); do
+    sleep 0.2
+  done
+  ff_why="warned of its time limit, and already requeued $1 time(s)"
+  touch "$ff_record-requeues"
+  if (($(wc -l <"$ff_record-requeues") < $1)); then
+    ff_why='warned of its time limit, and not started again'
+    echo 'fanfleet-requeue 1' >>"$ff_record-requeues"
+    scontrol requeue "$ff_id"
+  fi
+  exit 1
+}
+
+# --- Job: runs once, and starts the tasks
+
+# Each task starts in a new shell, which is given these functions as text.
+ff_task_functions=(
+  ff_task ff_start ff_read_exit_code ff_wait ff_fail ff_note_sigterm ff_write_once ff_export_ranks
+  ff_handle_signals ff_on_sigterm
+)
+
+cd /home/me/sweep
+ff_write_result_on_exit "$@"
+set -- # sourced files must not see this script's arguments
+ff_forward_warning
+ff_reset_requeue_count
+ff_export_rendezvous
+export LOCAL_WORLD_SIZE=4
+
+# The module command is a shell function, which the job may not have inherited.
+for ff_init in "${MODULESHOME:-/usr/share/modules}/init/bash" /etc/profile.d/{z00_lmod,lmod,modules}.sh /etc/profile; do
+  command -v module >/dev/null && break
+  # shellcheck source=/dev/null
+  [[ ! -r $ff_init ]] || source "$ff_init" || true
+done
+module load cuda/12.4
+export NCCL_DEBUG=INFO
+
+# The launch's own set-up lines.
+ulimit -n 65536
+
+# srun runs in the background, because only then does bash handle a signal at once.
+srun --export=ALL --kill-on-bad-exit=1 \
+  bash -c "$(declare -f "${ff_task_functions[@]}"); ff_task" &
+ff_note_srun $!
+ff_wait_or_requeue 6 450

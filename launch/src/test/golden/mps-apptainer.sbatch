@@ -1,0 +1,402 @@
+#!/bin/bash
+# Runs:      python train.py
+# On:        2 nodes, each with 4 ranks and 2 NVIDIA devices, shared through MPS
+# Container: pytorch.sif (apptainer)
+#
+# Written by Fanfleet: first the task, then helper functions, and last the job that starts the tasks.
+
+#SBATCH --job-name=job
+#SBATCH --nodes=2
+#SBATCH --ntasks-per-node=4
+#SBATCH --gpus-per-node=2
+#SBATCH --output=job-%j.out
+#SBATCH --open-mode=append
+
+set -eo pipefail
+
+# --- Task: runs once for each rank
+
+ff_task() {
+  ff_export_ranks
+  ff_find_devices 2
+  export CUDA_DEVICE_ORDER=PCI_BUS_ID
+  ff_mps_seconds=30
+  ff_mps_start /tmp/ff-mps 2 per-node
+  ff_mps_use_node_daemon $((LOCAL_RANK * 2 / 4)) # this rank's GPU
+  export CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=50
+  ff_forward_to_apptainer \
+    RANK LOCAL_RANK NODE_RANK WORLD_SIZE LOCAL_WORLD_SIZE CUDA_DEVICE_ORDER CUDA_VISIBLE_DEVICES \
+    CUDA_MPS_PIPE_DIRECTORY CUDA_MPS_ACTIVE_THREAD_PERCENTAGE MASTER_ADDR MASTER_PORT
+  ff_start apptainer exec --no-eval --nv --pwd "$PWD" \
+    --bind "$PWD:$PWD" \
+    --bind "$CUDA_MPS_PIPE_DIRECTORY:$CUDA_MPS_PIPE_DIRECTORY" \
+    pytorch.sif \
+    python train.py
+  ff_handle_signals
+  ff_mps_register_command
+  ff_wait
+  ff_mps_wait_for_other_ranks
+}
+
+# --- Helpers: running the command
+# Tasks report to the job through files whose names start with $ff_record.
+
+# Starts the command in the background and sets ff_pid. Its process id and exit code come through
+# a pipe, because bash's wait loses the exit code if a signal arrives at the same moment.
+ff_start() { # COMMAND...
+  exec 200<&0 201>&1
+  exec 202< <(
+    trap : TERM USR1 USR2
+    (
+      sh -c 'echo $PPID'
+      exec "$@" <&200 >&201 200<&- 201>&-
+    )
+    echo $?
+  )
+  read -r ff_pid <&202
+}
+
+# Waits for the command and sets ff_code. If no exit code comes, it was killed with SIGKILL.
+ff_read_exit_code() {
+  read -r ff_code <&202
+  ff_code=${ff_code:-137}
+}
+
+# Waits for the command, and fails the task if the command failed.
+ff_wait() {
+  ff_read_exit_code
+  ((ff_code == 0)) || ff_fail "$ff_code" "exited with code $ff_code"
+}
+
+# Ends this task. The first task to fail leaves its exit code and reason for the job's result,
+# because the launcher then stops the others and cannot tell which failed first.
+ff_fail() { # CODE REASON
+  local ff_message="task ${RANK:+$RANK }on ${SLURMD_NODENAME:-$(uname -n)} $2"
+  ff_write_once "$ff_record.failure" "$1 $ff_message"
+  echo "fanfleet: $ff_message" >&2
+  exit "$1"
+}
+
+# Notes that the task was told to stop, so that the job does not count as a success. The task does
+# not fail, since that would kill the other tasks while they save their work.
+ff_note_sigterm() {
+  ff_write_once "$ff_record.stopped" "task $RANK on ${SLURMD_NODENAME:-$HOSTNAME} got SIGTERM"
+}
+
+# Writes the file unless another task has written it already.
+ff_write_once() { # FILE LINE
+  (
+    set -o noclobber
+    echo "$2" >"$1"
+  ) 2>/dev/null
+}
+
+# --- Helpers: choosing devices
+# A task chooses only from $ff_granted, the list of devices that the job was granted on its node.
+
+# Sets ff_picked to COUNT entries of a comma-separated list, starting at position FIRST.
+ff_pick() { # LIST FIRST COUNT
+  local IFS=, ff_all
+  read -ra ff_all <<<"$1"
+  ((${#ff_all[@]} >= $2 + $3)) || ff_fail 1 "was granted too few devices: '$1'"
+  ff_picked="${ff_all[*]:$2:$3}"
+}
+
+# --- Helpers: the container
+
+# Passes variables into the container, where they override the image's. With --no-eval their
+# values are not expanded.
+ff_forward_to_apptainer() { # NAME...
+  local ff_name
+  for ff_name; do
+    export "APPTAINERENV_$ff_name=${!ff_name}"
+    export "SINGULARITYENV_$ff_name=${!ff_name}"
+  done
+}
+
+# --- Helpers: connecting to an MPS daemon
+# GPU is a position in the list of granted GPUs. A daemon has $ff_mps_seconds to answer.
+
+# Uses the job's daemon for this node. A client numbers GPUs by their position in its daemon's list.
+ff_mps_use_node_daemon() { # GPU
+  export CUDA_MPS_PIPE_DIRECTORY=$ff_mps/0
+  export CUDA_VISIBLE_DEVICES=$1
+  ff_retry "$ff_mps_seconds" ff_mps_answers || ff_mps_fail
+}
+
+# Succeeds if the daemon at $CUDA_MPS_PIPE_DIRECTORY answers.
+ff_mps_answers() {
+  [[ $(ff_mps_control get_default_active_thread_percentage 2>&1) =~ ^[0-9]+(\.[0-9]+)?$ ]]
+}
+
+# Fails the task, because CUDA would silently run without MPS.
+ff_mps_fail() {
+  ff_fail 1 "gets no answer from an MPS daemon at $CUDA_MPS_PIPE_DIRECTORY"
+}
+
+# Sends one command to the daemon at $CUDA_MPS_PIPE_DIRECTORY.
+ff_mps_control() { # COMMAND
+  timeout --foreground -s KILL "$ff_mps_seconds" nvidia-cuda-mps-control <<<"$1"
+}
+
+# --- Helpers: the job's own MPS daemons
+# The first task of each node starts and stops them, because after a cancel the job's shell can no
+# longer start anything on the nodes. Their files are in the directory $ff_mps.
+
+# Runs once for the job. Exports a random name for the directory, and the time between the
+# launcher's SIGTERM and SIGKILL.
+ff_mps_prepare_job() { # SECONDS
+  printf -v ff_mps_key %04x%02x $RANDOM $((RANDOM % 256))
+  export ff_mps_key
+  export ff_kill_wait=$1
+}
+
+# The first task of the node starts the daemons. The other tasks wait until it has.
+ff_mps_start() { # PATH_PREFIX GPUS per-node|per-gpu
+  local ff_gpus ff_index=0
+  ff_mps=$1.$ff_mps_key.$NODE_RANK
+  ff_pick "$ff_granted" 0 "$2"
+  [[ $3 == per-node ]] || ff_picked=${ff_picked//,/ }
+  if ((LOCAL_RANK == 0)); then
+    mkdir -m 700 "$ff_mps" || ff_fail 1 "cannot make $ff_mps"
+    trap ff_mps_exit_on_sigterm TERM
+    trap ff_mps_on_exit EXIT
+    for ff_gpus in $ff_picked; do
+      ff_mps_start_daemon "$ff_index" "$ff_gpus"
+      ff_index=$((ff_index + 1))
+    done
+    : >"$ff_mps/ready"
+  fi
+  if ! ff_retry $((2 * ff_mps_seconds)) test -O "$ff_mps/ready"; then
+    ff_fail 1 "saw no MPS daemon start in $ff_mps"
+  fi
+}
+
+# Starts one daemon for a list of GPUs.
+ff_mps_start_daemon() { # NUMBER GPUS
+  mkdir "$ff_mps/$1" "$ff_mps/log$1"
+  CUDA_VISIBLE_DEVICES=$2 CUDA_MPS_PIPE_DIRECTORY=$ff_mps/$1 CUDA_MPS_LOG_DIRECTORY=$ff_mps/log$1 \
+    timeout --foreground "$ff_mps_seconds" nvidia-cuda-mps-control -d </dev/null &>"$ff_mps/start.log" ||
+    ff_fail 1 "cannot start an MPS daemon (exit code $?): $(tail -n 1 "$ff_mps/start.log")"
+}
+
+# Handles SIGTERM until the command has started. A second SIGTERM must not interrupt the clean-up.
+ff_mps_exit_on_sigterm() {
+  trap '' TERM
+  exit 143
+}
+
+# However the first task ends, it stops the node's other commands and then the daemons.
+ff_mps_on_exit() {
+  trap '' TERM
+  ff_mps_signal_commands TERM
+  ff_mps_stop
+}
+
+# Tells the first task that this task's command uses the daemons. From now on, SIGTERM goes to
+# the command before the daemons are stopped.
+ff_mps_register_command() {
+  trap 'ff_on_sigterm; ff_mps_stop' TERM
+  echo "$ff_pid" >"$ff_mps/rank.$LOCAL_RANK"
+}
+
+# Marks this command as ended. The first task waits until all the node's commands have started and ended.
+ff_mps_wait_for_other_ranks() {
+  [[ -d $ff_mps ]] && : >"$ff_mps/rank.$LOCAL_RANK"
+  while ((LOCAL_RANK == 0)) && [[ -d $ff_mps ]]; do
+    set -- "$ff_mps"/rank.*
+    if (($# == LOCAL_WORLD_SIZE)) && ff_mps_commands_ended; then
+      break
+    fi
+    sleep 0.5
+  done
+  return 0
+}
+
+# Stops the daemons once the node's commands have ended. Commands that still run 4 seconds before
+# the launcher's SIGKILL are killed, to leave time for this.
+ff_mps_stop() {
+  ((LOCAL_RANK == 0)) && [[ -d $ff_mps ]] || return 0
+  local ff_pipe
+  trap '' TERM
+  if ! ff_retry $((ff_kill_wait > 4 ? ff_kill_wait - 4 : 0)) ff_mps_commands_ended; then
+    # shellcheck disable=SC2046 # one word for each process id
+    ff_kill_trees $(cat "$ff_mps"/rank.*) 2>/dev/null
+    ff_retry 1 ff_mps_commands_ended
+  fi
+  for ff_pipe in "$ff_mps"/[0-9]*; do
+    # Slurm signals a step more than once, and may hit this command. So try three times.
+    for _ in 1 2 3; do
+      CUDA_MPS_PIPE_DIRECTORY=$ff_pipe ff_mps_control quit >&2 && break
+    done
+  done
+  rm -rf "$ff_mps"
+}
+
+# Sends a signal to all the node's commands. Succeeds if at least one was still running.
+ff_mps_signal_commands() { # SIGNAL
+  local ff_other ff_status=1
+  while read -r ff_other; do
+    kill "-$1" "$ff_other" 2>/dev/null && ff_status=0
+  done <<<"$(cat "$ff_mps"/rank.* 2>/dev/null)"
+  return $ff_status
+}
+
+# Succeeds if none of the node's commands is running.
+ff_mps_commands_ended() {
+  ! ff_mps_signal_commands 0
+}
+
+# Kills processes and all their descendants.
+ff_kill_trees() { # PID...
+  local ff_parent ff_children
+  for ff_parent; do
+    ff_children=$(pgrep -P "$ff_parent")
+    kill -KILL "$ff_parent"
+    # shellcheck disable=SC2086 # one word for each process id
+    ff_kill_trees $ff_children
+  done
+}
+
+# Repeats a command until it succeeds. Fails if it has not after so many seconds.
+ff_retry() { # SECONDS COMMAND...
+  local ff_end=$((SECONDS + $1))
+  until "${@:2}"; do
+    ((SECONDS <= ff_end)) || return 1
+    sleep 0.1
+  done
+}
+
+# --- Helpers: NVIDIA devices under Slurm
+
+# Sets ff_granted to the GPUs or MIG slices that Slurm granted on this node.
+ff_find_devices() { # COUNT
+  ff_granted=$CUDA_VISIBLE_DEVICES
+}
+
+# --- Helpers: a task under Slurm
+
+# Exports Slurm's numbers under the names that PyTorch and other frameworks read.
+ff_export_ranks() {
+  export RANK=$SLURM_PROCID
+  export LOCAL_RANK=$SLURM_LOCALID
+  export NODE_RANK=$SLURM_NODEID
+  export WORLD_SIZE=$SLURM_NTASKS
+}
+
+# Passes signals on to the command. With cgroups, Slurm signals only the task's own shell.
+ff_handle_signals() {
+  trap ff_on_sigterm TERM
+  trap 'kill -USR1 $ff_pid' USR1
+  trap 'kill -USR2 $ff_pid' USR2
+}
+
+# Asks the command to stop. The task goes on waiting for it.
+ff_on_sigterm() {
+  kill -TERM "$ff_pid"
+  ff_note_sigterm
+}
+
+# --- Helpers: the job under Slurm
+
+# Exports the address at which the ranks meet: the first node, and a port that depends on the job.
+# The ports lie below PyTorch's default and below those that the kernel assigns.
+ff_export_rendezvous() {
+  MASTER_ADDR=$(scontrol show hostnames "$SLURM_JOB_NODELIST" | sed -n 1p)
+  export MASTER_ADDR
+  export MASTER_PORT=$((20000 + SLURM_JOB_ID % 9500))
+}
+
+# Prints the seconds that Slurm leaves between SIGTERM and SIGKILL.
+ff_print_kill_wait() {
+  scontrol show config | awk '$1 == "KillWait" { s = $3 } END { print s ? s : 30 }' || true
+}
+
+# Notes that the set-up is over and the tasks are starting.
+ff_note_srun() { # PID
+  ff_srun=$1
+  ff_why=''
+}
+
+# --- Helpers: the job's result file
+# Slurm forgets a job minutes after its end, so the script writes down how it ended.
+
+# Fanfleet passes a new directory for each submission, because Slurm reuses job ids.
+ff_write_result_on_exit() { # [DIRECTORY]
+  ff_id=${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}
+  export ff_record=${1:-$PWD/.fanfleet}/$ff_id
+  mkdir -p "${ff_record%/*}"
+  rm -f "$ff_record".*
+  ff_why='the script ended before it started the tasks'
+  ff_signal=''
+  ff_srun=''
+  trap ff_finish EXIT
+  trap ff_exit_on_sigterm TERM
+}
+
+# Slurm sends SIGTERM on a cancel, a pre-emption and the time limit.
+ff_exit_on_sigterm() {
+  ff_signal=TERM
+  exit 143
+}
+
+# Runs when the script exits. Works out the job's exit code, and writes the result file.
+ff_finish() {
+  local ff_code=$? ff_preempted ff_state ff_reason
+  set +e
+  trap '' TERM
+  if [[ -s $ff_record.failure ]]; then
+    read -r ff_code ff_why <"$ff_record.failure"
+  elif ((ff_code == 0)) && [[ $ff_why ]]; then
+    ff_code=1
+  elif ((ff_code == 0)) && [[ -e $ff_record.stopped ]]; then
+    ff_mark_cut_short "$(<"$ff_record.stopped")"
+  fi
+  # Write the file before asking squeue, since SIGKILL may come before the answer.
+  ff_write_result
+  IFS='|' read -r ff_preempted ff_state ff_reason \
+    <<<"$(timeout 10 squeue -h -t all -j "$ff_id" -O 'PreemptTime:|,State:|,Reason:')"
+  if [[ $ff_state && $ff_preempted == *[0-9]* ]]; then
+    ff_mark_cut_short "pre-empted (PreemptTime=$ff_preempted)"
+    ff_write_result
+  fi
+  [[ $ff_state ]] && echo "slurm $ff_state $ff_reason" >>"$ff_record.result"
+  [[ $ff_srun ]] && wait "$ff_srun"
+  [[ ${ff_clean_up-} ]] && "$ff_clean_up"
+  exit "$ff_code"
+}
+
+# A job that was stopped early exits with an error, so that Slurm starts no afterok job after it.
+ff_mark_cut_short() { # REASON
+  ff_code=143
+  ff_signal=TERM
+  ff_why="cut short: $1"
+}
+
+# Writes version 1 of the result file's format.
+ff_write_result() {
+  printf '%s\n' 'fanfleet-result 1' "exit $ff_code" "reason $ff_why" "signal $ff_signal" >"$ff_record.result"
+}
+
+# --- Job: runs once, and starts the tasks
+
+# Each task starts in a new shell, which is given these functions as text.
+ff_task_functions=(
+  ff_task ff_start ff_read_exit_code ff_wait ff_fail ff_note_sigterm ff_write_once ff_pick
+  ff_forward_to_apptainer ff_mps_use_node_daemon ff_mps_answers ff_mps_fail ff_mps_control
+  ff_mps_start ff_mps_start_daemon ff_mps_exit_on_sigterm ff_mps_on_exit ff_mps_register_command
+  ff_mps_wait_for_other_ranks ff_mps_stop ff_mps_signal_commands ff_mps_commands_ended
+  ff_kill_trees ff_retry ff_find_devices ff_export_ranks ff_handle_signals ff_on_sigterm
+)
+
+ff_write_result_on_exit "$@"
+set -- # sourced files must not see this script's arguments
+ff_export_rendezvous
+export LOCAL_WORLD_SIZE=4
+ff_mps_prepare_job "$(ff_print_kill_wait)"
+
+# srun runs in the background, because only then does bash handle a signal at once.
+srun --export=ALL --kill-on-bad-exit=1 \
+  bash -c "$(declare -f "${ff_task_functions[@]}"); ff_task" &
+ff_note_srun $!
+wait "$ff_srun"

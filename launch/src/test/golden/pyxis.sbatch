@@ -1,0 +1,295 @@
+#!/bin/bash
+# Runs:      python train.py
+# On:        2 nodes, each with 4 ranks and 4 NVIDIA devices
+# Container: nvcr.io#nvidia/pytorch:24.01-py3 (pyxis)
+# Dataset:   imagenet at /mnt/imagenet
+#
+# Written by Fanfleet: first the task, then helper functions, and last the job that starts the tasks.
+
+#SBATCH --job-name=job
+#SBATCH --nodes=2
+#SBATCH --ntasks-per-node=4
+#SBATCH --gpus-per-node=4
+#SBATCH --output=job-%j.out
+#SBATCH --open-mode=append
+
+set -eo pipefail
+
+# --- Task: runs once for each rank
+
+ff_task() {
+  ff_export_ranks
+  ff_find_devices 4
+  export CUDA_DEVICE_ORDER=PCI_BUS_ID
+  ff_export_devices CUDA_VISIBLE_DEVICES "$LOCAL_RANK" 1
+  ff_start python train.py
+  ff_handle_signals
+  ff_wait
+}
+
+# Runs on each node, outside the container.
+ff_check_datasets() {
+  ff_require_dataset imagenet /mnt/imagenet \
+    /mnt/imagenet/.fanfleet-dataset 'fanfleet-dataset 1 ocid1.volume.oc1.iad.example'
+}
+
+# --- Helpers: running the command
+# Tasks report to the job through files whose names start with $ff_record.
+
+# Starts the command in the background and sets ff_pid. Its process id and exit code come through
+# a pipe, because bash's wait loses the exit code if a signal arrives at the same moment.
+ff_start() { # COMMAND...
+  exec 200<&0 201>&1
+  exec 202< <(
+    trap : TERM USR1 USR2
+    (
+      sh -c 'echo $PPID'
+      exec "$@" <&200 >&201 200<&- 201>&-
+    )
+    echo $?
+  )
+  read -r ff_pid <&202
+}
+
+# Waits for the command and sets ff_code. If no exit code comes, it was killed with SIGKILL.
+ff_read_exit_code() {
+  read -r ff_code <&202
+  ff_code=${ff_code:-137}
+}
+
+# Waits for the command, and fails the task if the command failed.
+ff_wait() {
+  ff_read_exit_code
+  ((ff_code == 0)) || ff_fail "$ff_code" "exited with code $ff_code"
+}
+
+# Ends this task. The first task to fail leaves its exit code and reason for the job's result,
+# because the launcher then stops the others and cannot tell which failed first.
+ff_fail() { # CODE REASON
+  local ff_message="task ${RANK:+$RANK }on ${SLURMD_NODENAME:-$(uname -n)} $2"
+  ff_write_once "$ff_record.failure" "$1 $ff_message"
+  echo "fanfleet: $ff_message" >&2
+  exit "$1"
+}
+
+# Notes that the task was told to stop, so that the job does not count as a success. The task does
+# not fail, since that would kill the other tasks while they save their work.
+ff_note_sigterm() {
+  ff_write_once "$ff_record.stopped" "task $RANK on ${SLURMD_NODENAME:-$HOSTNAME} got SIGTERM"
+}
+
+# Writes the file unless another task has written it already.
+ff_write_once() { # FILE LINE
+  (
+    set -o noclobber
+    echo "$2" >"$1"
+  ) 2>/dev/null
+}
+
+# --- Helpers: datasets
+
+# Fails unless this node has the dataset. The directory stays open until the task ends, so that
+# it cannot be unmounted even while the command has no file open.
+ff_require_dataset() { # NAME PATH [MARKER_FILE MARKER_LINE]
+  local ff_open
+  if [[ -d $2 && -r $2 ]]; then
+    exec {ff_open}<"$2"
+  fi
+  if [[ -z $ff_open || -z $(find "$2/" -mindepth 1 -maxdepth 1 -print -quit 2>/dev/null) ]]; then
+    ff_fail 1 "lacks the dataset $1: $2 is missing or empty"
+  fi
+  if (($# > 2)) && ! grep -qsxF -e "$4" "$3"; then
+    ff_fail 1 "lacks the dataset $1: $2 holds something else, according to $3"
+  fi
+}
+
+# --- Helpers: choosing devices
+# A task chooses only from $ff_granted, the list of devices that the job was granted on its node.
+
+# Exports COUNT of the granted devices, starting at position FIRST.
+ff_export_devices() { # VARIABLE FIRST COUNT
+  ff_pick "$ff_granted" "$2" "$3"
+  export "$1=$ff_picked"
+}
+
+# Sets ff_picked to COUNT entries of a comma-separated list, starting at position FIRST.
+ff_pick() { # LIST FIRST COUNT
+  local IFS=, ff_all
+  read -ra ff_all <<<"$1"
+  ((${#ff_all[@]} >= $2 + $3)) || ff_fail 1 "was granted too few devices: '$1'"
+  ff_picked="${ff_all[*]:$2:$3}"
+}
+
+# --- Helpers: NVIDIA devices under Slurm
+
+# Sets ff_granted to the GPUs or MIG slices that Slurm granted on this node.
+ff_find_devices() { # COUNT
+  ff_granted=$CUDA_VISIBLE_DEVICES
+}
+
+# --- Helpers: a task under Slurm
+
+# Exports Slurm's numbers under the names that PyTorch and other frameworks read.
+ff_export_ranks() {
+  export RANK=$SLURM_PROCID
+  export LOCAL_RANK=$SLURM_LOCALID
+  export NODE_RANK=$SLURM_NODEID
+  export WORLD_SIZE=$SLURM_NTASKS
+}
+
+# Passes signals on to the command. With cgroups, Slurm signals only the task's own shell.
+ff_handle_signals() {
+  trap ff_on_sigterm TERM
+  trap 'kill -USR1 $ff_pid' USR1
+  trap 'kill -USR2 $ff_pid' USR2
+}
+
+# Asks the command to stop. The task goes on waiting for it.
+ff_on_sigterm() {
+  kill -TERM "$ff_pid"
+  ff_note_sigterm
+}
+
+# --- Helpers: the job under Slurm
+
+# Exports the address at which the ranks meet: the first node, and a port that depends on the job.
+# The ports lie below PyTorch's default and below those that the kernel assigns.
+ff_export_rendezvous() {
+  MASTER_ADDR=$(scontrol show hostnames "$SLURM_JOB_NODELIST" | sed -n 1p)
+  export MASTER_ADDR
+  export MASTER_PORT=$((20000 + SLURM_JOB_ID % 9500))
+}
+
+# Notes that the set-up is over and the tasks are starting.
+ff_note_srun() { # PID
+  ff_srun=$1
+  ff_why=''
+}
+
+# --- Helpers: the job's result file
+# Slurm forgets a job minutes after its end, so the script writes down how it ended.
+
+# Fanfleet passes a new directory for each submission, because Slurm reuses job ids.
+ff_write_result_on_exit() { # [DIRECTORY]
+  ff_id=${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}
+  export ff_record=${1:-$PWD/.fanfleet}/$ff_id
+  mkdir -p "${ff_record%/*}"
+  rm -f "$ff_record".*
+  ff_why='the script ended before it started the tasks'
+  ff_signal=''
+  ff_srun=''
+  trap ff_finish EXIT
+  trap ff_exit_on_sigterm TERM
+}
+
+# Slurm sends SIGTERM on a cancel, a pre-emption and the time limit.
+ff_exit_on_sigterm() {
+  ff_signal=TERM
+  exit 143
+}
+
+# Runs when the script exits. Works out the job's exit code, and writes the result file.
+ff_finish() {
+  local ff_code=$? ff_preempted ff_state ff_reason
+  set +e
+  trap '' TERM
+  if [[ -s $ff_record.failure ]]; then
+    read -r ff_code ff_why <"$ff_record.failure"
+  elif ((ff_code == 0)) && [[ $ff_why ]]; then
+    ff_code=1
+  elif ((ff_code == 0)) && [[ -e $ff_record.stopped ]]; then
+    ff_mark_cut_short "$(<"$ff_record.stopped")"
+  fi
+  # Write the file before asking squeue, since SIGKILL may come before the answer.
+  ff_write_result
+  IFS='|' read -r ff_preempted ff_state ff_reason \
+    <<<"$(timeout 10 squeue -h -t all -j "$ff_id" -O 'PreemptTime:|,State:|,Reason:')"
+  if [[ $ff_state && $ff_preempted == *[0-9]* ]]; then
+    ff_mark_cut_short "pre-empted (PreemptTime=$ff_preempted)"
+    ff_write_result
+  fi
+  [[ $ff_state ]] && echo "slurm $ff_state $ff_reason" >>"$ff_record.result"
+  [[ $ff_srun ]] && wait "$ff_srun"
+  [[ ${ff_clean_up-} ]] && "$ff_clean_up"
+  exit "$ff_code"
+}
+
+# A job that was stopped early exits with an error, so that Slurm starts no afterok job after it.
+ff_mark_cut_short() { # REASON
+  ff_code=143
+  ff_signal=TERM
+  ff_why="cut short: $1"
+}
+
+# Writes version 1 of the result file's format.
+ff_write_result() {
+  printf '%s\n' 'fanfleet-result 1' "exit $ff_code" "reason $ff_why" "signal $ff_signal" >"$ff_record.result"
+}
+
+# --- Helpers: datasets under Pyxis
+# Pyxis starts a task inside the container, where it can neither read the host's marker files nor
+# keep the host's mount busy. So a second step checks each node's datasets and keeps them open.
+
+# Starts that step, and waits until every node has reported. Exits if a node lacks a dataset.
+ff_start_dataset_step() {
+  local ff_line ff_script
+  local ff_nodes=${SLURM_JOB_NUM_NODES:-1}
+  ff_script=$(declare -f "${ff_task_functions[@]}" ff_keep_datasets_open)
+  coproc ff_step {
+    exec srun --export=ALL --overlap --mpi=none --input=all --kill-on-bad-exit=0 \
+      --ntasks="$ff_nodes" --ntasks-per-node=1 bash -c "$ff_script; ff_keep_datasets_open"
+  }
+  ff_dataset_step=$!
+  ff_dataset_step_input=${ff_step[1]}
+  ff_clean_up=ff_end_dataset_step
+  while ((ff_nodes > 0)); do
+    read -r -u "${ff_step[0]}" ff_line
+    case $ff_line in
+      *'datasets open') ff_nodes=$((ff_nodes - 1)) ;;
+      *'datasets missing') exit 1 ;;
+    esac
+  done
+}
+
+# Runs on each node until its input ends. It ignores the signals that tell tasks to save their work.
+ff_keep_datasets_open() {
+  trap '' TERM USR1 USR2
+  trap 'echo datasets missing' EXIT
+  ff_check_datasets
+  trap - EXIT
+  echo datasets open
+  read -r _ || true
+}
+
+# Closes the step's input, and waits for it to end.
+ff_end_dataset_step() {
+  exec {ff_dataset_step_input}>&-
+  wait "$ff_dataset_step"
+}
+
+# --- Job: runs once, and starts the tasks
+
+# Each task starts in a new shell, which is given these functions as text.
+ff_task_functions=(
+  ff_task ff_check_datasets ff_start ff_read_exit_code ff_wait ff_fail ff_note_sigterm
+  ff_write_once ff_require_dataset ff_export_devices ff_pick ff_find_devices ff_export_ranks
+  ff_handle_signals ff_on_sigterm
+)
+
+ff_write_result_on_exit "$@"
+set -- # sourced files must not see this script's arguments
+ff_export_rendezvous
+export LOCAL_WORLD_SIZE=4
+
+ff_start_dataset_step
+
+# srun runs in the background, because only then does bash handle a signal at once.
+srun --export=ALL --kill-on-bad-exit=1 \
+  '--container-image=nvcr.io#nvidia/pytorch:24.01-py3' \
+  --container-mounts="$PWD:$PWD,${ff_record%/*}:${ff_record%/*}",/mnt/imagenet:/mnt/imagenet:ro \
+  --container-workdir="$PWD" \
+  --container-env=MASTER_ADDR,MASTER_PORT \
+  --no-container-entrypoint \
+  bash -c "$(declare -f "${ff_task_functions[@]}"); ff_task" &
+ff_note_srun $!
+wait "$ff_srun"

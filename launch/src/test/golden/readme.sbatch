@@ -1,0 +1,286 @@
+#!/bin/bash
+# Runs:      torchrun train.py
+# On:        20 nodes, each with 8 ranks and 8 NVIDIA devices
+# Dataset:   imagenet at /mnt/imagenet
+#
+# Written by Fanfleet: first the task, then helper functions, and last the job that starts the tasks.
+
+#SBATCH --job-name=job
+#SBATCH --nodes=20
+#SBATCH --ntasks-per-node=1
+#SBATCH --cpus-per-task=64
+#SBATCH --gpus-per-node=8
+#SBATCH --output=job-%j.out
+#SBATCH --open-mode=append
+
+set -eo pipefail
+
+# --- Task: runs once on each node
+
+ff_task() {
+  ff_export_ranks
+  ff_require_dataset imagenet /mnt/imagenet \
+    /mnt/imagenet/.fanfleet-dataset 'fanfleet-dataset 1 ocid1.volume.oc1.iad.example'
+  ff_find_devices 8
+  export CUDA_DEVICE_ORDER=PCI_BUS_ID
+  ff_export_devices CUDA_VISIBLE_DEVICES 0 8
+  ff_start torchrun --nnodes="$WORLD_SIZE" --nproc_per_node=8 \
+    --node_rank="$NODE_RANK" --master_addr="$MASTER_ADDR" --master_port="$MASTER_PORT" \
+    --no_python bash -c "$(ff_print_worker_script)" worker -u \
+    train.py
+  ff_handle_signals
+  ff_wait_for_torchrun
+}
+
+# --- Helpers: running the command
+# Tasks report to the job through files whose names start with $ff_record.
+
+# Starts the command in the background and sets ff_pid. Its process id and exit code come through
+# a pipe, because bash's wait loses the exit code if a signal arrives at the same moment.
+ff_start() { # COMMAND...
+  exec 200<&0 201>&1
+  exec 202< <(
+    trap : TERM USR1 USR2
+    (
+      sh -c 'echo $PPID'
+      exec "$@" <&200 >&201 200<&- 201>&-
+    )
+    echo $?
+  )
+  read -r ff_pid <&202
+}
+
+# Waits for the command and sets ff_code. If no exit code comes, it was killed with SIGKILL.
+ff_read_exit_code() {
+  read -r ff_code <&202
+  ff_code=${ff_code:-137}
+}
+
+# Ends this task. The first task to fail leaves its exit code and reason for the job's result,
+# because the launcher then stops the others and cannot tell which failed first.
+ff_fail() { # CODE REASON
+  local ff_message="task ${RANK:+$RANK }on ${SLURMD_NODENAME:-$(uname -n)} $2"
+  ff_write_once "$ff_record.failure" "$1 $ff_message"
+  echo "fanfleet: $ff_message" >&2
+  exit "$1"
+}
+
+# Notes that the task was told to stop, so that the job does not count as a success. The task does
+# not fail, since that would kill the other tasks while they save their work.
+ff_note_sigterm() {
+  ff_write_once "$ff_record.stopped" "task $RANK on ${SLURMD_NODENAME:-$HOSTNAME} got SIGTERM"
+}
+
+# Writes the file unless another task has written it already.
+ff_write_once() { # FILE LINE
+  (
+    set -o noclobber
+    echo "$2" >"$1"
+  ) 2>/dev/null
+}
+
+# --- Helpers: datasets
+
+# Fails unless this node has the dataset. The directory stays open until the task ends, so that
+# it cannot be unmounted even while the command has no file open.
+ff_require_dataset() { # NAME PATH [MARKER_FILE MARKER_LINE]
+  local ff_open
+  if [[ -d $2 && -r $2 ]]; then
+    exec {ff_open}<"$2"
+  fi
+  if [[ -z $ff_open || -z $(find "$2/" -mindepth 1 -maxdepth 1 -print -quit 2>/dev/null) ]]; then
+    ff_fail 1 "lacks the dataset $1: $2 is missing or empty"
+  fi
+  if (($# > 2)) && ! grep -qsxF -e "$4" "$3"; then
+    ff_fail 1 "lacks the dataset $1: $2 holds something else, according to $3"
+  fi
+}
+
+# --- Helpers: choosing devices
+# A task chooses only from $ff_granted, the list of devices that the job was granted on its node.
+
+# Exports COUNT of the granted devices, starting at position FIRST.
+ff_export_devices() { # VARIABLE FIRST COUNT
+  ff_pick "$ff_granted" "$2" "$3"
+  export "$1=$ff_picked"
+}
+
+# Sets ff_picked to COUNT entries of a comma-separated list, starting at position FIRST.
+ff_pick() { # LIST FIRST COUNT
+  local IFS=, ff_all
+  read -ra ff_all <<<"$1"
+  ((${#ff_all[@]} >= $2 + $3)) || ff_fail 1 "was granted too few devices: '$1'"
+  ff_picked="${ff_all[*]:$2:$3}"
+}
+
+# --- Helpers: torchrun
+# torchrun exits with 1 whatever its workers exited with. So it starts each worker through
+# ff_worker, which keeps the exit code.
+
+# Prints the script with which torchrun starts a worker.
+ff_print_worker_script() {
+  local ff_script
+  ff_script=$(
+    declare -p ff_record
+    declare -f ff_worker ff_start ff_read_exit_code ff_write_once
+    echo "${ff_worker_setup-}"
+    echo "ff_worker \"\$@\""
+  )
+  # torchrun reads its arguments as templates, in which $$ stands for $.
+  echo "${ff_script//\$/\$\$}"
+}
+
+# Runs one worker. The first worker to fail in an attempt leaves its exit code, rank and node.
+ff_worker() { # -u PYTHON_ARGUMENT... | COMMAND...
+  local ff_python
+  local ff_note=$ff_record.worker.${TORCHELASTIC_RESTART_COUNT:-0}
+  if [[ $1 == -u ]]; then
+    # Use the Python that runs torchrun, as torchrun itself would.
+    read -rd '' ff_python <"/proc/$PPID/cmdline"
+    set -- "${PYTHON_EXEC:-$ff_python}" "$@"
+  fi
+  export ff_is_worker=1
+  ff_start "$@"
+  trap 'kill -TERM $ff_pid' TERM INT HUP QUIT
+  ff_read_exit_code
+  ((ff_code == 0)) || ff_write_once "$ff_note" "$ff_code $RANK ${SLURMD_NODENAME:-$HOSTNAME}"
+  exit "$ff_code"
+}
+
+# Waits for torchrun. If it failed, fails with the first worker that failed in the last attempt.
+ff_wait_for_torchrun() {
+  local ff_note
+  ff_read_exit_code
+  ((ff_code != 0)) || return 0
+  ff_note=$(printf '%s\n' "$ff_record".worker.* | sort -V | tail -n 1)
+  [[ -s $ff_note ]] || ff_fail "$ff_code" "ran torchrun, which exited with code $ff_code"
+  read -r ff_code RANK SLURMD_NODENAME <"$ff_note"
+  ff_fail "$ff_code" "exited with code $ff_code"
+}
+
+# --- Helpers: NVIDIA devices under Slurm
+
+# Sets ff_granted to the GPUs or MIG slices that Slurm granted on this node.
+ff_find_devices() { # COUNT
+  ff_granted=$CUDA_VISIBLE_DEVICES
+}
+
+# --- Helpers: a task under Slurm
+
+# Exports Slurm's numbers under the names that PyTorch and other frameworks read.
+ff_export_ranks() {
+  export RANK=$SLURM_PROCID
+  export LOCAL_RANK=$SLURM_LOCALID
+  export NODE_RANK=$SLURM_NODEID
+  export WORLD_SIZE=$SLURM_NTASKS
+}
+
+# Passes signals on to the command. With cgroups, Slurm signals only the task's own shell.
+ff_handle_signals() {
+  trap ff_on_sigterm TERM
+  trap 'kill -USR1 $ff_pid' USR1
+  trap 'kill -USR2 $ff_pid' USR2
+}
+
+# Asks the command to stop. The task goes on waiting for it.
+ff_on_sigterm() {
+  kill -TERM "$ff_pid"
+  ff_note_sigterm
+}
+
+# --- Helpers: the job under Slurm
+
+# Exports the address at which the ranks meet: the first node, and a port that depends on the job.
+# The ports lie below PyTorch's default and below those that the kernel assigns.
+ff_export_rendezvous() {
+  MASTER_ADDR=$(scontrol show hostnames "$SLURM_JOB_NODELIST" | sed -n 1p)
+  export MASTER_ADDR
+  export MASTER_PORT=$((20000 + SLURM_JOB_ID % 9500))
+}
+
+# Notes that the set-up is over and the tasks are starting.
+ff_note_srun() { # PID
+  ff_srun=$1
+  ff_why=''
+}
+
+# --- Helpers: the job's result file
+# Slurm forgets a job minutes after its end, so the script writes down how it ended.
+
+# Fanfleet passes a new directory for each submission, because Slurm reuses job ids.
+ff_write_result_on_exit() { # [DIRECTORY]
+  ff_id=${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}
+  export ff_record=${1:-$PWD/.fanfleet}/$ff_id
+  mkdir -p "${ff_record%/*}"
+  rm -f "$ff_record".*
+  ff_why='the script ended before it started the tasks'
+  ff_signal=''
+  ff_srun=''
+  trap ff_finish EXIT
+  trap ff_exit_on_sigterm TERM
+}
+
+# Slurm sends SIGTERM on a cancel, a pre-emption and the time limit.
+ff_exit_on_sigterm() {
+  ff_signal=TERM
+  exit 143
+}
+
+# Runs when the script exits. Works out the job's exit code, and writes the result file.
+ff_finish() {
+  local ff_code=$? ff_preempted ff_state ff_reason
+  set +e
+  trap '' TERM
+  if [[ -s $ff_record.failure ]]; then
+    read -r ff_code ff_why <"$ff_record.failure"
+  elif ((ff_code == 0)) && [[ $ff_why ]]; then
+    ff_code=1
+  elif ((ff_code == 0)) && [[ -e $ff_record.stopped ]]; then
+    ff_mark_cut_short "$(<"$ff_record.stopped")"
+  fi
+  # Write the file before asking squeue, since SIGKILL may come before the answer.
+  ff_write_result
+  IFS='|' read -r ff_preempted ff_state ff_reason \
+    <<<"$(timeout 10 squeue -h -t all -j "$ff_id" -O 'PreemptTime:|,State:|,Reason:')"
+  if [[ $ff_state && $ff_preempted == *[0-9]* ]]; then
+    ff_mark_cut_short "pre-empted (PreemptTime=$ff_preempted)"
+    ff_write_result
+  fi
+  [[ $ff_state ]] && echo "slurm $ff_state $ff_reason" >>"$ff_record.result"
+  [[ $ff_srun ]] && wait "$ff_srun"
+  [[ ${ff_clean_up-} ]] && "$ff_clean_up"
+  exit "$ff_code"
+}
+
+# A job that was stopped early exits with an error, so that Slurm starts no afterok job after it.
+ff_mark_cut_short() { # REASON
+  ff_code=143
+  ff_signal=TERM
+  ff_why="cut short: $1"
+}
+
+# Writes version 1 of the result file's format.
+ff_write_result() {
+  printf '%s\n' 'fanfleet-result 1' "exit $ff_code" "reason $ff_why" "signal $ff_signal" >"$ff_record.result"
+}
+
+# --- Job: runs once, and starts the tasks
+
+# Each task starts in a new shell, which is given these functions as text.
+ff_task_functions=(
+  ff_task ff_start ff_read_exit_code ff_fail ff_note_sigterm ff_write_once ff_require_dataset
+  ff_export_devices ff_pick ff_print_worker_script ff_worker ff_wait_for_torchrun ff_find_devices
+  ff_export_ranks ff_handle_signals ff_on_sigterm
+)
+
+ff_write_result_on_exit "$@"
+set -- # sourced files must not see this script's arguments
+ff_export_rendezvous
+export LOCAL_WORLD_SIZE=1
+export OMP_NUM_THREADS=8
+
+# srun runs in the background, because only then does bash handle a signal at once.
+srun --export=ALL --kill-on-bad-exit=1 --cpus-per-task=64 \
+  bash -c "$(declare -f "${ff_task_functions[@]}"); ff_task" &
+ff_note_srun $!
+wait "$ff_srun"
