@@ -11,13 +11,13 @@ import java.util.TreeSet;
 
 /** Groups a host's cards for drawing, so that every pair of cards in a group has the same link. */
 final class LinkGroups {
-    record Group(Link link, List<Integer> columns) {}
+    record LinkGroup(Link link, List<Integer> columns) {}
 
     private LinkGroups() {}
 
     /** Best links first. NODE and SYS links are left out, because the NUMA frames already show them. */
-    static List<Group> of(Inventory inventory, List<Accelerator> cards) {
-        List<Group> groups = new ArrayList<>();
+    static List<LinkGroup> of(Inventory inventory, List<Accelerator> cards) {
+        List<LinkGroup> groups = new ArrayList<>();
         for (int one = 0; one < cards.size(); one++) {
             for (int other = one + 1; other < cards.size(); other++) {
                 List<Integer> pair = List.of(one, other);
@@ -29,11 +29,11 @@ final class LinkGroups {
                 }
             }
         }
-        groups.sort(Comparator.comparing(Group::link).reversed());
+        groups.sort(Comparator.comparing(LinkGroup::link).reversed());
         return groups;
     }
 
-    private static Group grow(Inventory inventory, List<Accelerator> cards, Link link, List<Integer> pair) {
+    private static LinkGroup grow(Inventory inventory, List<Accelerator> cards, Link link, List<Integer> pair) {
         TreeSet<Integer> columns = new TreeSet<>(pair);
         for (int column = 0; column < cards.size(); column++) {
             Accelerator card = cards.get(column);
@@ -42,6 +42,6 @@ final class LinkGroups {
                 columns.add(column);
             }
         }
-        return new Group(link, List.copyOf(columns));
+        return new LinkGroup(link, List.copyOf(columns));
     }
 }

@@ -119,7 +119,7 @@ final class TopologyPicture {
     /** Draws one bar for each group of equally linked cards, so an NVSwitch of eight GPUs is one line instead of 28. */
     private int drawLinks() {
         List<Integer> laneEnds = new ArrayList<>();
-        for (LinkGroups.Group group : LinkGroups.of(inventory, cards)) {
+        for (LinkGroups.LinkGroup group : LinkGroups.of(inventory, cards)) {
             int first = group.columns().get(0);
             int last = group.columns().get(group.columns().size() - 1);
             int lane = IntStream.range(0, laneEnds.size())

@@ -14,11 +14,11 @@ import java.util.Optional;
 
 /** The operations on instance pools, cluster networks and compute clusters. */
 public final class InstanceGroupApi {
-    private record Group(
+    private record InstanceGroup(
             GroupKind kind, String compartmentId, String domain, Instant created, List<InstanceModel> members) {}
 
     private final CloudModel cloud;
-    private final Map<String, Group> groups = new HashMap<>();
+    private final Map<String, InstanceGroup> groups = new HashMap<>();
 
     InstanceGroupApi(CloudModel cloud) {
         this.cloud = cloud;
@@ -30,13 +30,13 @@ public final class InstanceGroupApi {
         String id = cloud.newId(kind.idType);
         String compartment = first.map(instance -> instance.compartmentId).orElse(Tenancy.COMPARTMENT);
         String domain = first.map(instance -> instance.domain).orElse(Tenancy.DOMAINS.get(0));
-        groups.put(id, new Group(kind, compartment, domain, cloud.now(), new ArrayList<>()));
+        groups.put(id, new InstanceGroup(kind, compartment, domain, cloud.now(), new ArrayList<>()));
         setMembers(id, instanceIds);
         return id;
     }
 
     public void setMembers(String id, List<String> instanceIds) {
-        Group group = Optional.ofNullable(groups.get(id)).orElseThrow(() -> ServiceError.notFound(id));
+        InstanceGroup group = Optional.ofNullable(groups.get(id)).orElseThrow(() -> ServiceError.notFound(id));
         List<InstanceModel> members = instances(instanceIds);
         if (group.kind() == GroupKind.COMPUTE_CLUSTER) {
             group.members().forEach(instance -> instance.computeClusterId = null);
@@ -47,7 +47,7 @@ public final class InstanceGroupApi {
     }
 
     public Response get(GroupKind kind, ParsedRequest call) {
-        Group group = find(kind, call);
+        InstanceGroup group = find(kind, call);
         return Response.ok(new JsonObject()
                 .put("id", call.id())
                 .put("compartmentId", group.compartmentId())
@@ -76,7 +76,7 @@ public final class InstanceGroupApi {
                 .put("region", "phx");
     }
 
-    private Group find(GroupKind kind, ParsedRequest call) {
+    private InstanceGroup find(GroupKind kind, ParsedRequest call) {
         return Optional.ofNullable(groups.get(call.id()))
                 .filter(group -> group.kind() == kind)
                 .orElseThrow(() -> ServiceError.notFound(call.id()));
