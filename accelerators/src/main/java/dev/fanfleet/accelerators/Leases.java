@@ -7,7 +7,7 @@ import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.WaitTimeoutException;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.time.Poller;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.core.internal.value.Require;
@@ -91,7 +91,7 @@ public final class Leases {
             }
         });
         return lease.orElseThrow(() -> new WaitTimeoutException(
-                "Waited " + Words.duration(waitLimit) + " for a lease. " + lastRefusal.get(), waitLimit));
+                "Waited " + MessageText.duration(waitLimit) + " for a lease. " + lastRefusal.get(), waitLimit));
     }
 
     private Lease acquire(DeviceSelector selector, Inventory inventory) {

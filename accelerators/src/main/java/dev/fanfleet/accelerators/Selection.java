@@ -7,7 +7,7 @@ import dev.fanfleet.accelerators.internal.profile.VendorProfile;
 import dev.fanfleet.accelerators.internal.view.DeviceView;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Renderable;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.value.Require;
 import java.util.Collections;
 import java.util.List;
@@ -87,7 +87,7 @@ public final class Selection implements Renderable {
     public List<Selection> split(int ranks) {
         Require.positive("ranks", ranks);
         int size = devices().size();
-        String among = Words.count(size, "device");
+        String among = MessageText.count(size, "device");
         Require.that(ranks <= size, "ranks", ranks, "must not exceed the " + among + " unless sharing is asked for");
         Require.that(size % ranks == 0, "ranks", ranks, "must divide the " + among + " evenly");
         return parts(ranks, size / ranks);

@@ -1,6 +1,6 @@
 package dev.fanfleet.core;
 
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.value.ValueStyle;
 import java.nio.charset.StandardCharsets;
 import org.immutables.value.Value;
@@ -52,6 +52,6 @@ public abstract class CommandResult {
     @Override
     public String toString() {
         String said = stderr().isBlank() ? stdout() : stderr();
-        return "exit code " + exitCode() + (said.isBlank() ? "" : ": " + Words.lastLines(said));
+        return "exit code " + exitCode() + (said.isBlank() ? "" : ": " + MessageText.lastLines(said));
     }
 }

@@ -1,6 +1,6 @@
 package dev.fanfleet.core;
 
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import java.time.Duration;
 
 /** A command exceeded its time limit and was signalled to stop. What it had done by then is unknown. */
@@ -12,7 +12,7 @@ public final class CommandTimeoutException extends OutcomeUnknownException {
 
     /** Creates an error for a command that ran on the shell named {@code host}. */
     public CommandTimeoutException(String host, Command command) {
-        super(command.program() + " on " + host + " did not finish within " + Words.duration(command.timeLimit())
+        super(command.program() + " on " + host + " did not finish within " + MessageText.duration(command.timeLimit())
                 + ". Check the host, or allow more time.");
         this.host = host;
         this.limit = command.timeLimit();

@@ -1,7 +1,7 @@
 package dev.fanfleet.core;
 
 import dev.fanfleet.core.internal.text.Invisible;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.core.internal.value.ValueStyle;
 import java.util.List;
@@ -63,7 +63,7 @@ public abstract class Mount {
     /** The dataset, the path and the number of hosts. */
     @Override
     public String toString() {
-        String where = hosts().isEmpty() ? "" : " on " + Words.count(hosts().size(), "host");
+        String where = hosts().isEmpty() ? "" : " on " + MessageText.count(hosts().size(), "host");
         return dataset() + " at " + path() + where;
     }
 

@@ -3,8 +3,8 @@ package dev.fanfleet.core;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fanfleet.core.internal.text.Html;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.text.Table;
-import dev.fanfleet.core.internal.text.Words;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
@@ -26,8 +26,8 @@ class TextTest {
 
     @Test
     void durationsReadAsPeopleSayThem() {
-        assertThat(Words.duration(Duration.ofMillis(250))).isEqualTo("0.25 s");
-        assertThat(Words.duration(Duration.ofMillis(-1500))).isEqualTo("-1.5 s");
-        assertThat(Words.duration(Duration.ofMinutes(270))).isEqualTo("4 h 30 min");
+        assertThat(MessageText.duration(Duration.ofMillis(250))).isEqualTo("0.25 s");
+        assertThat(MessageText.duration(Duration.ofMillis(-1500))).isEqualTo("-1.5 s");
+        assertThat(MessageText.duration(Duration.ofMinutes(270))).isEqualTo("4 h 30 min");
     }
 }

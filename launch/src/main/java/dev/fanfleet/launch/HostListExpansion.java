@@ -1,7 +1,7 @@
 package dev.fanfleet.launch;
 
 import dev.fanfleet.core.internal.text.Invisible;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.value.Require;
 import java.util.ArrayList;
 import java.util.List;
@@ -73,7 +73,8 @@ final class HostListExpansion {
         } while (!part.ranges().isEmpty());
         characters += names * longest;
         if (characters > MOST_CHARACTERS) {
-            throw Require.refusal(FIELD, given, "must expand to at most " + Words.count(MOST_CHARACTERS, "character"));
+            throw Require.refusal(
+                    FIELD, given, "must expand to at most " + MessageText.count(MOST_CHARACTERS, "character"));
         }
         return parts;
     }

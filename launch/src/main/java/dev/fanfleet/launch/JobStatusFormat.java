@@ -1,8 +1,8 @@
 package dev.fanfleet.launch;
 
 import dev.fanfleet.core.internal.text.Html;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.text.Table;
-import dev.fanfleet.core.internal.text.Words;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
@@ -58,7 +58,7 @@ final class JobStatusFormat {
                     Html.element("title", "", line(element))));
             count++;
         }
-        return Html.element("p", "", Words.count(status.elements().size(), "element") + ": " + tally(status))
+        return Html.element("p", "", MessageText.count(status.elements().size(), "element") + ": " + tally(status))
                 + "<svg role=\"img\" aria-label=\"The state of each element\" width=\"" + COLUMNS * CELL
                 + "\" height=\"" + (count + COLUMNS - 1) / COLUMNS * CELL + "\">" + cells + "</svg>";
     }

@@ -5,8 +5,8 @@ import dev.fanfleet.accelerators.Mps;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Mount;
 import dev.fanfleet.core.Size;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.text.ShellWords;
-import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.core.internal.value.ValueStyle;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -135,7 +135,7 @@ public abstract class Launch {
     /** The name, the nodes and tasks, the command, and the names of the variables without their values. */
     @Override
     public String toString() {
-        return name() + ": " + Words.count(nodes(), "node") + " x " + Words.count(tasksPerNode(), "task")
+        return name() + ": " + MessageText.count(nodes(), "node") + " x " + MessageText.count(tasksPerNode(), "task")
                 + container().map(container -> " in " + container.image()).orElse("")
                 + (environment().isEmpty() ? "" : " with " + environment().keySet())
                 + ": " + (usesTorchrun() ? "torchrun " : "") + ShellWords.join(command());

@@ -4,7 +4,7 @@ import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Renderable;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.text.Html;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.launch.internal.nccl.BandwidthChart;
 import dev.fanfleet.launch.internal.nccl.NcclLog;
 import dev.fanfleet.launch.internal.nccl.NcclLogReader;
@@ -103,10 +103,10 @@ public final class NcclResult implements Renderable {
         return "Bus bandwidth peaks at " + rate(peakBusBandwidth()) + " (" + atPeak + " messages); "
                 + (log.average().isPresent() ? "average " + rate(log.average().getAsDouble()) : "unfinished") + "; "
                 + (wrongValues().isPresent()
-                        ? Words.count(wrongValues().getAsLong(), "wrong value")
+                        ? MessageText.count(wrongValues().getAsLong(), "wrong value")
                         : "values not checked")
-                + (ranks().isPresent() ? "; " + Words.count(ranks().getAsInt(), "rank") : "")
-                + (unreadableRows() > 0 ? "; " + Words.count(unreadableRows(), "unreadable row") : "");
+                + (ranks().isPresent() ? "; " + MessageText.count(ranks().getAsInt(), "rank") : "")
+                + (unreadableRows() > 0 ? "; " + MessageText.count(unreadableRows(), "unreadable row") : "");
     }
 
     static String rate(double gigabytesPerSecond) {

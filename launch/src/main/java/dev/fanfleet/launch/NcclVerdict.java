@@ -2,7 +2,7 @@ package dev.fanfleet.launch;
 
 import dev.fanfleet.core.Renderable;
 import dev.fanfleet.core.internal.text.Html;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.internal.nccl.BandwidthChart;
 import java.util.ArrayList;
@@ -22,13 +22,13 @@ public final class NcclVerdict implements Renderable {
         checkThreshold(wanted);
         List<String> found = new ArrayList<>(otherProblems);
         if (result.wrongValues().orElse(0) > 0) {
-            found.add(Words.count(result.wrongValues().getAsLong(), "value") + " came out wrong.");
+            found.add(MessageText.count(result.wrongValues().getAsLong(), "value") + " came out wrong.");
         }
         if (result.averageBusBandwidth().isEmpty()) {
             found.add("The run did not finish: its closing average is missing.");
         }
         if (result.unreadableRows() > 0) {
-            found.add(Words.count(result.unreadableRows(), "row") + " of the table could not be read.");
+            found.add(MessageText.count(result.unreadableRows(), "row") + " of the table could not be read.");
         }
         if (result.peakBusBandwidth() < wanted) {
             found.add("The peak of " + NcclResult.rate(result.peakBusBandwidth()) + " is below "

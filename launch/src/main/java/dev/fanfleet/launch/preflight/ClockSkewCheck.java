@@ -1,6 +1,6 @@
 package dev.fanfleet.launch.preflight;
 
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.launch.preflight.internal.engine.ClockOffset;
 import dev.fanfleet.launch.preflight.internal.probe.NamedCheck;
 import java.time.Duration;
@@ -21,7 +21,7 @@ record ClockSkewCheck(Duration limit) {
     private static final int ATTEMPTS = 3;
 
     Check check() {
-        return new NamedCheck("clock", "within " + Words.duration(limit) + " of the other clocks", this::inspect);
+        return new NamedCheck("clock", "within " + MessageText.duration(limit) + " of the other clocks", this::inspect);
     }
 
     private void inspect(Inspection inspection) {
@@ -56,12 +56,12 @@ record ClockSkewCheck(Duration limit) {
 
     private Verdict judge(ClockOffset skew) {
         if (Duration.ofMillis(skew.farthestFromZero()).compareTo(limit) <= 0) {
-            return Verdict.pass("within " + Words.duration(limit));
+            return Verdict.pass("within " + MessageText.duration(limit));
         }
         Duration proven = Duration.ofMillis(skew.nearestToZero());
         if (proven.abs().compareTo(limit) > 0) {
-            return Verdict.fail(
-                            "at least " + Words.duration(proven.abs()) + (proven.isNegative() ? " behind" : " ahead"))
+            return Verdict.fail("at least " + MessageText.duration(proven.abs())
+                            + (proven.isNegative() ? " behind" : " ahead"))
                     .withRemedy("systemctl enable --now chronyd || systemctl enable --now chrony", "chronyc makestep");
         }
         return Verdict.couldNotCheck("round trips are too slow to measure the skew");

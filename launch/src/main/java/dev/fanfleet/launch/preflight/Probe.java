@@ -1,7 +1,7 @@
 package dev.fanfleet.launch.preflight;
 
 import dev.fanfleet.core.InvalidValueException;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.core.internal.value.ValueStyle;
 import java.util.List;
@@ -50,6 +50,6 @@ public abstract class Probe {
     /** The start of the script. Arguments are left out, as they may be secret. */
     @Override
     public String toString() {
-        return Words.quoted(script());
+        return MessageText.quoted(script());
     }
 }

@@ -5,7 +5,7 @@ import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.Size;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.time.Interrupts;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.oci.storage.internal.cloud.Instance;
@@ -132,7 +132,7 @@ final class DatasetLife {
     private static RuntimeException withAdvice(RuntimeException failure, Content content) {
         return failure instanceof CommandTimeoutException late && late.limit().equals(content.timeLimit())
                 ? new FanfleetException(
-                        "The copy or the checksums took over " + Words.duration(late.limit())
+                        "The copy or the checksums took over " + MessageText.duration(late.limit())
                                 + ". Allow more with Content.withTimeLimit.",
                         late)
                 : failure;

@@ -4,8 +4,8 @@ import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Renderable;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.text.Html;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.text.Table;
-import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.oci.storage.internal.plan.Layout;
 import dev.fanfleet.oci.storage.internal.plan.Performance;
@@ -106,8 +106,8 @@ public final class Estimate implements Renderable {
         String split = read.size() == 1 || read.size() > MOST_ROWS
                 ? ""
                 : read.stream().map(String::valueOf).collect(Collectors.joining(", ", " (", ")"));
-        return Words.count(layout.nodes(), "node") + " on "
-                + Words.count(read.size(), readers().get(0) == 0 ? "clone" : "volume") + split;
+        return MessageText.count(layout.nodes(), "node") + " on "
+                + MessageText.count(read.size(), readers().get(0) == 0 ? "clone" : "volume") + split;
     }
 
     String body() {
@@ -129,14 +129,14 @@ public final class Estimate implements Renderable {
                         part.exists()
                                 ? "exists"
                                 : "round " + part.round() + ", from " + TreePicture.name(part.parent()),
-                        part.readers() + (part.others() == 0 ? "" : " + " + Words.count(part.others(), "other")));
+                        part.readers() + (part.others() == 0 ? "" : " + " + MessageText.count(part.others(), "other")));
             }
         } else {
             parts.stream()
                     .collect(Collectors.groupingBy(
                             Layout.Part::round, TreeMap::new, Collectors.summarizingInt(Layout.Part::readers)))
                     .forEach((round, readers) -> table.row(
-                            Words.count(readers.getCount(), "volume"),
+                            MessageText.count(readers.getCount(), "volume"),
                             round == 0 ? "before" : "round " + round,
                             readers.getSum()));
         }
@@ -153,8 +153,8 @@ public final class Estimate implements Renderable {
                         "Cloning",
                         rounds() == 0
                                 ? "none"
-                                : Words.count(layout.newClones(), "new clone") + " in "
-                                        + Words.count(rounds(), "round"))
+                                : MessageText.count(layout.newClones(), "new clone") + " in "
+                                        + MessageText.count(rounds(), "round"))
                 .row("Capacity", totalCapacity())
                 .row(
                         "Cost",

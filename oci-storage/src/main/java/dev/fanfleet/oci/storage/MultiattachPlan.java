@@ -2,7 +2,7 @@ package dev.fanfleet.oci.storage;
 
 import dev.fanfleet.core.Renderable;
 import dev.fanfleet.core.internal.text.Html;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.oci.storage.internal.plan.Performance;
 import dev.fanfleet.oci.storage.internal.share.Blueprint;
 import dev.fanfleet.oci.storage.internal.share.Changes;
@@ -100,7 +100,7 @@ public final class MultiattachPlan implements Renderable {
                 .mountAt()
                 .ifPresent(path ->
                         steps.add("Mount read-only at " + path + (multiattach.mountByHand() ? ", by hand" : "")));
-        multiattach.expireAfter().ifPresent(time -> steps.add("Expire after " + Words.duration(time)));
+        multiattach.expireAfter().ifPresent(time -> steps.add("Expire after " + MessageText.duration(time)));
         blueprint.dropped().forEach(node -> steps.add("DETACH " + node));
         changes.delete().forEach(clone -> steps.add("DELETE clone " + clone.id()));
         blueprint.leftOut().values().forEach(reason -> steps.add("Leave out: " + reason));
@@ -113,12 +113,12 @@ public final class MultiattachPlan implements Renderable {
             return "Nothing to change in the cloud.";
         }
         int joining = changes.layout().joining();
-        String kept = Words.count(changes.serving().size(), "attached node");
+        String kept = MessageText.count(changes.serving().size(), "attached node");
         String iscsi = blueprint.iscsiNodes() == 0 ? "" : " (" + blueprint.iscsiNodes() + " in all by iSCSI)";
         if (joining == 0) {
             return "Keep " + kept + iscsi;
         }
-        return "Attach " + Words.count(joining, "node") + (changes.serving().isEmpty() ? "" : ", and keep " + kept)
-                + iscsi;
+        return "Attach " + MessageText.count(joining, "node")
+                + (changes.serving().isEmpty() ? "" : ", and keep " + kept) + iscsi;
     }
 }

@@ -1,6 +1,6 @@
 package dev.fanfleet.oci.storage;
 
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.oci.storage.internal.share.NodeSource;
 import java.util.Collection;
 import java.util.LinkedHashSet;
@@ -53,7 +53,7 @@ public final class Nodes {
     @Override
     public String toString() {
         return source.kind() == NodeSource.Kind.INSTANCES
-                ? Words.count(source.ids().size(), "instance")
+                ? MessageText.count(source.ids().size(), "instance")
                 : source.ids().get(0);
     }
 }

@@ -2,7 +2,7 @@ package dev.fanfleet.oci.storage;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.internal.event.Events;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import dev.fanfleet.oci.storage.internal.plan.Layout;
 import dev.fanfleet.oci.storage.internal.share.Approval;
@@ -88,11 +88,11 @@ final class PlanApproval implements Approval {
                 .toList();
         if (!nodes.isEmpty()) {
             String named = nodes.stream().limit(MOST_NODES_NAMED).collect(Collectors.joining(", "));
-            excess.add("attaches " + Words.count(nodes.size(), "node") + " that the plan did not show (" + named
+            excess.add("attaches " + MessageText.count(nodes.size(), "node") + " that the plan did not show (" + named
                     + (nodes.size() > MOST_NODES_NAMED ? ", ...)" : ")"));
         }
         if (layout.newClones() > knownClones) {
-            excess.add("makes " + Words.count(layout.newClones(), "clone") + ", not " + knownClones);
+            excess.add("makes " + MessageText.count(layout.newClones(), "clone") + ", not " + knownClones);
         }
         BigDecimal cost = cost(dataset, layout);
         if (cost.compareTo(knownCost) > 0) {

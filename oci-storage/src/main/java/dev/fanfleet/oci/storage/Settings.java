@@ -8,7 +8,7 @@ import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Listener;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.internal.event.Events;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.oci.storage.internal.cloud.Cloud;
 import dev.fanfleet.oci.storage.internal.cloud.ConfigProfile;
@@ -97,14 +97,14 @@ final class Settings {
                     ConfigProfile.read(file, section, warning -> events.warning("credentials", warning)));
         } catch (IOException | RuntimeException e) {
             throw new FanfleetException(
-                    "Cannot read profile " + Words.quoted(section) + " of the OCI configuration file "
-                            + Words.quoted(file.toString()) + ": " + reason(e)
+                    "Cannot read profile " + MessageText.quoted(section) + " of the OCI configuration file "
+                            + MessageText.quoted(file.toString()) + ": " + reason(e)
                             + ". Run `oci setup config`, or name another file or profile.",
                     e);
         }
     }
 
     private static String reason(Exception e) {
-        return Words.visible(String.valueOf(e.getMessage()));
+        return MessageText.visible(String.valueOf(e.getMessage()));
     }
 }

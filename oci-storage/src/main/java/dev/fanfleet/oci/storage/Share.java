@@ -4,7 +4,7 @@ import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.Mount;
 import dev.fanfleet.core.Renderable;
 import dev.fanfleet.core.internal.text.Html;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
@@ -164,10 +164,10 @@ public final class Share implements AutoCloseable, Renderable {
         String title = name() + " of " + state.datasetName() + ": ";
         return released
                 ? title + "released"
-                : title + Words.count(nodeIds().size(), "node")
+                : title + MessageText.count(nodeIds().size(), "node")
                         + state.mountPoint().map(point -> " at " + point.path()).orElse("")
                         + (leftOut().isEmpty() ? "" : " (" + leftOut().size() + " left out)") + ", "
-                        + Words.count(cloneIds().size(), "clone") + ", " + Words.duration(age()) + " old, "
+                        + MessageText.count(cloneIds().size(), "clone") + ", " + MessageText.duration(age()) + " old, "
                         + Prices.dollars(costPerHour()) + " an hour for the clones"
                         + expiry().map(end -> ", expiry " + end).orElse("");
     }

@@ -8,7 +8,7 @@ import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.accelerators.internal.device.ChosenDevices;
 import dev.fanfleet.accelerators.internal.device.DeviceNames;
 import dev.fanfleet.accelerators.internal.device.SelectionRules;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.value.Require;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -50,7 +50,7 @@ public final class GaudiRules implements SelectionRules {
         return new VisibleDevices(
                 granted,
                 masks.entrySet().stream()
-                        .map(mask -> mask.getKey() + "=" + Words.quoted(mask.getValue()))
+                        .map(mask -> mask.getKey() + "=" + MessageText.quoted(mask.getValue()))
                         .collect(Collectors.joining(" and ", "outside the inherited ", "")));
     }
 
@@ -83,7 +83,8 @@ public final class GaudiRules implements SelectionRules {
         throw Require.refusal(
                 "ranks",
                 ranks,
-                "must not exceed the " + Words.count(devices.size(), "card") + ", as a Gaudi card runs one process");
+                "must not exceed the " + MessageText.count(devices.size(), "card")
+                        + ", as a Gaudi card runs one process");
     }
 
     @Override

@@ -5,7 +5,7 @@ import dev.fanfleet.accelerators.internal.device.DeviceNames;
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.WaitTimeoutException;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.time.Poller;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.core.internal.value.Require;
@@ -42,7 +42,8 @@ public record LeaseDirectory(Path directory, LockFile directoryLock) implements 
                 .poll(LOCK_LIMIT, () -> tryEnter(directory))
                 .orElseThrow(() -> new WaitTimeoutException(
                         "A process has kept " + directory.resolve(DIRECTORY_LOCK) + " locked for "
-                                + Words.duration(LOCK_LIMIT) + ". It may be suspended; lslocks shows which it is.",
+                                + MessageText.duration(LOCK_LIMIT)
+                                + ". It may be suspended; lslocks shows which it is.",
                         LOCK_LIMIT));
     }
 

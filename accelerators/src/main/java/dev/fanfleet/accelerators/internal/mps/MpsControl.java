@@ -8,8 +8,8 @@ import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.CommandTimeoutException;
 import dev.fanfleet.core.Shell;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.text.ShellWords;
-import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.core.internal.time.Poller;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import java.time.Duration;
@@ -73,7 +73,7 @@ record MpsControl(Shell shell, String pipeDirectory, Duration timeLimit, Timekee
     void stop() {
         send("quit");
         if (!await(false)) {
-            throw failure("still answers " + Words.duration(timeLimit)
+            throw failure("still answers " + MessageText.duration(timeLimit)
                     + " after it was told to quit. End its clients, then run: echo quit | " + PIPE_DIRECTORY + "="
                     + ShellWords.quote(pipeDirectory) + " " + PROGRAM);
         }
@@ -95,7 +95,7 @@ record MpsControl(Shell shell, String pipeDirectory, Duration timeLimit, Timekee
         try {
             return shell.run(command.build());
         } catch (CommandTimeoutException e) {
-            String problem = "did not " + task + " within " + Words.duration(timeLimit)
+            String problem = "did not " + task + " within " + MessageText.duration(timeLimit)
                     + ". It may be hung, or waiting for its clients to end.";
             throw new MpsException(shell.name(), pipeDirectory, problem, e);
         }
@@ -118,7 +118,7 @@ record MpsControl(Shell shell, String pipeDirectory, Duration timeLimit, Timekee
                         .timeLimit(timeLimit)
                         .build())
                 .stdout();
-        return log.isBlank() ? "" : " Its log ends: " + Words.lastLines(log);
+        return log.isBlank() ? "" : " Its log ends: " + MessageText.lastLines(log);
     }
 
     private MpsException failure(String problem) {

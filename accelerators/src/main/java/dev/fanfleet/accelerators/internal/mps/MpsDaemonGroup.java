@@ -7,8 +7,8 @@ import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.Shell;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.text.ShellWords;
-import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.core.internal.time.Interrupts;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.core.internal.value.Require;
@@ -43,7 +43,7 @@ public final class MpsDaemonGroup {
                 .findFirst()
                 .map(found -> new User(Long.parseLong(found.group(1)), Long.parseLong(found.group(2))))
                 .orElseThrow(() -> new FanfleetException(
-                        "Cannot determine the user on " + shell.name() + " from " + Words.quoted(id)));
+                        "Cannot determine the user on " + shell.name() + " from " + MessageText.quoted(id)));
     }
 
     public static MpsDaemonGroup start(Mps mps, Shell shell, List<Accelerator> gpus, Timekeeper time) {
@@ -79,7 +79,7 @@ public final class MpsDaemonGroup {
                 .filter(made.asMatchPredicate())
                 .findFirst()
                 .orElseThrow(() -> new FanfleetException(
-                        "mktemp on " + shell.name() + " printed " + Words.quoted(printed) + " for " + template));
+                        "mktemp on " + shell.name() + " printed " + MessageText.quoted(printed) + " for " + template));
         ownDirectory = Optional.of(directory);
         List<List<Accelerator>> groups =
                 mps.daemonPerGpu() ? gpus.stream().map(List::of).toList() : List.of(gpus);

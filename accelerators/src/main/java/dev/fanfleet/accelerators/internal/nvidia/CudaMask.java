@@ -7,7 +7,7 @@ import dev.fanfleet.accelerators.internal.device.DeviceNames;
 import dev.fanfleet.accelerators.internal.device.SelectionRules.VisibleDevices;
 import dev.fanfleet.accelerators.internal.parse.CellParser;
 import dev.fanfleet.accelerators.internal.parse.DeviceHealth;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -35,7 +35,7 @@ public final class CudaMask {
         if (mask == null) {
             return new VisibleDevices(all, "");
         }
-        String inherited = "the inherited " + VISIBLE + "=" + Words.quoted(mask);
+        String inherited = "the inherited " + VISIBLE + "=" + MessageText.quoted(mask);
         List<Accelerator> cards = DeviceNames.cards(inventory, Vendor.NVIDIA);
         List<String> entries =
                 Arrays.stream(mask.split(",", -1)).map(String::strip).toList();

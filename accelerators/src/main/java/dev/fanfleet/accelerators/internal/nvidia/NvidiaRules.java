@@ -9,7 +9,7 @@ import dev.fanfleet.accelerators.internal.device.ChosenDevices;
 import dev.fanfleet.accelerators.internal.device.DeviceNames;
 import dev.fanfleet.accelerators.internal.device.SelectionRules;
 import dev.fanfleet.accelerators.internal.parse.DeviceHealth;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.value.Require;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -78,7 +78,7 @@ public final class NvidiaRules implements SelectionRules {
     public void requireShareable(List<Accelerator> devices, int ranks) {
         for (Accelerator gpu : devices) {
             if (gpu.computeMode().orElse("").startsWith("Exclusive")) {
-                String limit = "must not exceed the " + Words.count(devices.size(), "device");
+                String limit = "must not exceed the " + MessageText.count(devices.size(), "device");
                 throw Require.refusal("ranks", ranks, limit + " without MPS, as " + gpu + " is in exclusive mode");
             }
         }

@@ -7,7 +7,7 @@ import dev.fanfleet.accelerators.internal.device.PciAddresses;
 import dev.fanfleet.accelerators.internal.parse.CardFields;
 import dev.fanfleet.accelerators.internal.parse.InventoryAssembler;
 import dev.fanfleet.accelerators.internal.parse.QueryTable;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -47,7 +47,7 @@ public final class NvidiaSmi {
             String remedy = said.contains("mismatch")
                     ? "The driver was upgraded but not reloaded: reboot the host."
                     : "Check that the driver is loaded and, in a container, that it still has its GPUs.";
-            throw new DiscoveryException(TOOL + " failed: " + Words.quoted(said) + ". " + remedy, null);
+            throw new DiscoveryException(TOOL + " failed: " + MessageText.quoted(said) + ". " + remedy, null);
         }
     }
 

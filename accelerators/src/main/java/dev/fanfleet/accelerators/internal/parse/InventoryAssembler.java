@@ -7,8 +7,8 @@ import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.Link;
 import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.text.TextLimit;
-import dev.fanfleet.core.internal.text.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -67,7 +67,7 @@ public final class InventoryAssembler {
         CardFields card = cards.stream().filter(draft::isSameCard).findFirst().orElseGet(() -> add(draft));
         card.mergeFrom(draft);
         if (card.properties().size() > MOST_FIELDS) {
-            throw pastLimit("more than " + Words.count(MOST_FIELDS, "field") + " for one card");
+            throw pastLimit("more than " + MessageText.count(MOST_FIELDS, "field") + " for one card");
         }
         return card;
     }
@@ -80,7 +80,7 @@ public final class InventoryAssembler {
 
     private static void requireDeviceLimit(int devices) {
         if (devices > MOST_DEVICES) {
-            throw pastLimit("more than " + Words.count(MOST_DEVICES, "device"));
+            throw pastLimit("more than " + MessageText.count(MOST_DEVICES, "device"));
         }
     }
 
@@ -106,13 +106,13 @@ public final class InventoryAssembler {
 
     public DiscoveryException unreadable(String line, String problem) {
         return new DiscoveryException(
-                "Cannot read this line of " + tool + ", which " + problem + ": " + Words.quoted(line), null);
+                "Cannot read this line of " + tool + ", which " + problem + ": " + MessageText.quoted(line), null);
     }
 
     public Inventory toInventory() {
         String text = String.join("\n", lines);
         if (cards.isEmpty() && faults.isEmpty() && !NO_DEVICES.matcher(text).find()) {
-            String printed = lines.isEmpty() ? "nothing" : Words.quoted(Words.lastLines(text));
+            String printed = lines.isEmpty() ? "nothing" : MessageText.quoted(MessageText.lastLines(text));
             String hint =
                     NUMBER_CELL.matcher(text).find() ? " CSV must have its header, and commas between cells." : "";
             throw new DiscoveryException(

@@ -2,7 +2,7 @@ package dev.fanfleet.accelerators.internal.parse;
 
 import dev.fanfleet.accelerators.internal.device.DeviceNames;
 import dev.fanfleet.accelerators.internal.device.PciAddresses;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -34,8 +34,9 @@ public final class QueryTable {
                 fields = header.get();
             } else if (!fields.isEmpty() && !foreign.test(line) && isRow(fields, cells)) {
                 if (cells.size() != fields.size()) {
-                    String headings = Words.count(fields.size(), "heading");
-                    throw listing.unreadable(line, "has " + Words.count(cells.size(), "cell") + " under " + headings);
+                    String headings = MessageText.count(fields.size(), "heading");
+                    throw listing.unreadable(
+                            line, "has " + MessageText.count(cells.size(), "cell") + " under " + headings);
                 }
                 requireNames(listing, line, fields, cells);
                 add(listing, fields, cells);
@@ -93,7 +94,7 @@ public final class QueryTable {
             if (List.of("index", "module_id").contains(field)
                     && CellParser.known(cell)
                     && CellParser.number(cell).isEmpty()) {
-                throw listing.unreadable(line, "has " + Words.quoted(cell) + " as its " + field);
+                throw listing.unreadable(line, "has " + MessageText.quoted(cell) + " as its " + field);
             }
         }
     }

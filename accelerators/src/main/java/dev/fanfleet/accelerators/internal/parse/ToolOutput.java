@@ -3,7 +3,7 @@ package dev.fanfleet.accelerators.internal.parse;
 import dev.fanfleet.accelerators.DiscoveryException;
 import dev.fanfleet.core.internal.text.Invisible;
 import dev.fanfleet.core.internal.text.LauncherLabels;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -41,7 +41,7 @@ final class ToolOutput {
         if (labels.size() > 1) {
             throw new DiscoveryException(
                     "The output of " + tool + " comes from several hosts or tasks, such as "
-                            + Words.quoted(labels.get(0)) + " and " + Words.quoted(labels.get(1))
+                            + MessageText.quoted(labels.get(0)) + " and " + MessageText.quoted(labels.get(1))
                             + ". Parse the lines of each on their own.",
                     null);
         }

@@ -8,7 +8,7 @@ import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.CommandTimeoutException;
 import dev.fanfleet.core.Shell;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,7 +42,7 @@ public record CliDiscovery(Vendor vendor, VendorCli cli, Shell shell, Duration t
                     .build());
         } catch (CommandTimeoutException e) {
             throw new DiscoveryException(
-                    cli.program() + " did not answer within " + Words.duration(timeLimit)
+                    cli.program() + " did not answer within " + MessageText.duration(timeLimit)
                             + ". A device or its driver may be hung: look at the kernel's log, or allow more time.",
                     e);
         }

@@ -4,7 +4,7 @@ import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.DeviceSelector;
 import dev.fanfleet.accelerators.internal.device.DeviceNames;
 import dev.fanfleet.accelerators.internal.profile.VendorProfile;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.value.Require;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -50,7 +50,7 @@ public final class SelectorCriteria {
         Require.that(ways <= 1, "the list of devices", names, "must use only one of indices, uuids and modules");
         Require.that(Set.copyOf(names).size() == names.size(), "the list of devices", names, "must name each once");
         int count = wanted(selector);
-        String named = Words.count(names.size(), "named device");
+        String named = MessageText.count(names.size(), "named device");
         Require.that(names.isEmpty() || count <= names.size(), "count", count, "must not exceed the " + named);
         VendorProfile.of(selector.vendor()).rules().validate(selector);
     }
@@ -72,7 +72,7 @@ public final class SelectorCriteria {
         int count = wanted(selector);
         String devices = count == 0
                 ? "all " + selector.vendor() + " devices"
-                : Words.count(count, selector.vendor() + " device");
+                : MessageText.count(count, selector.vendor() + " device");
         return criteria.isEmpty() ? devices : devices + " (" + String.join(", ", criteria) + ")";
     }
 
@@ -110,8 +110,8 @@ public final class SelectorCriteria {
         }
         selector.model()
                 .filter(model -> !words(device.model().orElse("")).contains(words(model)))
-                .ifPresent(model ->
-                        misses.add(device.model().isEmpty() ? "model is unknown" : "not model " + Words.quoted(model)));
+                .ifPresent(model -> misses.add(
+                        device.model().isEmpty() ? "model is unknown" : "not model " + MessageText.quoted(model)));
         selector.migProfile()
                 .filter(profile -> !device.migProfile().equals(Optional.of(profile)))
                 .ifPresent(profile -> misses.add("not a " + profile + " slice"));

@@ -8,8 +8,8 @@ import dev.fanfleet.accelerators.internal.device.DeviceNames;
 import dev.fanfleet.accelerators.internal.profile.VendorProfile;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.text.Html;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.text.Table;
-import dev.fanfleet.core.internal.text.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -29,18 +29,18 @@ public record DeviceView(
         inventory.faults().forEach(fault -> notes.add("Fault: " + fault));
         int devices = inventory.devices().size();
         int faults = inventory.faults().size();
-        String title = (devices == 0 ? "No devices" : Words.count(devices, "device"))
+        String title = (devices == 0 ? "No devices" : MessageText.count(devices, "device"))
                 + (rows.size() == devices
                         ? ""
-                        : " on " + Words.count(inventory.cards().size(), "card"))
-                + (faults == 0 ? "" : ", " + Words.count(faults, "fault"));
+                        : " on " + MessageText.count(inventory.cards().size(), "card"))
+                + (faults == 0 ? "" : ", " + MessageText.count(faults, "fault"));
         return new DeviceView(title, inventory, rows, List.of(), notes);
     }
 
     public static DeviceView of(ChosenDevices choice) {
         Vendor vendor = choice.devices().get(0).vendor();
         int total = DeviceNames.devices(choice.inventory(), vendor).size();
-        String title = choice.devices().size() + " of " + Words.count(total, vendor + " device") + " selected";
+        String title = choice.devices().size() + " of " + MessageText.count(total, vendor + " device") + " selected";
         List<String> notes =
                 choice.warnings().stream().map(warning -> "Warning: " + warning).toList();
         return new DeviceView(title, choice.inventory(), choice.devices(), choice.devices(), notes);

@@ -7,8 +7,8 @@ import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.HostUnreachableException;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.OutcomeUnknownException;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.text.Resources;
-import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.core.internal.time.Deadline;
 import dev.fanfleet.core.internal.time.Interrupts;
 import dev.fanfleet.core.internal.time.Timekeeper;
@@ -110,7 +110,7 @@ final class CommandExecution {
             if (deadline.passed()) {
                 throw sent
                         ? new CommandTimeoutException(transport.name(), command)
-                        : unreachable("no answer within " + Words.duration(command.timeLimit()));
+                        : unreachable("no answer within " + MessageText.duration(command.timeLimit()));
             }
             if (!sent && stdout.began()) {
                 sent = true; // only once the host has answered, so "unreachable" means that nothing ran
@@ -133,7 +133,7 @@ final class CommandExecution {
     }
 
     private FanfleetException unreachable(String symptom) {
-        String printed = Words.lastLines(stdout.noise() + "\n" + stderr.noise());
+        String printed = MessageText.lastLines(stdout.noise() + "\n" + stderr.noise());
         return new HostUnreachableException(
                 transport.name(), transport.explain(printed.isEmpty() ? symptom : printed + " (" + symptom + ")"));
     }

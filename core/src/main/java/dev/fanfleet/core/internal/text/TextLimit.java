@@ -8,7 +8,7 @@ public record TextLimit(int characters, int lines, int lineLength) {
     /** The limit that these texts together exceed, such as "more than 50,000 lines". */
     public Optional<String> excess(String... texts) {
         if (Arrays.stream(texts).mapToLong(String::length).sum() > characters) {
-            return Optional.of("more than " + Words.count(characters, "character"));
+            return Optional.of("more than " + MessageText.count(characters, "character"));
         }
         int count = 0;
         for (String text : texts) {
@@ -16,10 +16,10 @@ public record TextLimit(int characters, int lines, int lineLength) {
             while (start < text.length()) {
                 int end = endOfLine(text, start);
                 if (end - start > lineLength) {
-                    return Optional.of("a line of more than " + Words.count(lineLength, "character"));
+                    return Optional.of("a line of more than " + MessageText.count(lineLength, "character"));
                 }
                 if (++count > lines) {
-                    return Optional.of("more than " + Words.count(lines, "line"));
+                    return Optional.of("more than " + MessageText.count(lines, "line"));
                 }
                 start = end + (text.startsWith("\r\n", end) ? 2 : 1);
             }

@@ -2,7 +2,7 @@ package dev.fanfleet.core.internal.value;
 
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.internal.text.Invisible;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -29,9 +29,11 @@ public final class Require {
 
     public static InvalidValueException refusal(String field, Object value, String rule) {
         String shown = value instanceof String || value instanceof Path
-                ? Words.quoted(value.toString())
-                : value instanceof Duration duration ? Words.duration(duration) : Words.visible(value.toString());
-        return new InvalidValueException(Words.visible(field) + " " + rule + ", but is " + shown);
+                ? MessageText.quoted(value.toString())
+                : value instanceof Duration duration
+                        ? MessageText.duration(duration)
+                        : MessageText.visible(value.toString());
+        return new InvalidValueException(MessageText.visible(field) + " " + rule + ", but is " + shown);
     }
 
     public static void between(String field, long value, long least, long most) {
@@ -48,7 +50,7 @@ public final class Require {
 
     public static void atMost(String field, String value, int characters) {
         if (value.length() > characters) {
-            throw refusal(field, value, "must be at most " + Words.count(characters, "character"));
+            throw refusal(field, value, "must be at most " + MessageText.count(characters, "character"));
         }
     }
 

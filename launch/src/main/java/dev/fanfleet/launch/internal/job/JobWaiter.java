@@ -1,7 +1,7 @@
 package dev.fanfleet.launch.internal.job;
 
 import dev.fanfleet.core.WaitTimeoutException;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.time.Poller;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.core.internal.value.Require;
@@ -38,7 +38,8 @@ public record JobWaiter(Timekeeper time, Duration interval) {
         });
         if (!ended) {
             latest.removeIf(status -> status.state().ended());
-            String message = Words.count(latest.size(), "job") + " did not end within " + Words.duration(limit);
+            String message =
+                    MessageText.count(latest.size(), "job") + " did not end within " + MessageText.duration(limit);
             throw new WaitTimeoutException(message + ". " + latest.get(0) + ". Wait again, or cancel.", limit);
         }
         return latest.stream().map(JobResult::of).toList();

@@ -1,7 +1,7 @@
 package dev.fanfleet.launch.internal.job;
 
 import dev.fanfleet.core.Size;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import java.util.List;
 
 /** The part of a log that {@code Job.output()} returns: {@code length} bytes from {@code offset} to the end. */
@@ -32,6 +32,6 @@ public record LogTail(String name, long offset, long length) {
     public String notice() {
         return offset == 0
                 ? ""
-                : "[fanfleet: the first " + Words.count(offset, "byte") + " of " + name + " are left out]\n";
+                : "[fanfleet: the first " + MessageText.count(offset, "byte") + " of " + name + " are left out]\n";
     }
 }

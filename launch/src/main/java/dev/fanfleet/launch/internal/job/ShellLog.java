@@ -5,8 +5,8 @@ import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.Size;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.text.Resources;
-import dev.fanfleet.core.internal.text.Words;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -82,8 +82,8 @@ public record ShellLog(Shell shell, List<String> paths, Duration timeLimit) impl
         CommandResult result =
                 shell.run(command.timeLimit(timeLimit).outputLimit(OUTPUT_LIMIT).build());
         if (!result.succeeded() && !MissingFiles.explain("wc", result)) {
-            throw new FanfleetException(
-                    "Cannot read " + paths.get(0) + " on " + shell.name() + ": " + Words.lastLines(result.stderr()));
+            throw new FanfleetException("Cannot read " + paths.get(0) + " on " + shell.name() + ": "
+                    + MessageText.lastLines(result.stderr()));
         }
         return result;
     }

@@ -3,7 +3,7 @@ package dev.fanfleet.launch.internal.local;
 import dev.fanfleet.accelerators.Selection;
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.Shell;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.launch.Job;
 import dev.fanfleet.launch.JobResult;
@@ -58,7 +58,7 @@ public final class LocalJob implements Job {
             job.monitor.start();
             return job;
         } catch (IOException e) {
-            throw new FanfleetException("Cannot start " + Words.quoted(launch.name()) + ": " + e.getMessage(), e);
+            throw new FanfleetException("Cannot start " + MessageText.quoted(launch.name()) + ": " + e.getMessage(), e);
         }
     }
 
@@ -68,7 +68,7 @@ public final class LocalJob implements Job {
         while (supervisor.isAlive()) {
             try {
                 if (!supervisor.waitFor(TimeUnit.NANOSECONDS.convert(limit), TimeUnit.NANOSECONDS)) {
-                    stop(JobState.TIMED_OUT, "reached its time limit of " + Words.duration(limit));
+                    stop(JobState.TIMED_OUT, "reached its time limit of " + MessageText.duration(limit));
                     supervisor.waitFor();
                 }
             } catch (InterruptedException e) {
@@ -164,6 +164,6 @@ public final class LocalJob implements Job {
 
     @Override
     public String toString() {
-        return "Local job " + id() + " " + Words.quoted(starter.launch.name());
+        return "Local job " + id() + " " + MessageText.quoted(starter.launch.name());
     }
 }

@@ -3,8 +3,8 @@ package dev.fanfleet.launch.internal.nccl;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.internal.text.Invisible;
 import dev.fanfleet.core.internal.text.LauncherLabels;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.text.TextLimit;
-import dev.fanfleet.core.internal.text.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -64,7 +64,7 @@ public final class NcclLogReader {
         }
         if (reader.rows.isEmpty()) {
             throw new InvalidValueException("The output holds no nccl-tests table with a whole row. It ends: "
-                    + Words.quoted(Words.lastLines(output)));
+                    + MessageText.quoted(MessageText.lastLines(output)));
         }
         return new NcclLog(
                 List.copyOf(reader.rows), reader.unreadableRows, reader.ranks, reader.outOfBounds, reader.average);
@@ -152,7 +152,7 @@ public final class NcclLogReader {
 
     private void add(NcclLog.Measurement row) {
         if (rows.size() == MOST_ROWS) {
-            throw new InvalidValueException("The nccl-tests table has more than " + Words.count(MOST_ROWS, "row")
+            throw new InvalidValueException("The nccl-tests table has more than " + MessageText.count(MOST_ROWS, "row")
                     + ", which is the limit. Measure fewer sizes.");
         }
         rows.add(row);

@@ -1,6 +1,6 @@
 package dev.fanfleet.launch.internal.script;
 
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.internal.task.ExecLimits;
 import dev.fanfleet.launch.internal.task.RankLayout;
@@ -60,19 +60,21 @@ public final class JobScript {
         Launch launch = task.launch();
         String command = (launch.usesTorchrun() ? "torchrun " : "") + Bash.join(launch.command());
         String devices = RankLayout.devicesPerNode(launch)
-                .map(selector -> " and " + Words.count(task.devices(), selector.vendor() + " device"))
+                .map(selector -> " and " + MessageText.count(task.devices(), selector.vendor() + " device"))
                 .orElse("");
         List<String> lines = new ArrayList<>();
         lines.add("Runs:      " + (command.isEmpty() ? "the image's runscript" : command));
-        lines.add(
-                "On:        " + Words.count(launch.nodes(), "node") + (launch.nodes() == 1 ? " with " : ", each with ")
-                        + Words.count(launch.tasksPerNode(), "rank") + devices
-                        + (launch.mps().isPresent() ? ", shared through MPS" : ""));
+        lines.add("On:        " + MessageText.count(launch.nodes(), "node")
+                + (launch.nodes() == 1 ? " with " : ", each with ")
+                + MessageText.count(launch.tasksPerNode(), "rank") + devices
+                + (launch.mps().isPresent() ? ", shared through MPS" : ""));
         launch.container()
                 .ifPresent(it -> lines.add(
                         "Container: " + it.image() + " (" + it.kind().name().toLowerCase(Locale.ROOT) + ")"));
         launch.workingDirectory().ifPresent(directory -> lines.add("Directory: " + directory));
         launch.mounts().forEach(mount -> lines.add("Dataset:   " + mount.dataset() + " at " + mount.path()));
-        return lines.stream().map(line -> "# " + Words.visible(line) + "\n").collect(Collectors.joining());
+        return lines.stream()
+                .map(line -> "# " + MessageText.visible(line) + "\n")
+                .collect(Collectors.joining());
     }
 }

@@ -1,6 +1,6 @@
 package dev.fanfleet.launch.internal.slurm;
 
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.Job;
 import dev.fanfleet.launch.JobResult;
@@ -116,7 +116,8 @@ public final class SlurmJob implements Job {
     @Override
     public String toString() {
         return "Slurm job " + id()
-                + handle.array().map(indices -> "_[" + indices + "]").orElse("") + " " + Words.quoted(handle.name())
+                + handle.array().map(indices -> "_[" + indices + "]").orElse("") + " "
+                + MessageText.quoted(handle.name())
                 + handle.cluster().map(cluster -> " on " + cluster).orElse("");
     }
 }

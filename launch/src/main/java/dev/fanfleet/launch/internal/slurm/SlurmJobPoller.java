@@ -4,7 +4,7 @@ import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.HostUnreachableException;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.OutcomeUnknownException;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.time.Deadline;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.launch.JobResult;
@@ -56,7 +56,8 @@ public record SlurmJobPoller(SlurmClient client, Timekeeper time, Duration inter
 
     private List<JobStatus> duringOutage(List<SlurmJob> jobs, Deadline outage, FanfleetException cause) {
         if (outage.passed()) {
-            String message = "Cannot get the status of job " + jobs.get(0).id() + " for " + Words.duration(outageLimit);
+            String message =
+                    "Cannot get the status of job " + jobs.get(0).id() + " for " + MessageText.duration(outageLimit);
             throw new FanfleetException(message + "; it may still be running. " + cause.getMessage(), cause);
         }
         String reason = "presumably, since " + cause.getMessage();

@@ -4,7 +4,7 @@ import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.OutcomeUnknownException;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.time.Interrupts;
 import dev.fanfleet.core.internal.time.Poller;
 import dev.fanfleet.core.internal.time.Timekeeper;
@@ -55,7 +55,7 @@ public final class Submission {
         if (!reply.succeeded()) {
             throw refusal(reply);
         }
-        return Words.lastLines(reply.stdout() + "\n" + reply.stderr());
+        return MessageText.lastLines(reply.stdout() + "\n" + reply.stderr());
     }
 
     public SlurmJobHandle submit(Timekeeper time) {
@@ -88,7 +88,8 @@ public final class Submission {
         boolean killed = reply.exitCode() > 128;
         if (reply.succeeded() || killed || LOST_REPLY.matcher(reply.stderr()).find()) {
             return search(
-                    time, "sbatch gave no job id, and " + Words.quoted((reply.stdout() + reply.stderr()).strip()));
+                    time,
+                    "sbatch gave no job id, and " + MessageText.quoted((reply.stdout() + reply.stderr()).strip()));
         }
         return findInQueue().orElseThrow(() -> refusal(reply));
     }
@@ -112,7 +113,7 @@ public final class Submission {
         return Poller.every(time, Duration.ofSeconds(2))
                 .poll(client.timeLimit(), this::findInQueue)
                 .orElseThrow(() -> new OutcomeUnknownException(
-                        "Job " + Words.quoted(launch.name()) + " may or may not be queued: " + symptom
+                        "Job " + MessageText.quoted(launch.name()) + " may or may not be queued: " + symptom
                                 + ". Before submitting again, look for " + records() + " in: squeue --me -o '%i %o'"));
     }
 
@@ -154,7 +155,7 @@ public final class Submission {
     }
 
     private FanfleetException refusal(CommandResult reply) {
-        return new FanfleetException("Slurm refused the job " + Words.quoted(launch.name()) + ": "
+        return new FanfleetException("Slurm refused the job " + MessageText.quoted(launch.name()) + ": "
                 + client.failure("sbatch", reply).getMessage());
     }
 

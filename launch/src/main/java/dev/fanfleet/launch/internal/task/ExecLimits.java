@@ -3,7 +3,7 @@ package dev.fanfleet.launch.internal.task;
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Shell;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.Launch;
 import java.util.Collections;
@@ -59,8 +59,8 @@ public final class ExecLimits {
         long bytes = sizes.stream().mapToLong(Long::longValue).sum();
         if (bytes > LONGEST_TASK) {
             throw new InvalidValueException("command must leave the task's script within "
-                    + Words.count(LONGEST_TASK, "byte") + " for Linux to pass it to a program, but takes "
-                    + Words.count(bytes, "byte") + ". Word " + (sizes.indexOf(Collections.max(sizes)) + 1)
+                    + MessageText.count(LONGEST_TASK, "byte") + " for Linux to pass it to a program, but takes "
+                    + MessageText.count(bytes, "byte") + ". Word " + (sizes.indexOf(Collections.max(sizes)) + 1)
                     + " is the longest. Put the text in a file.");
         }
     }
@@ -97,8 +97,8 @@ public final class ExecLimits {
 
     private static void require(String what, long bytes, long most) {
         if (bytes > most) {
-            throw new InvalidValueException(what + " must take at most " + Words.count(most, "byte")
-                    + " for Linux to pass it to a program, but takes " + Words.count(bytes, "byte")
+            throw new InvalidValueException(what + " must take at most " + MessageText.count(most, "byte")
+                    + " for Linux to pass it to a program, but takes " + MessageText.count(bytes, "byte")
                     + ". Put the text in a file.");
         }
     }

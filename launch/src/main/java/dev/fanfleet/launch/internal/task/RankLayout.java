@@ -3,7 +3,7 @@ package dev.fanfleet.launch.internal.task;
 import dev.fanfleet.accelerators.DeviceSelector;
 import dev.fanfleet.accelerators.internal.profile.MpsLimits;
 import dev.fanfleet.core.InvalidValueException;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.Launch;
 import java.util.Optional;
@@ -28,7 +28,7 @@ public final class RankLayout {
 
     public static void requireFit(Launch launch, int devices) {
         int tasks = launch.tasksPerNode();
-        String node = "a node's " + Words.count(devices, "device");
+        String node = "a node's " + MessageText.count(devices, "device");
         if (launch.mps().isPresent()) {
             boolean fits = tasks >= devices && clientsPerGpu(launch, devices) <= MpsLimits.MAX_CLIENTS;
             String rule = "must put 1 to " + MpsLimits.MAX_CLIENTS + " MPS clients on each of " + node;

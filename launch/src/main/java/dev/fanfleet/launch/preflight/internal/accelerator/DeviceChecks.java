@@ -4,7 +4,7 @@ import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.DeviceSelector;
 import dev.fanfleet.accelerators.SelectionException;
 import dev.fanfleet.accelerators.Vendor;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.preflight.Check;
 import dev.fanfleet.launch.preflight.Status;
@@ -72,7 +72,7 @@ public final class DeviceChecks {
         return same(
                 "device count",
                 "at least one, and as many on all hosts",
-                cards -> Optional.of(Words.count(cards.size(), "card")),
+                cards -> Optional.of(MessageText.count(cards.size(), "card")),
                 Verdict.fail("no accelerator").withAdvice("Install the cards' driver, or leave this host out."),
                 LOST);
     }
@@ -141,7 +141,7 @@ public final class DeviceChecks {
                 // The mode is given by name. The number 1, which older runbooks use, means the removed exclusive-thread
                 // mode.
                 return Verdict.fail(String.join(" or ", new TreeSet<>(others)) + " on " + others.size() + " of "
-                                + Words.count(cards.size(), "GPU"))
+                                + MessageText.count(cards.size(), "GPU"))
                         .withRemedy("nvidia-smi -c " + wanted.toUpperCase(Locale.ROOT) + " # until the next reboot");
             }
             return cards.stream().allMatch(card -> card.computeMode().isPresent())
@@ -155,7 +155,7 @@ public final class DeviceChecks {
         return DeviceProbeReader.checkInventory("devices", selector.toString(), selector.vendor(), inventory -> {
             try {
                 return Verdict.pass(
-                        Words.count(selector.select(inventory).devices().size(), "device"));
+                        MessageText.count(selector.select(inventory).devices().size(), "device"));
             } catch (SelectionException e) {
                 String firstLine = String.valueOf(e.getMessage()).split("\n", 2)[0];
                 return Verdict.fail(firstLine);

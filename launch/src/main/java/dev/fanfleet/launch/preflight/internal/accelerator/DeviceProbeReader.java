@@ -6,7 +6,7 @@ import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.accelerators.internal.profile.VendorCli;
 import dev.fanfleet.accelerators.internal.profile.VendorProfile;
 import dev.fanfleet.core.FanfleetException;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.launch.preflight.Check;
 import dev.fanfleet.launch.preflight.Probe;
 import dev.fanfleet.launch.preflight.Verdict;
@@ -115,7 +115,7 @@ record DeviceProbeReader(ProbeFields fields) {
             int onBus = Collections.frequency(fields.all("on-bus"), vendor.name());
             int listed = inventory(vendor).cards().size();
             if (listed < onBus) {
-                unlisted.add("the " + vendor + " tool lists " + listed + " of the " + Words.count(onBus, "card")
+                unlisted.add("the " + vendor + " tool lists " + listed + " of the " + MessageText.count(onBus, "card")
                         + " on the PCI bus");
             }
         }

@@ -1,8 +1,8 @@
 package dev.fanfleet.launch.preflight.internal.directory;
 
 import dev.fanfleet.core.Size;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.text.ShellWords;
-import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.preflight.Check;
 import dev.fanfleet.launch.preflight.Probe;
@@ -89,7 +89,7 @@ public record DirectoryChecks(String path) {
 
     public Check empty() {
         return check("empty", "empty", SCRIPT.call("contents", path), List.of(), fields -> {
-            Optional<String> entry = fields.find("entry").map(name -> Words.quoted(name.substring(1)));
+            Optional<String> entry = fields.find("entry").map(name -> MessageText.quoted(name.substring(1)));
             return entry.map(name -> Verdict.fail("holds " + name).withAdvice("Move its contents elsewhere."))
                     .orElse(Verdict.pass("empty"));
         });

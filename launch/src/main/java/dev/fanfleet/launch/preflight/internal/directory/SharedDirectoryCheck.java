@@ -1,6 +1,6 @@
 package dev.fanfleet.launch.preflight.internal.directory;
 
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.preflight.Check;
 import dev.fanfleet.launch.preflight.Inspection;
@@ -73,11 +73,11 @@ public record SharedDirectoryCheck(String path) {
         views.forEach((host, view) -> {
             ProbeFields before = Objects.requireNonNull(written.get(host));
             int others = view.cardinality() - 1;
-            Verdict verdict = Verdict.pass("shared by " + Words.count(view.cardinality(), "host"));
+            Verdict verdict = Verdict.pass("shared by " + MessageText.count(view.cardinality(), "host"));
             if (others < 1) {
                 verdict = unshared("sees no other host's file", before);
             } else if (!view.get(hosts.indexOf(host)) || !majority.agreesWith(view)) {
-                verdict = unshared("shares it with only " + Words.count(others, "other host"), before);
+                verdict = unshared("shares it with only " + MessageText.count(others, "other host"), before);
             } else if (Objects.requireNonNull(read.get(host)).has("unreadable")) {
                 verdict = Verdict.fail("lists other hosts' files, but cannot read them")
                         .withAdvice("Compare the user's ids on the hosts, and the mount's caching options.");

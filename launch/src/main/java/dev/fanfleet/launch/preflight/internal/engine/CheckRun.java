@@ -1,8 +1,8 @@
 package dev.fanfleet.launch.preflight.internal.engine;
 
 import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.text.ShellWords;
-import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.launch.preflight.Probe;
 import dev.fanfleet.launch.preflight.Verdict;
 import java.time.Duration;
@@ -96,7 +96,7 @@ public final class CheckRun {
         try {
             Optional<Map<String, Probe>> request = requests.poll(limit.toNanos(), TimeUnit.NANOSECONDS);
             if (request == null) {
-                abort("the check's own code ran for more than " + Words.duration(limit));
+                abort("the check's own code ran for more than " + MessageText.duration(limit));
                 thread.interrupt();
                 return Optional.empty();
             }

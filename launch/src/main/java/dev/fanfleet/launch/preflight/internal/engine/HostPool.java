@@ -2,7 +2,7 @@ package dev.fanfleet.launch.preflight.internal.engine;
 
 import dev.fanfleet.core.Event;
 import dev.fanfleet.core.internal.event.Events;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.launch.preflight.Probe;
 import java.time.Duration;
 import java.util.HashMap;
@@ -45,7 +45,7 @@ public record HostPool(List<CheckedHost> hosts, int parallelism, Duration probeT
         int total = waiting.size();
         Map<String, Map<Probe, ProbeResult>> answers = new ConcurrentHashMap<>();
         if (total > 0) {
-            events.started(STEP, title + " on " + Words.count(total, "host"));
+            events.started(STEP, title + " on " + MessageText.count(total, "host"));
             inParallel(Math.min(parallelism, total), () -> {
                 for (CheckedHost host = next(waiting); host != null; host = next(waiting)) {
                     List<Probe> distinct = List.copyOf(probes.getOrDefault(host.name(), Set.of()));

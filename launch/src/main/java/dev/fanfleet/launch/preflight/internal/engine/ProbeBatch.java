@@ -4,9 +4,9 @@ import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.Size;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.text.Resources;
 import dev.fanfleet.core.internal.text.ShellWords;
-import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.launch.preflight.Probe;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -56,11 +56,12 @@ record ProbeBatch(List<Probe> probes, Duration probeTimeLimit) {
     private ProbeResult answer(String outcome, String stdout, String stderr) {
         return switch (outcome) {
             case "0" -> new ProbeResult(true, stdout.stripTrailing());
-            case "hung" -> ProbeResult.failure("the probe did not finish within " + Words.duration(probeTimeLimit));
+            case "hung" ->
+                ProbeResult.failure("the probe did not finish within " + MessageText.duration(probeTimeLimit));
             case "flood" -> ProbeResult.failure("the probe printed more than 1 MiB");
             default ->
                 ProbeResult.failure(
-                        stderr.isBlank() ? "the probe ended with exit code " + outcome : Words.lastLines(stderr));
+                        stderr.isBlank() ? "the probe ended with exit code " + outcome : MessageText.lastLines(stderr));
         };
     }
 

@@ -4,7 +4,7 @@ import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.WaitTimeoutException;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.time.Interrupts;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.core.internal.value.Require;
@@ -69,7 +69,7 @@ public final class AllocationJob implements AutoCloseable {
         });
         if (!started) {
             String message =
-                    "The preflight's job " + id + " was still " + state + " after " + Words.duration(waitLimit);
+                    "The preflight's job " + id + " was still " + state + " after " + MessageText.duration(waitLimit);
             throw new WaitTimeoutException(
                     message + ", and is cancelled. Allow more time, or ask for less.", waitLimit);
         }
@@ -96,7 +96,7 @@ public final class AllocationJob implements AutoCloseable {
         try {
             Interrupts.deferDuring(() -> client.cancel(Optional.empty(), "--name=" + name));
         } catch (FanfleetException e) {
-            String limit = Words.duration(lifetime);
+            String limit = MessageText.duration(lifetime);
             log.warn("A preflight's job may hold nodes for up to {}. Run: scancel --name={}", limit, name, e);
         }
     }

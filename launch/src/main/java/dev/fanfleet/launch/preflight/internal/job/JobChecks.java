@@ -1,7 +1,7 @@
 package dev.fanfleet.launch.preflight.internal.job;
 
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.text.ShellWords;
-import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.Container;
 import dev.fanfleet.launch.Mpi;
@@ -47,7 +47,7 @@ public record JobChecks(String directory, String path, List<String> modules) {
                 String.join(", ", modules),
                 call("modules", List.of()),
                 fields -> fields.has("unloaded")
-                        ? Verdict.fail(Words.lastLines(String.join("\n", fields.all("unloaded"))))
+                        ? Verdict.fail(MessageText.lastLines(String.join("\n", fields.all("unloaded"))))
                                 .withAdvice("See what \"module avail\" offers.")
                         : Verdict.pass("all load"));
     }
@@ -55,7 +55,7 @@ public record JobChecks(String directory, String path, List<String> modules) {
     public Check program(String program) {
         return ProbeScript.check(
                 "program",
-                Words.quoted(program),
+                MessageText.quoted(program),
                 call("program", List.of(program)),
                 fields ->
                         fields.has("missing") ? Verdict.fail("not found, or not executable") : Verdict.pass("present"));

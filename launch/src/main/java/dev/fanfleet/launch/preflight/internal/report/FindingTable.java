@@ -1,6 +1,6 @@
 package dev.fanfleet.launch.preflight.internal.report;
 
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.launch.preflight.Finding;
 import dev.fanfleet.launch.preflight.Status;
 import dev.fanfleet.launch.preflight.internal.engine.CheckedHost;
@@ -53,8 +53,8 @@ public record FindingTable(List<List<Finding>> rows) {
                 .mapToObj(this::worstOfHost)
                 .sorted()
                 .collect(Collectors.groupingBy(FindingTable::condition, LinkedHashMap::new, Collectors.counting()));
-        return "Preflight " + (passed() ? "passed: " : "failed: ") + Words.count(rows.size(), "check") + " on "
-                + Words.count(rows.get(0).size(), "host") + "; "
+        return "Preflight " + (passed() ? "passed: " : "failed: ") + MessageText.count(rows.size(), "check") + " on "
+                + MessageText.count(rows.get(0).size(), "host") + "; "
                 + counts.entrySet().stream()
                         .map(count -> String.format(Locale.ROOT, "%,d %s", count.getValue(), count.getKey()))
                         .collect(Collectors.joining(", "));

@@ -1,7 +1,7 @@
 package dev.fanfleet.launch.preflight.internal.report;
 
 import dev.fanfleet.core.internal.text.Html;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.launch.HostList;
 import dev.fanfleet.launch.preflight.Finding;
 import dev.fanfleet.launch.preflight.Status;
@@ -116,7 +116,8 @@ public final class HtmlReport {
 
     /** The host list. If it is shortened, a tooltip shows all of it. */
     private static String hosts(List<String> names) {
-        String count = names.size() == 1 ? "" : Html.element("div", "ff-muted", Words.count(names.size(), "host"));
+        String count =
+                names.size() == 1 ? "" : Html.element("div", "ff-muted", MessageText.count(names.size(), "host"));
         return "<div style=\"max-width:11em\" title=\"" + Html.escape(HostList.compress(names)) + "\">"
                 + Html.escape(FindingGroup.shortened(names)).replace(",", ",<wbr>") + "</div>" + count;
     }

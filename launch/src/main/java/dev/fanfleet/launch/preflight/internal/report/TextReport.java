@@ -1,7 +1,7 @@
 package dev.fanfleet.launch.preflight.internal.report;
 
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.text.Table;
-import dev.fanfleet.core.internal.text.Words;
 import dev.fanfleet.launch.preflight.Finding;
 import dev.fanfleet.launch.preflight.Status;
 import java.util.List;
@@ -46,6 +46,6 @@ public final class TextReport {
 
     private static String hosts(List<String> names) {
         String list = FindingGroup.shortened(names);
-        return list.endsWith("...") ? list + " (" + Words.count(names.size(), "host") + ")" : list;
+        return list.endsWith("...") ? list + " (" + MessageText.count(names.size(), "host") + ")" : list;
     }
 }

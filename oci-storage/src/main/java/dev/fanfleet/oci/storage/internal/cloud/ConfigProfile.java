@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.oracle.bmc.ConfigFileReader;
 import com.oracle.bmc.ConfigFileReader.ConfigFile;
 import dev.fanfleet.core.internal.text.Invisible;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import java.io.ByteArrayInputStream;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -148,7 +148,7 @@ public final class ConfigProfile {
     private ConfigFile toConfigFile() throws IOException {
         if (!profiles.containsKey(wanted)) {
             throw new IOException("it has no such profile"
-                    + (profiles.isEmpty() ? "" : ", only " + Words.quoted(String.join(", ", profiles.keySet()))));
+                    + (profiles.isEmpty() ? "" : ", only " + MessageText.quoted(String.join(", ", profiles.keySet()))));
         }
         Map<String, String> keys = new HashMap<>(profiles.getOrDefault(DEFAULT, Map.of()));
         keys.putAll(profiles.get(wanted));

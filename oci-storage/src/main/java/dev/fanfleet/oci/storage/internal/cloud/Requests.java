@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.oracle.bmc.model.BmcException;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.OutcomeUnknownException;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.time.Deadline;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.oci.storage.OciException;
@@ -202,7 +202,7 @@ final class Requests {
         String requestId = requireNonNullElse(e.getOpcRequestId(), "");
         String said = status == 0 && e.getCause() != null
                 ? e.getCause().toString()
-                : Words.lastLines(requireNonNullElse(e.getUnmodifiedMessage(), ""));
+                : MessageText.lastLines(requireNonNullElse(e.getUnmodifiedMessage(), ""));
         String answer = status == 0 ? "no answer" : (status + " " + code).strip();
         String message = "Cannot " + action.what() + ": " + said + " (" + answer
                 + (requestId.isEmpty() ? "" : ", opc-request-id " + requestId) + "). " + action.remedy(status, code);

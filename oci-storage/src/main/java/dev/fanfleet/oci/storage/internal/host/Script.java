@@ -4,9 +4,9 @@ import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.Shell;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.text.Resources;
 import dev.fanfleet.core.internal.text.ShellWords;
-import dev.fanfleet.core.internal.text.Words;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
@@ -102,7 +102,7 @@ public final class Script {
             said = said.replace(secret, "***");
         }
         String message = "Cannot " + purpose + " on " + node + ": "
-                + (said.isBlank() ? "exit code " + result.exitCode() : Words.lastLines(said));
+                + (said.isBlank() ? "exit code " + result.exitCode() : MessageText.lastLines(said));
         throw result.exitCode() == IN_USE ? new DeviceInUseException(message) : new FanfleetException(message);
     }
 

@@ -1,7 +1,7 @@
 package dev.fanfleet.oci.storage.internal.load;
 
 import dev.fanfleet.core.FanfleetException;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +43,7 @@ public record DatasetTags(State state, Optional<String> name) {
                     : new DatasetTags(State.HAND_MADE, Optional.empty());
         }
         boolean newer = fields.get(0).matches("[2-9]|[1-9][0-9]+");
-        throw new FanfleetException("The tag " + STATE_KEY + " of " + volumeId + " is " + Words.quoted(value)
+        throw new FanfleetException("The tag " + STATE_KEY + " of " + volumeId + " is " + MessageText.quoted(value)
                 + (newer
                         ? ", which a newer Fanfleet wrote. This one reads version 1: upgrade it."
                         : ", which Fanfleet did not write. Restore the tag, or remove it to use the volume as it is."));

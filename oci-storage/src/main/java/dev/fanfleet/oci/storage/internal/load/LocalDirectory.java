@@ -5,7 +5,7 @@ import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.event.Events;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.oci.storage.internal.host.Host;
 import java.io.IOException;
@@ -76,8 +76,8 @@ public record LocalDirectory(Path root, long bytes, long footprint, long strayLi
         if (strayLinks > 0) {
             events.warning(
                     "copy",
-                    "Links are copied as links, so nodes may find nothing behind the " + Words.count(strayLinks, "link")
-                            + " leading out of " + root);
+                    "Links are copied as links, so nodes may find nothing behind the "
+                            + MessageText.count(strayLinks, "link") + " leading out of " + root);
         }
         String runs = workspace
                 .script("compare")

@@ -3,7 +3,7 @@ package dev.fanfleet.oci.storage.internal.load;
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.event.Events;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import dev.fanfleet.oci.storage.internal.host.Disk;
 import dev.fanfleet.oci.storage.internal.host.Host;
@@ -41,7 +41,7 @@ public record Workspace(Host host, Volume volume, Duration timeLimit, Events eve
         String[] totals = printed.strip().split(" ", 2);
         events.finished(
                 "manifest",
-                "Listed " + Words.count(Long.parseLong(totals[0]), "file") + ", "
+                "Listed " + MessageText.count(Long.parseLong(totals[0]), "file") + ", "
                         + Size.bytes(Long.parseLong(totals[1])));
     }
 

@@ -1,7 +1,7 @@
 package dev.fanfleet.oci.storage.internal.plan;
 
 import dev.fanfleet.core.internal.text.Html;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +42,7 @@ public final class TreePicture {
         int hidden = layout.parts().size() - picture.drawn;
         return "<svg role=\"img\" aria-label=\"Volumes and their readers\" width=\"" + picture.width
                 + "\" viewBox=\"0 0 " + picture.width + " " + picture.rows * ROW_STEP + "\">" + picture.svg + "</svg>"
-                + (hidden == 0 ? "" : Html.element("p", "ff-muted", "and " + Words.count(hidden, "more clone")));
+                + (hidden == 0 ? "" : Html.element("p", "ff-muted", "and " + MessageText.count(hidden, "more clone")));
     }
 
     public static String name(int part) {
@@ -94,7 +94,7 @@ public final class TreePicture {
         svg.append("<rect class=\"" + tone + "\" x=\"" + x + "\" y=\"" + (y + 1) + "\" width=\"" + BOX_WIDTH
                 + "\" height=\"38\" rx=\"5\"/>");
         text(x + 5, y + 16, name(index));
-        text(x + 5, y + 32, Words.count(part.readers(), "node"));
+        text(x + 5, y + 32, MessageText.count(part.readers(), "node"));
         width = Math.max(width, x + BOX_STEP);
         drawn++;
     }

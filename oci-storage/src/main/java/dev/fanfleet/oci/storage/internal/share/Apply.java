@@ -4,7 +4,7 @@ import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.OutcomeUnknownException;
 import dev.fanfleet.core.internal.event.Events;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.time.Interrupts;
 import dev.fanfleet.oci.storage.ApplyFailedException;
 import dev.fanfleet.oci.storage.Multiattach;
@@ -219,7 +219,8 @@ public final class Apply {
         if (!singlePath.isEmpty()) {
             events.warning(
                     "attach",
-                    "OCI gave " + Words.count(singlePath.size(), "node") + " a single path, not the multipath that"
+                    "OCI gave " + MessageText.count(singlePath.size(), "node")
+                            + " a single path, not the multipath that"
                             + " Ultra High Performance needs, among them " + singlePath.get(0)
                             + ". Check the shape, the image and"
                             + " the Block Volume Management plugin.");
@@ -238,7 +239,7 @@ public final class Apply {
                 ledger.reasons(),
                 mountPoint(),
                 survey.wanted.chap());
-        events.finished("apply", survey.share.name() + " serves " + Words.count(nodes.size(), "node"));
+        events.finished("apply", survey.share.name() + " serves " + MessageText.count(nodes.size(), "node"));
         return state;
     }
 

@@ -1,6 +1,6 @@
 package dev.fanfleet.oci.storage.internal.share;
 
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.oci.storage.Multiattach;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
@@ -70,7 +70,7 @@ public record Blueprint(
         BiConsumer<String, Predicate<Attachment>> compare = (option, differs) -> {
             long count = changes.serving().stream().filter(differs).count();
             if (count > 0) {
-                notes.add(option + " differs on " + Words.count(count, "attached node")
+                notes.add(option + " differs on " + MessageText.count(count, "attached node")
                         + ". Working nodes are left as they are; release the share to change it.");
             }
         };

@@ -1,6 +1,6 @@
 package dev.fanfleet.oci.storage.internal.share;
 
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.Instance;
@@ -40,7 +40,7 @@ public final class Census {
             context.events()
                     .warning(
                             "shares",
-                            "Left out " + Words.count(newer.size(), "resource")
+                            "Left out " + MessageText.count(newer.size(), "resource")
                                     + " that a newer Fanfleet labelled, among them "
                                     + newer.stream().limit(MOST_NAMED).collect(Collectors.joining(", "))
                                     + ". Upgrade to see and release their shares.");

@@ -1,6 +1,6 @@
 package dev.fanfleet.oci.storage.internal.share;
 
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import java.time.Duration;
@@ -65,7 +65,7 @@ public record Label(String share, boolean mounted, Optional<Duration> expireAfte
     }
 
     static String upgradeAdvice(String id, String text) {
-        return id + " is labelled " + Words.quoted(text)
+        return id + " is labelled " + MessageText.quoted(text)
                 + ", which a newer Fanfleet wrote. This one reads version 1: upgrade it.";
     }
 

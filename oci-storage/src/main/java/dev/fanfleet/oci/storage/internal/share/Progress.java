@@ -2,7 +2,7 @@ package dev.fanfleet.oci.storage.internal.share;
 
 import dev.fanfleet.core.Event;
 import dev.fanfleet.core.internal.event.Events;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import java.util.Locale;
 
 /** Counts one kind of work for the listener. Silent where there is none to do. */
@@ -18,9 +18,9 @@ final class Progress {
         this.events = events;
         this.step = step;
         this.total = total;
-        this.done = Words.count(total, noun) + " " + done;
+        this.done = MessageText.count(total, noun) + " " + done;
         if (total > 0) {
-            events.started(step, doing + " " + Words.count(total, noun));
+            events.started(step, doing + " " + MessageText.count(total, noun));
         }
     }
 

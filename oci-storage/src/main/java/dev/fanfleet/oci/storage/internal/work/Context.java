@@ -3,7 +3,7 @@ package dev.fanfleet.oci.storage.internal.work;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.WaitTimeoutException;
 import dev.fanfleet.core.internal.event.Events;
-import dev.fanfleet.core.internal.text.Words;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.time.Deadline;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.oci.storage.internal.cloud.Cloud;
@@ -71,7 +71,7 @@ public record Context(
 
     public WaitTimeoutException timeout(String what) {
         return new WaitTimeoutException(
-                "Gave up after " + Words.duration(waitLimit) + " of waiting for " + what
+                "Gave up after " + MessageText.duration(waitLimit) + " of waiting for " + what
                         + ". Look at it in the Console, or raise waitLimit.",
                 waitLimit);
     }

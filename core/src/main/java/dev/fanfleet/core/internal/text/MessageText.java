@@ -7,12 +7,12 @@ import java.util.Locale;
 import java.util.stream.Collectors;
 
 /** Counts, durations and quotations as messages show them. */
-public final class Words {
+public final class MessageText {
     private static final int LAST_LINES = 5;
     private static final int LONGEST_QUOTATION = 600;
     private static final int SEARCHED_END = 1 << 16;
 
-    private Words() {}
+    private MessageText() {}
 
     /** "1 node", "1,024 nodes". */
     public static String count(long number, String noun) {
@@ -41,7 +41,7 @@ public final class Words {
     public static String visible(String text) {
         String start = text.codePoints()
                 .limit(LONGEST_QUOTATION)
-                .mapToObj(Words::visible)
+                .mapToObj(MessageText::visible)
                 .collect(Collectors.joining());
         return text.codePointCount(0, text.length()) > LONGEST_QUOTATION ? start + "..." : start;
     }
