@@ -19,8 +19,8 @@ final class HostListExpansion {
 
     private record Range(long low, long high, int width) {}
 
-    /** Text, and the ranges in the brackets after it. The last part of an entry has none. */
-    private record Part(String text, List<Range> ranges) {}
+    /** Text, and the ranges in the brackets after it. The last segment of an entry has none. */
+    private record Segment(String text, List<Range> ranges) {}
 
     private final String given;
     private final String list;
@@ -49,37 +49,37 @@ final class HostListExpansion {
         return "0".repeat(Math.max(0, width - digits.length())) + digits;
     }
 
-    private List<Part> readEntry() {
-        List<Part> parts = new ArrayList<>();
+    private List<Segment> readEntry() {
+        List<Segment> segments = new ArrayList<>();
         long names = 1;
         int longest = 0;
-        Part part;
+        Segment segment;
         do {
-            part = readPart();
-            parts.add(part);
+            segment = readSegment();
+            segments.add(segment);
             names *= Math.max(
                     1,
-                    part.ranges().stream()
+                    segment.ranges().stream()
                             .mapToLong(range -> range.high() - range.low() + 1)
                             .sum());
-            longest += part.text().length()
-                    + part.ranges().stream()
+            longest += segment.text().length()
+                    + segment.ranges().stream()
                             .mapToInt(
                                     range -> padded(range.high(), range.width()).length())
                             .max()
                             .orElse(0);
             require(longest <= LONGEST_NAME, "must have names of at most " + LONGEST_NAME + " characters");
             requireFew(hosts.size() + (longest == 0 ? 0 : names));
-        } while (!part.ranges().isEmpty());
+        } while (!segment.ranges().isEmpty());
         characters += names * longest;
         if (characters > MOST_CHARACTERS) {
             throw Require.refusal(
                     FIELD, given, "must expand to at most " + MessageText.count(MOST_CHARACTERS, "character"));
         }
-        return parts;
+        return segments;
     }
 
-    private Part readPart() {
+    private Segment readSegment() {
         int start = at;
         while ("[], \t\r\n".indexOf(list.charAt(at)) < 0) {
             at++;
@@ -93,7 +93,7 @@ final class HostListExpansion {
             at = close;
         }
         at++;
-        return new Part(text, ranges);
+        return new Segment(text, ranges);
     }
 
     private List<Range> ranges(String text) {
@@ -111,15 +111,15 @@ final class HostListExpansion {
         return ranges;
     }
 
-    private void addNames(String start, List<Part> parts) {
-        Part part = parts.get(0);
-        String stem = start + part.text();
-        if (part.ranges().isEmpty() && !stem.isEmpty()) {
+    private void addNames(String start, List<Segment> segments) {
+        Segment segment = segments.get(0);
+        String stem = start + segment.text();
+        if (segment.ranges().isEmpty() && !stem.isEmpty()) {
             hosts.add(stem);
         }
-        for (Range range : part.ranges()) {
+        for (Range range : segment.ranges()) {
             for (long number = range.low(); number <= range.high(); number++) {
-                addNames(stem + padded(number, range.width()), parts.subList(1, parts.size()));
+                addNames(stem + padded(number, range.width()), segments.subList(1, segments.size()));
             }
         }
     }

@@ -323,6 +323,22 @@ class LocalLauncherTest {
     }
 
     @Test
+    void dockerGetsGaudiCardsByTheirIndexOnTheHost() {
+        StubPrograms stubs = new StubPrograms(directory, "docker");
+        Launch.Builder launch = stubs.into(sh("true"))
+                .container(Container.docker("image").build())
+                .devices(DeviceSelector.gaudi().addModules(2, 3).build());
+
+        lines(submit(launch), "");
+
+        assertThat(stubs.arguments("docker.run"))
+                .contains("--runtime=habana")
+                .doesNotContain("--gpus")
+                .anyMatch(word -> word.matches("HABANA_VISIBLE_DEVICES=(0,1|1,0)"));
+        assertThat(stubs.note("docker.run.env")).contains("HABANA_VISIBLE_MODULES=2,3\n");
+    }
+
+    @Test
     void aCancelRemovesDockersContainers() {
         StubPrograms stubs = new StubPrograms(directory, "docker");
         Job job = submit(stubs.into(Launch.builder())

@@ -152,6 +152,23 @@ class SlurmTest {
                 .isEmpty();
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "CUDA_VISIBLE_DEVICES, false",
+        "HABANA_VISIBLE_DEVICES, false",
+        "HABANA_VISIBLE_MODULES, false",
+        "HLS_MODULE_ID, false",
+        "CUDA_DEVICE_ORDER, true"
+    })
+    void aParentJobsDevicesDoNotReachSbatch(String variable, boolean kept) {
+        StubPrograms stubs = StubPrograms.ofCluster(directory);
+
+        Slurm.on(stubs.shell(Map.of(variable, "1"))).submit(sh("true").build());
+
+        assertThat(stubs.note("sbatch.env").lines().anyMatch((variable + "=1")::equals))
+                .isEqualTo(kept);
+    }
+
     @Test
     void bannersAreNotTakenForTheId() {
         say("sbatch", success("Welcome to the Stampede3 Supercomputer\nSubmitted batch job 519605\n"));

@@ -1,10 +1,10 @@
 package dev.fanfleet.launch.internal.nccl;
 
 import dev.fanfleet.core.Size;
+import dev.fanfleet.core.internal.text.Html;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.SortedMap;
@@ -79,8 +79,7 @@ public final class BandwidthChart {
         return TOP + HEIGHT * (1 - bandwidth / (step * steps));
     }
 
-    @SuppressWarnings("AnnotateFormatMethod") // the annotation would be one more dependency
     private void add(String format, Object... values) {
-        svg.append(String.format(Locale.ROOT, format, values));
+        svg.append(Html.format(format, values));
     }
 }

@@ -34,7 +34,7 @@ public final class ShellHelpers {
 
     private void read(String file) {
         String section = "";
-        for (String block : file.strip().split("\n\n")) {
+        for (String block : file.strip().split("\n\n", -1)) {
             if (block.startsWith("# --- ")) {
                 section = block;
             } else {

@@ -33,14 +33,12 @@ record ResultStore(Map<String, List<String>> files, Optional<String> error) {
                 .putEnvironment("LC_ALL", "C");
         CommandResult result = client.query(grep.build());
         Map<String, List<String>> files = new HashMap<>();
-        result.stdout()
-                .lines()
-                .map(FILE_AND_LINE::matcher)
-                .filter(Matcher::matches)
-                .forEach(line -> {
-                    files.computeIfAbsent(line.group(1), file -> new ArrayList<>())
-                            .add(line.group(2));
-                });
+        for (String line : result.stdout().lines().toList()) {
+            Matcher match = FILE_AND_LINE.matcher(line);
+            if (match.matches()) {
+                files.computeIfAbsent(match.group(1), file -> new ArrayList<>()).add(match.group(2));
+            }
+        }
         boolean failed = result.exitCode() > GREP_FOUND_NOTHING && !MissingFiles.explain("grep", result);
         String error = "Cannot read the jobs' records on " + client.shell().name() + ": " + result;
         return new ResultStore(files, failed ? Optional.of(error) : Optional.empty());
