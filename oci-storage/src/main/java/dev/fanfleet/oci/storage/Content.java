@@ -3,10 +3,10 @@ package dev.fanfleet.oci.storage;
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.oci.storage.internal.load.ContentSource;
 import dev.fanfleet.oci.storage.internal.load.LoaderCommand;
 import dev.fanfleet.oci.storage.internal.load.LoaderDirectory;
 import dev.fanfleet.oci.storage.internal.load.LocalDirectory;
-import dev.fanfleet.oci.storage.internal.load.Source;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.Supplier;
@@ -21,10 +21,10 @@ public final class Content {
     private static final Duration DEFAULT_TIME_LIMIT = Duration.ofHours(24);
 
     private final String description;
-    private final Supplier<Source> source;
+    private final Supplier<ContentSource> source;
     private final Duration timeLimit;
 
-    private Content(String description, Supplier<Source> source, Duration timeLimit) {
+    private Content(String description, Supplier<ContentSource> source, Duration timeLimit) {
         this.description = description;
         this.source = source;
         this.timeLimit = timeLimit;
@@ -32,7 +32,7 @@ public final class Content {
 
     /** A directory of this machine, streamed to the loader. It must not change during the load. */
     public static Content directory(Path directory) {
-        return new Content(directory.toString(), () -> LocalDirectory.survey(directory), DEFAULT_TIME_LIMIT);
+        return new Content(directory.toString(), () -> LocalDirectory.scan(directory), DEFAULT_TIME_LIMIT);
     }
 
     /** A directory of the loader, by its absolute path. It is read as root. */
@@ -77,7 +77,7 @@ public final class Content {
         return new Content(description, source, limit);
     }
 
-    Source source() {
+    ContentSource source() {
         return source.get();
     }
 

@@ -7,11 +7,11 @@ import dev.fanfleet.core.internal.text.Html;
 import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.text.Table;
 import dev.fanfleet.core.internal.value.Require;
-import dev.fanfleet.oci.storage.internal.plan.Layout;
-import dev.fanfleet.oci.storage.internal.plan.Performance;
 import dev.fanfleet.oci.storage.internal.plan.Planner;
-import dev.fanfleet.oci.storage.internal.plan.Standing;
 import dev.fanfleet.oci.storage.internal.plan.TreePicture;
+import dev.fanfleet.oci.storage.internal.plan.VolumeLayout;
+import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
+import dev.fanfleet.oci.storage.internal.plan.VolumeUsage;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
@@ -25,11 +25,11 @@ import java.util.stream.IntStream;
 public final class Estimate implements Renderable {
     private static final int MOST_ROWS = 12;
 
-    private final Performance volume;
-    private final Layout layout;
+    private final VolumeLimits volume;
+    private final VolumeLayout layout;
     private final Prices prices;
 
-    Estimate(Performance volume, Layout layout, Prices prices) {
+    Estimate(VolumeLimits volume, VolumeLayout layout, Prices prices) {
         this.volume = volume;
         this.layout = layout;
         this.prices = prices;
@@ -37,18 +37,18 @@ public final class Estimate implements Renderable {
 
     /** For a detached volume, with eight readers for each copy, at list prices. */
     public static Estimate of(DatasetVolume volume, int nodes) {
-        return of(volume, nodes, Performance.DEFAULT_READERS, Prices.list());
+        return of(volume, nodes, VolumeLimits.DEFAULT_READERS, Prices.list());
     }
 
     /** For a detached volume. Throws {@link InvalidValueException} for more readers than OCI allows. */
     public static Estimate of(DatasetVolume volume, int nodes, int readersPerVolume, Prices prices) {
         Require.between("nodes", nodes, 1, 1_000_000);
         Require.positive("readersPerVolume", readersPerVolume);
-        Performance performance = new Performance(volume.size().toGibibytes(), volume.vpusPerGb());
+        VolumeLimits performance = new VolumeLimits(volume.size().toGibibytes(), volume.vpusPerGb());
         return new Estimate(
                 performance,
                 Planner.plan(
-                        new Standing("", List.of(), Set.of(), true, Standing.Feed.NOW, 0),
+                        new VolumeUsage("", List.of(), Set.of(), true, VolumeUsage.Cloning.NOW, 0),
                         List.of(),
                         IntStream.range(0, nodes).mapToObj(Integer::toString).toList(),
                         performance.readers(OptionalInt.of(readersPerVolume), OptionalInt.empty())),
@@ -57,7 +57,9 @@ public final class Estimate implements Renderable {
 
     /** How many of the nodes read each volume: first the dataset, then its clones. */
     public List<Integer> readers() {
-        return layout.parts().stream().map(Layout.Part::readers).toList();
+        return layout.volumes().stream()
+                .map(VolumeLayout.PlannedVolume::readers)
+                .toList();
     }
 
     /** The rounds of cloning still to do. Each but the last waits for a copy, which can take 30 minutes. */
@@ -77,12 +79,12 @@ public final class Estimate implements Renderable {
 
     /** The dataset and its clones together, as limits and quotas count them. */
     public Size totalCapacity() {
-        return Size.gibibytes(volume.sizeGb() * layout.parts().size());
+        return Size.gibibytes(volume.sizeGb() * layout.volumes().size());
     }
 
     /** The dollars an hour for the dataset and its clones. */
     public BigDecimal costPerHour() {
-        return cost(layout.parts().size());
+        return cost(layout.volumes().size());
     }
 
     /** The dollars an hour saved against one volume for each node. Negative where there are more volumes than nodes. */
@@ -120,21 +122,24 @@ public final class Estimate implements Renderable {
 
     private Table volumes() {
         Table table = new Table("Volume", "Made", "Readers").alignRight(2);
-        List<Layout.Part> parts = layout.parts();
-        if (parts.size() <= MOST_ROWS) {
-            for (int n = 0; n < parts.size(); n++) {
-                Layout.Part part = parts.get(n);
+        List<VolumeLayout.PlannedVolume> volumes = layout.volumes();
+        if (volumes.size() <= MOST_ROWS) {
+            for (int n = 0; n < volumes.size(); n++) {
+                VolumeLayout.PlannedVolume planned = volumes.get(n);
                 table.row(
                         TreePicture.name(n),
-                        part.exists()
+                        planned.exists()
                                 ? "exists"
-                                : "round " + part.round() + ", from " + TreePicture.name(part.parent()),
-                        part.readers() + (part.others() == 0 ? "" : " + " + MessageText.count(part.others(), "other")));
+                                : "round " + planned.round() + ", from " + TreePicture.name(planned.parent()),
+                        planned.readers()
+                                + (planned.others() == 0 ? "" : " + " + MessageText.count(planned.others(), "other")));
             }
         } else {
-            parts.stream()
+            volumes.stream()
                     .collect(Collectors.groupingBy(
-                            Layout.Part::round, TreeMap::new, Collectors.summarizingInt(Layout.Part::readers)))
+                            VolumeLayout.PlannedVolume::round,
+                            TreeMap::new,
+                            Collectors.summarizingInt(VolumeLayout.PlannedVolume::readers)))
                     .forEach((round, readers) -> table.row(
                             MessageText.count(readers.getCount(), "volume"),
                             round == 0 ? "before" : "round " + round,

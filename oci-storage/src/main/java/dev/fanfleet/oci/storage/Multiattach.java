@@ -6,9 +6,9 @@ import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.core.internal.value.ValueStyle;
 import dev.fanfleet.oci.storage.internal.cloud.Ocid;
 import dev.fanfleet.oci.storage.internal.host.MountPoint;
-import dev.fanfleet.oci.storage.internal.plan.Performance;
-import dev.fanfleet.oci.storage.internal.share.Label;
-import dev.fanfleet.oci.storage.internal.share.Wiring;
+import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
+import dev.fanfleet.oci.storage.internal.share.label.ShareLabel;
+import dev.fanfleet.oci.storage.internal.share.step.AttachmentPolicy;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -126,16 +126,16 @@ public abstract class Multiattach {
     @Value.Check
     void check() {
         Require.that(
-                name().matches(Label.NAME),
+                name().matches(ShareLabel.NAME),
                 "name",
                 name(),
                 "must be 1 to 63 letters, digits, dots, hyphens and underscores, starting with a letter or digit");
         mountAt().ifPresent(path -> MountPoint.checkedPath("mountAt", path));
         Require.that(!mountByHand() || mountAt().isPresent(), "mountByHand", true, "needs mountAt");
-        Performance.checkLimits(readersPerVolume(), minThroughputPerNode());
+        VolumeLimits.checkLimits(readersPerVolume(), minThroughputPerNode());
         cloneCompartment().ifPresent(id -> Ocid.require("cloneCompartment", "compartment", id));
         device().ifPresent(path -> Require.that(
-                Wiring.DEVICES.contains(path),
+                AttachmentPolicy.DEVICES.contains(path),
                 "device",
                 path,
                 "must be from /dev/oracleoci/oraclevdb to /dev/oracleoci/oraclevdag"));
@@ -191,7 +191,7 @@ public abstract class Multiattach {
             return this;
         }
 
-        /** Leaves mounting to {@link Share#mountScript}, for nodes out of reach of a shell. Off by default. */
+        /** Leaves mounting to {@link Share#mountScript}, for nodes that no shell can reach. Off by default. */
         public Builder mountByHand(boolean mountByHand) {
             values.mountByHand(mountByHand);
             return this;
@@ -209,7 +209,7 @@ public abstract class Multiattach {
             return this;
         }
 
-        /** With false, only clones are attached, so the dataset goes on feeding ten at a time. On by default. */
+        /** With false, only clones are attached, so the dataset can still be cloned ten times at once. On by default. */
         public Builder attachSource(boolean attachSource) {
             values.attachSource(attachSource);
             return this;

@@ -3,10 +3,10 @@ package dev.fanfleet.oci.storage;
 import dev.fanfleet.core.Renderable;
 import dev.fanfleet.core.internal.text.Html;
 import dev.fanfleet.core.internal.text.MessageText;
-import dev.fanfleet.oci.storage.internal.plan.Performance;
-import dev.fanfleet.oci.storage.internal.share.Blueprint;
-import dev.fanfleet.oci.storage.internal.share.Changes;
+import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
 import dev.fanfleet.oci.storage.internal.share.Fingerprint;
+import dev.fanfleet.oci.storage.internal.share.SharePreview;
+import dev.fanfleet.oci.storage.internal.share.diff.ShareChanges;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -16,17 +16,14 @@ import java.util.stream.Collectors;
 /** What {@link OciStorage#apply} would do, for a person to approve. Immutable. */
 public final class MultiattachPlan implements Renderable {
     private final Multiattach multiattach;
-    private final Blueprint blueprint;
+    private final SharePreview preview;
     private final Estimate estimate;
 
-    MultiattachPlan(Multiattach multiattach, Blueprint blueprint, Prices prices) {
-        this.multiattach = multiattach;
-        this.blueprint = blueprint;
+    MultiattachPlan(SharePreview preview, Prices prices) {
+        this.multiattach = preview.wanted().description();
+        this.preview = preview;
         this.estimate = new Estimate(
-                new Performance(
-                        blueprint.dataset().sizeGb(), blueprint.dataset().vpusPerGb()),
-                blueprint.changes().layout(),
-                prices);
+                VolumeLimits.of(preview.wanted().dataset()), preview.changes().layout(), prices);
     }
 
     /** The description that was planned. */
@@ -41,17 +38,17 @@ public final class MultiattachPlan implements Renderable {
 
     /** Whether the cloud has to change. Applying checks the mounts either way. */
     public boolean hasChanges() {
-        return !blueprint.changes().none();
+        return preview.changes().changesCloud();
     }
 
-    /** The OCIDs of the attachments and clones that applying removes. It removes no others, short of its own. */
+    /** The OCIDs of the attachments and clones that applying removes. It removes no others, except ones that it has just made. */
     public Set<String> removals() {
-        return Set.copyOf(blueprint.removals());
+        return preview.removals();
     }
 
     /** The OCID of each node that {@link Multiattach#maxFailedNodes()} leaves out, with the reason. */
     public Map<String, String> leftOut() {
-        return Map.copyOf(blueprint.leftOut());
+        return Map.copyOf(preview.leftOut());
     }
 
     /**
@@ -60,7 +57,7 @@ public final class MultiattachPlan implements Renderable {
      * fingerprint in any process that runs this release, so one process can show a plan and another apply it.
      */
     public String fingerprint() {
-        return Fingerprint.of(multiattach, blueprint);
+        return Fingerprint.of(preview);
     }
 
     @Override
@@ -79,8 +76,8 @@ public final class MultiattachPlan implements Renderable {
         return title() + estimate + "\n\n" + String.join("\n", steps());
     }
 
-    Blueprint blueprint() {
-        return blueprint;
+    SharePreview preview() {
+        return preview;
     }
 
     /** The volumes and the steps, on one line. */
@@ -93,7 +90,7 @@ public final class MultiattachPlan implements Renderable {
     }
 
     private List<String> steps() {
-        Changes changes = blueprint.changes();
+        ShareChanges changes = preview.changes();
         List<String> steps = new ArrayList<>();
         steps.add(attaching(changes));
         multiattach
@@ -101,20 +98,20 @@ public final class MultiattachPlan implements Renderable {
                 .ifPresent(path ->
                         steps.add("Mount read-only at " + path + (multiattach.mountByHand() ? ", by hand" : "")));
         multiattach.expireAfter().ifPresent(time -> steps.add("Expire after " + MessageText.duration(time)));
-        blueprint.dropped().forEach(node -> steps.add("DETACH " + node));
-        changes.delete().forEach(clone -> steps.add("DELETE clone " + clone.id()));
-        blueprint.leftOut().values().forEach(reason -> steps.add("Leave out: " + reason));
-        blueprint.notes().forEach(note -> steps.add("Note: " + note));
+        preview.dropped().forEach(node -> steps.add("DETACH " + node));
+        changes.deleted().forEach(id -> steps.add("DELETE clone " + id));
+        preview.leftOut().values().forEach(reason -> steps.add("Leave out: " + reason));
+        preview.notes().forEach(note -> steps.add("Note: " + note));
         return steps;
     }
 
-    private String attaching(Changes changes) {
+    private String attaching(ShareChanges changes) {
         if (!hasChanges()) {
             return "Nothing to change in the cloud.";
         }
         int joining = changes.layout().joining();
         String kept = MessageText.count(changes.serving().size(), "attached node");
-        String iscsi = blueprint.iscsiNodes() == 0 ? "" : " (" + blueprint.iscsiNodes() + " in all by iSCSI)";
+        String iscsi = preview.iscsiNodes() == 0 ? "" : " (" + preview.iscsiNodes() + " in all by iSCSI)";
         if (joining == 0) {
             return "Keep " + kept + iscsi;
         }

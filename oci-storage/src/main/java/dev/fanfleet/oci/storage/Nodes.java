@@ -1,7 +1,7 @@
 package dev.fanfleet.oci.storage;
 
 import dev.fanfleet.core.internal.text.MessageText;
-import dev.fanfleet.oci.storage.internal.share.NodeSource;
+import dev.fanfleet.oci.storage.internal.share.observe.NodeSource;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -12,13 +12,13 @@ import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.internal.time.Interrupts;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.oci.storage.internal.cloud.Ocid;
-import dev.fanfleet.oci.storage.internal.share.Apply;
-import dev.fanfleet.oci.storage.internal.share.Blueprint;
-import dev.fanfleet.oci.storage.internal.share.Census;
-import dev.fanfleet.oci.storage.internal.share.Release;
-import dev.fanfleet.oci.storage.internal.share.ShareId;
+import dev.fanfleet.oci.storage.internal.share.ApplyOperation;
+import dev.fanfleet.oci.storage.internal.share.ReleaseOperation;
+import dev.fanfleet.oci.storage.internal.share.ShareFinder;
 import dev.fanfleet.oci.storage.internal.share.ShareLocks;
-import dev.fanfleet.oci.storage.internal.work.Context;
+import dev.fanfleet.oci.storage.internal.share.SharePreview;
+import dev.fanfleet.oci.storage.internal.share.label.ShareId;
+import dev.fanfleet.oci.storage.internal.work.StorageServices;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -32,21 +32,21 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * The front door to datasets on OCI Block Volume: load one, plan how to share it, apply the plan, release the share.
+ * The entry point for datasets on OCI Block Volume: load one, plan how to share it, apply the plan, release the share.
  *
  * <p>Thread-safe. Calls that plan, apply or release the same share take turns; a dataset has one writer at a time. Calls block, and an interrupt ends them with
  * {@link OperationInterruptedException}. Any call may throw {@link OciException}. All state lives in the cloud, so
  * closing this object releases nothing.
  */
 public final class OciStorage implements AutoCloseable {
-    private final Context context;
+    private final StorageServices services;
     private final Prices prices;
     private final ShareLocks locks = new ShareLocks();
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    private OciStorage(Prices prices, Context context) {
+    private OciStorage(Prices prices, StorageServices services) {
         this.prices = prices;
-        this.context = context;
+        this.services = services;
     }
 
     /** Starts a connection. Nothing is required where {@code ~/.oci/config} exists. */
@@ -60,7 +60,7 @@ public final class OciStorage implements AutoCloseable {
      * @throws InvalidValueException if the id is not that of a block volume
      */
     public Dataset dataset(String volumeId) {
-        return Dataset.of(context().cloud().volumes().get(volumeId));
+        return Dataset.of(services().cloud().volumes().get(volumeId));
     }
 
     /**
@@ -73,7 +73,7 @@ public final class OciStorage implements AutoCloseable {
      * @throws LoadFailedException if it failed once the volume existed
      */
     public Dataset load(DatasetVolume volume, Loader loader, Content content) {
-        return new DatasetLife(context()).load(volume, loader, content);
+        return new DatasetOperations(services()).load(volume, loader, content);
     }
 
     /**
@@ -83,12 +83,12 @@ public final class OciStorage implements AutoCloseable {
      * @param revision the new volume: in the source's availability domain, and at least as large
      */
     public Dataset revise(Dataset source, DatasetVolume revision, Loader loader, Content changes) {
-        return new DatasetLife(context()).revise(source, revision, loader, changes);
+        return new DatasetOperations(services()).revise(source, revision, loader, changes);
     }
 
     /** The sealed dataset that was loaded under this name, if any. A volume made by hand is known only by its id. */
     public Optional<Dataset> findDataset(String compartmentId, String name) {
-        return new DatasetLife(context()).find(compartmentId, name);
+        return new DatasetOperations(services()).find(compartmentId, name);
     }
 
     /**
@@ -99,21 +99,20 @@ public final class OciStorage implements AutoCloseable {
      * @throws FanfleetException if the dataset is attached anywhere, or a share has a clone of it
      */
     public void delete(Dataset dataset) {
-        new DatasetLife(context()).delete(dataset);
+        new DatasetOperations(services()).delete(dataset);
     }
 
     /**
-     * Looks at the cloud and works out what to do, changing nothing.
+     * Reads the cloud and works out what to do, changing nothing.
      *
      * @throws ObstaclesException with all that is in the way
      */
     public MultiattachPlan plan(Multiattach multiattach) {
         return withLock(
-                id(multiattach),
+                ShareId.of(multiattach),
                 () -> new MultiattachPlan(
-                        multiattach,
-                        Blueprint.draw(
-                                context(), multiattach, multiattach.nodes().source()),
+                        SharePreview.of(
+                                services(), multiattach, multiattach.nodes().source()),
                         prices));
     }
 
@@ -141,18 +140,20 @@ public final class OciStorage implements AutoCloseable {
 
     private Share apply(MultiattachPlan plan, boolean exact) {
         Multiattach wanted = plan.multiattach();
-        return withLock(id(wanted), () -> {
-            Context context = context();
+        return withLock(ShareId.of(wanted), () -> {
+            StorageServices services = services();
             if (exact) {
-                context.time().sleep(context.settleTime()); // so that listings show all that happened before this call
+                services.time()
+                        .sleep(services.settleTime()); // so that listings show all that happened before this call
             }
-            PlanApproval approval = new PlanApproval(plan, exact, prices, context.events());
-            return new Share(this, Apply.run(context, wanted, wanted.nodes().source(), approval), prices);
+            PlanApproval approval = new PlanApproval(plan, exact, prices, services.events());
+            return new Share(
+                    this, ApplyOperation.run(services, wanted, wanted.nodes().source(), approval), prices);
         });
     }
 
     /**
-     * Removes all of a share, whichever process made it. Finding nothing is no error; the listener hears of it.
+     * Removes all of a share, whichever process made it. Finding nothing is no error, and is reported to the listener.
      *
      * @throws IncompleteReleaseException if something had to stay, such as a disk that is in use
      */
@@ -160,11 +161,12 @@ public final class OciStorage implements AutoCloseable {
         release(multiattach, UnreachableNodes.KEEP);
     }
 
-    /** As {@link #release(Multiattach)}, with a say on nodes that cannot be reached. */
+    /** As {@link #release(Multiattach)}, with a choice for nodes that cannot be reached. */
     public void release(Multiattach multiattach, UnreachableNodes unreachable) {
         release(
-                id(multiattach),
-                () -> Release.of(context(), multiattach, multiattach.nodes().source(), unreachable.detaches()));
+                ShareId.of(multiattach),
+                () -> ReleaseOperation.run(
+                        services(), multiattach, multiattach.nodes().source(), unreachable.detaches()));
     }
 
     /** The live shares, oldest first. Name the compartments of their nodes and of their clones. */
@@ -190,12 +192,12 @@ public final class OciStorage implements AutoCloseable {
     @Override
     public void close() {
         if (closed.compareAndSet(false, true)) {
-            Interrupts.deferDuring(context.cloud()::close);
+            Interrupts.deferDuring(services.cloud()::close);
         }
     }
 
     List<Share> shares(Collection<String> compartmentIds, Predicate<ShareId> filter) {
-        return Census.take(context(), compartmentIds, filter).stream()
+        return ShareFinder.find(services(), compartmentIds, filter).stream()
                 .map(state -> new Share(this, state, prices))
                 .toList();
     }
@@ -209,18 +211,14 @@ public final class OciStorage implements AutoCloseable {
     }
 
     <T> T withLock(ShareId share, Supplier<T> operation) {
-        return locks.withLock(context(), share, operation);
+        return locks.withLock(services(), share, operation);
     }
 
-    private static ShareId id(Multiattach multiattach) {
-        return new ShareId(multiattach.dataset().id(), multiattach.name());
-    }
-
-    Context context() {
+    StorageServices services() {
         if (closed.get()) {
             throw new FanfleetException("This OciStorage is closed. Build another: it finds every share and dataset.");
         }
-        return context;
+        return services;
     }
 
     /** Builds an {@link OciStorage}. Setters refuse bad values with {@link InvalidValueException}. Not thread-safe. */
@@ -228,7 +226,7 @@ public final class OciStorage implements AutoCloseable {
         /** The SDK keeps 50 connections for each client. */
         private static final int MOST_PARALLELISM = 50;
 
-        final Settings settings = new Settings();
+        final StorageSettings settings = new StorageSettings();
 
         private Builder() {}
 
@@ -280,7 +278,7 @@ public final class OciStorage implements AutoCloseable {
             return this;
         }
 
-        /** Limits how long one request is repeated after 429s, server errors or silence. Defaults to two minutes. */
+        /** Limits how long one request is repeated after 429s, server errors or no answer. Defaults to two minutes. */
         public Builder retryLimit(Duration limit) {
             Require.positive("retryLimit", limit);
             settings.retryLimit = limit;
@@ -288,7 +286,7 @@ public final class OciStorage implements AutoCloseable {
         }
 
         /**
-         * Sets how far OCI's listings are assumed to lag behind a change. Applying or releasing ends with a look taken
+         * Sets how far OCI's listings are assumed to lag behind a change. Applying or releasing ends with a listing taken
          * at least this long after the call began, so that it sees what a process that just died had made. Defaults to
          * two seconds.
          */
@@ -329,7 +327,7 @@ public final class OciStorage implements AutoCloseable {
             return this;
         }
 
-        /** Sets who hears of progress. By default nobody does. */
+        /** Sets the listener for progress and warnings. None by default. */
         public Builder listener(Listener listener) {
             settings.listener = requireNonNull(listener, "listener");
             return this;

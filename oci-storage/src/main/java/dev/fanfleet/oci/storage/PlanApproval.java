@@ -4,16 +4,15 @@ import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.internal.event.Events;
 import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
-import dev.fanfleet.oci.storage.internal.plan.Layout;
+import dev.fanfleet.oci.storage.internal.plan.VolumeLayout;
 import dev.fanfleet.oci.storage.internal.share.Approval;
-import dev.fanfleet.oci.storage.internal.share.Blueprint;
+import dev.fanfleet.oci.storage.internal.share.SharePreview;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** Compares the work of one call to apply with its plan. Doing more is an error if it is exact, and else a warning. */
@@ -26,13 +25,13 @@ final class PlanApproval implements Approval {
     private final Events events;
     private final Set<String> removals;
 
-    // What the plan showed, or a warning has told of since.
+    // What the plan showed, or a warning has reported since.
     private final Set<String> knownNodes;
     private int knownClones;
     private BigDecimal knownCost;
 
     PlanApproval(MultiattachPlan plan, boolean exact, Prices prices, Events events) {
-        Blueprint shown = plan.blueprint();
+        SharePreview shown = plan.preview();
         this.plan = plan;
         this.exact = exact;
         this.prices = prices;
@@ -40,7 +39,7 @@ final class PlanApproval implements Approval {
         this.removals = plan.removals();
         this.knownNodes = new HashSet<>(shown.changes().layout().joiningNodes());
         this.knownClones = shown.changes().layout().newClones();
-        this.knownCost = cost(shown.dataset(), shown.changes().layout());
+        this.knownCost = cost(shown.wanted().dataset(), shown.changes().layout());
     }
 
     @Override
@@ -49,14 +48,13 @@ final class PlanApproval implements Approval {
     }
 
     @Override
-    public void checkAtStart(Supplier<Blueprint> current) {
+    public void checkAtStart(SharePreview current) {
         if (!exact) {
             return;
         }
-        MultiattachPlan now = new MultiattachPlan(plan.multiattach(), current.get(), prices);
+        MultiattachPlan now = new MultiattachPlan(current, prices);
         if (!now.fingerprint().equals(plan.fingerprint())) {
-            String more = excess(
-                            now.blueprint().dataset(), now.blueprint().changes().layout())
+            String more = excess(current.wanted().dataset(), current.changes().layout())
                     .map(excess -> " Applying it now " + excess + ".")
                     .orElse("");
             throw new PlanChangedException("The plan for the share "
@@ -67,7 +65,7 @@ final class PlanApproval implements Approval {
     }
 
     @Override
-    public void checkRound(Volume dataset, Layout layout) {
+    public void checkRound(Volume dataset, VolumeLayout layout) {
         excess(dataset, layout).ifPresent(excess -> {
             String message = "The cloud changed after the plan was made. The share "
                     + plan.multiattach().name() + " now " + excess + ".";
@@ -81,7 +79,7 @@ final class PlanApproval implements Approval {
         });
     }
 
-    private Optional<String> excess(Volume dataset, Layout layout) {
+    private Optional<String> excess(Volume dataset, VolumeLayout layout) {
         List<String> excess = new ArrayList<>();
         List<String> nodes = layout.joiningNodes().stream()
                 .filter(node -> !knownNodes.contains(node))
@@ -101,7 +99,7 @@ final class PlanApproval implements Approval {
         return excess.isEmpty() ? Optional.empty() : Optional.of(String.join("; ", excess));
     }
 
-    private BigDecimal cost(Volume dataset, Layout layout) {
-        return prices.perHour(dataset.sizeGb() * layout.parts().size(), dataset.vpusPerGb());
+    private BigDecimal cost(Volume dataset, VolumeLayout layout) {
+        return prices.perHour(dataset.sizeGb() * layout.volumes().size(), dataset.vpusPerGb());
     }
 }

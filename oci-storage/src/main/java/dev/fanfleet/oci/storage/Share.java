@@ -11,13 +11,13 @@ import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.Instance;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import dev.fanfleet.oci.storage.internal.host.Disk;
-import dev.fanfleet.oci.storage.internal.host.Host;
 import dev.fanfleet.oci.storage.internal.host.MountPoint;
-import dev.fanfleet.oci.storage.internal.plan.Layout;
+import dev.fanfleet.oci.storage.internal.host.NodeDiskCommands;
 import dev.fanfleet.oci.storage.internal.plan.TreePicture;
-import dev.fanfleet.oci.storage.internal.share.NodeDisks;
-import dev.fanfleet.oci.storage.internal.share.Release;
+import dev.fanfleet.oci.storage.internal.plan.VolumeLayout;
+import dev.fanfleet.oci.storage.internal.share.ReleaseOperation;
 import dev.fanfleet.oci.storage.internal.share.ShareState;
+import dev.fanfleet.oci.storage.internal.share.execute.NodeDisks;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 
 /**
  * A dataset on its nodes, as it was when it was applied or found. It lives until it is closed or released, whatever
- * becomes of this process. Thread-safe. Its {@link OciStorage} must be open for any call that reaches out.
+ * becomes of this process. Thread-safe. Its {@link OciStorage} must be open for any call that contacts OCI or a node.
  */
 public final class Share implements AutoCloseable, Renderable {
     private final OciStorage oci;
@@ -42,7 +42,7 @@ public final class Share implements AutoCloseable, Renderable {
         this.oci = oci;
         this.state = state;
         this.prices = prices;
-        this.time = oci.context().time();
+        this.time = oci.services().time();
     }
 
     /** The share's name. */
@@ -98,17 +98,17 @@ public final class Share implements AutoCloseable, Renderable {
 
     /** A script that logs in and mounts, to be run as root on the node. It holds the CHAP secret, if there is one. */
     public String mountScript(String nodeId) {
-        NodeDisks disks = new NodeDisks(oci.context());
-        return Host.mountScript(
+        NodeDisks disks = new NodeDisks(oci.services());
+        return NodeDiskCommands.mountScript(
                 nodeId,
                 disks.withSecret(attachment(nodeId), state.chap()),
                 mountPoint(),
-                disks.context().deviceWaitLimit());
+                disks.services().deviceWaitLimit());
     }
 
     /** A script that unmounts and logs out, to be run as root on the node. It exits with 75 if the disk is in use. */
     public String unmountScript(String nodeId) {
-        return Host.unmountScript(nodeId, Disk.of(attachment(nodeId)));
+        return NodeDiskCommands.unmountScript(nodeId, Disk.of(attachment(nodeId)));
     }
 
     /** As {@link #verify(String, Duration)}, within a day. */
@@ -120,17 +120,15 @@ public final class Share implements AutoCloseable, Renderable {
     public void verify(String nodeId, Duration timeLimit) {
         Require.positive("timeLimit", timeLimit);
         MountPoint point = mountPoint();
-        new NodeDisks(oci.context())
-                .on(oci.context().cloud().instances().get(attachment(nodeId).instanceId()), host -> {
-                    host.verify(point, timeLimit);
-                    return true;
-                });
+        Instance node =
+                oci.services().cloud().instances().get(attachment(nodeId).instanceId());
+        new NodeDisks(oci.services()).run(node, commands -> commands.verify(point, timeLimit));
     }
 
-    /** As {@link #close()}, with a say on nodes that cannot be reached. */
+    /** As {@link #close()}, with a choice for nodes that cannot be reached. */
     public void release(UnreachableNodes unreachable) {
         if (!released) {
-            oci.release(state.id(), () -> Release.of(oci.context(), state, unreachable.detaches()));
+            oci.release(state.id(), () -> ReleaseOperation.run(oci.services(), state, unreachable.detaches()));
             released = true;
         }
     }
@@ -150,12 +148,13 @@ public final class Share implements AutoCloseable, Renderable {
         Map<String, List<String>> readers = state.attachments().stream()
                 .collect(Collectors.groupingBy(
                         Attachment::volumeId, Collectors.mapping(Attachment::instanceId, Collectors.toList())));
-        List<Layout.Part> parts = Stream.concat(Stream.of(datasetId()), cloneIds().stream())
-                .map(id -> new Layout.Part(id, 0, 0, readers.getOrDefault(id, List.of()), List.of(), 0))
+        List<VolumeLayout.PlannedVolume> volumes = Stream.concat(Stream.of(datasetId()), cloneIds().stream())
+                .map(id -> new VolumeLayout.PlannedVolume(id, 0, 0, readers.getOrDefault(id, List.of()), List.of(), 0))
                 .toList();
         return Html.card(
                 "Share " + name(),
-                Html.element("p", "", toString()) + (released ? "" : TreePicture.html(new Layout(parts, List.of()))));
+                Html.element("p", "", toString())
+                        + (released ? "" : TreePicture.html(new VolumeLayout(volumes, List.of()))));
     }
 
     /** The name, nodes, clones, age and cost, on one line. */

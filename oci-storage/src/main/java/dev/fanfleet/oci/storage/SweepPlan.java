@@ -5,8 +5,8 @@ import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.Renderable;
 import dev.fanfleet.core.internal.text.Html;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
-import dev.fanfleet.oci.storage.internal.share.Census;
-import dev.fanfleet.oci.storage.internal.share.ShareId;
+import dev.fanfleet.oci.storage.internal.share.ShareUse;
+import dev.fanfleet.oci.storage.internal.share.label.ShareId;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -26,7 +26,7 @@ public final class SweepPlan implements Renderable {
         this.compartmentIds = List.copyOf(compartmentIds);
         for (Share share : oci.shares(compartmentIds)) {
             if (expired(oci, share)) {
-                Census.use(oci.context(), share.state())
+                ShareUse.find(oci.services(), share.state())
                         .ifPresentOrElse(reason -> kept.put(share, reason), () -> removable.add(share));
             }
         }
@@ -68,14 +68,14 @@ public final class SweepPlan implements Renderable {
     private List<Share> releaseIfStillRemovable(OciStorage oci, ShareId id) {
         List<Share> still = oci.shares(compartmentIds, id::equals).stream()
                 .filter(share -> expired(oci, share)
-                        && Census.use(oci.context(), share.state()).isEmpty())
+                        && ShareUse.find(oci.services(), share.state()).isEmpty())
                 .toList();
         still.forEach(Share::close);
         return still;
     }
 
     private static boolean expired(OciStorage oci, Share share) {
-        return share.expiry().filter(oci.context().time().now()::isAfter).isPresent();
+        return share.expiry().filter(oci.services().time().now()::isAfter).isPresent();
     }
 
     @Override

@@ -104,7 +104,7 @@ class ApprovalTest {
         sim.listLag(Duration.ofSeconds(2));
         OciStorage rival = cloud.client().build();
         nodes.subList(16, 24)
-                .forEach(node -> rival.context()
+                .forEach(node -> rival.services()
                         .cloud()
                         .attachments()
                         .attach(

@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Answers the disk scripts as a node would, for paravirtualized disks. HostLabTest tests the real scripts. */
+/** Answers the disk scripts as a node would, for paravirtualized disks. NodeDiskCommandsLabTest tests the real scripts. */
 final class FakeNodes {
     /** The ids of the attachments that are mounted. */
     final Set<String> mounted = new HashSet<>();

@@ -118,7 +118,7 @@ class MultiattachTest {
     @Test
     void wrongPathsAndKindsOfIdAreRefusedBeforeAnyCall() {
         assertThatThrownBy(() -> oci.dataset("ocid1.bootvolume.oc1.phx.abc")).hasMessageContaining("ocid1.volume.");
-        assertThatThrownBy(() -> oci.context().cloud().attachments().detachOnce(cloud.datasetId))
+        assertThatThrownBy(() -> oci.services().cloud().attachments().detachOnce(cloud.datasetId, () -> {}))
                 .hasMessageContaining("ocid1.volumeattachment.");
         assertThat(sim.requests()).isEmpty();
         assertThatThrownBy(
@@ -322,7 +322,7 @@ class MultiattachTest {
         NewAttachment reader =
                 new NewAttachment(node, cloud.datasetId, "fanfleet:2:x", true, null, false, false, false, false);
         String attachment =
-                oci.context().cloud().attachments().attach(reader, "token").id();
+                oci.services().cloud().attachments().attach(reader, "token").id();
 
         assertThat(oci.shares(List.of(sim.compartmentId())))
                 .singleElement()

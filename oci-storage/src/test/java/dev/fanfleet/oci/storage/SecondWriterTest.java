@@ -198,7 +198,7 @@ class SecondWriterTest {
         AtomicReference<Instant> deleted = new AtomicReference<>();
         cloud.tap = call -> {
             if (call.body().toString().contains("instanceId") && deleted.compareAndSet(null, cloud.now())) {
-                other.context()
+                other.services()
                         .cloud()
                         .volumes()
                         .deleteOnce(sim.volumes().get(1).id());

@@ -31,7 +31,7 @@ final class VirtualCloud implements Timekeeper {
 
     private final Random random;
     private long nanos;
-    private final VirtualThreads threads = new VirtualThreads(time -> nanos = time);
+    private final VirtualTimeScheduler threads = new VirtualTimeScheduler(time -> nanos = time);
 
     VirtualCloud(long seed) {
         random = new Random(seed);

@@ -1,6 +1,8 @@
 package dev.fanfleet.oci.storage.internal.cloud;
 
 import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A volume attachment as last seen. {@code iscsi} is null for a paravirtualized one. */
@@ -17,7 +19,10 @@ public record Attachment(
         boolean multipath,
         boolean encrypted,
         @Nullable Iscsi iscsi,
-        Instant created) {
+        Instant created)
+        implements ListedResource {
+    public static final Comparator<Attachment> OLDEST_FIRST =
+            Comparator.comparing(Attachment::created).thenComparing(Attachment::id);
 
     /** In the order in which an attachment passes through them. */
     public enum State {
@@ -40,6 +45,21 @@ public record Attachment(
         public String toString() {
             return iqn + " at " + ip + ":" + port;
         }
+    }
+
+    @Override
+    public int stage() {
+        return switch (state) {
+            case ATTACHING -> 0;
+            case ATTACHED -> 1;
+            case DETACHING -> 2;
+            case DETACHED -> ENDED;
+        };
+    }
+
+    @Override
+    public List<String> references() {
+        return List.of(volumeId, instanceId);
     }
 
     /** Attached, or on its way there. */

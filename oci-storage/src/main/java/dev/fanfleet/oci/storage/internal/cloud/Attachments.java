@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Requests about attachments. A change returns once it is accepted, not when it is complete. An attachment is listed in
- * the compartment of its instance, and listings include dead records.
+ * the compartment of its instance, and listings include DETACHED records.
  */
 public final class Attachments {
     private static final String KIND = "volumeattachment";
@@ -27,8 +27,8 @@ public final class Attachments {
 
     public Attachment get(String id) {
         Ocid.require("attachmentId", KIND, id);
-        return Models.attachment(requests.send(
-                        Action.reading("read attachment " + id, READ),
+        return SdkMapper.attachment(requests.send(
+                        RequestDescription.reading("read attachment " + id, READ),
                         () -> compute.getVolumeAttachment(GetVolumeAttachmentRequest.builder()
                                 .volumeAttachmentId(id)
                                 .build()))
@@ -52,7 +52,7 @@ public final class Attachments {
         return list(compartmentId, null, instanceId);
     }
 
-    /** Attaches, outlasting passing 409s, and adopts the attachment if a 409 hid that it was made. */
+    /** Attaches, retrying after a 409, and adopts the attachment if a 409 hid that it was made. */
     public Attachment attach(Instance instance, NewAttachment wanted) {
         String token = requests.newToken();
         return requests.despiteConflicts(
@@ -64,28 +64,21 @@ public final class Attachments {
 
     /** Leaves a 409 to the caller, who may repeat the call with the same token. */
     public Attachment attach(NewAttachment wanted, String token) {
-        return Models.attachment(requests.send(
+        return SdkMapper.attachment(requests.send(
                         changing("attach volume " + wanted.volumeId() + " to " + wanted.instanceId()),
                         () -> compute.attachVolume(AttachVolumeRequest.builder()
-                                .attachVolumeDetails(Models.details(wanted))
+                                .attachVolumeDetails(SdkMapper.details(wanted))
                                 .opcRetryToken(token)
                                 .build()))
                 .getVolumeAttachment());
     }
 
-    /** Detaches, outlasting passing 409s. An attachment that is already on its way out is no error. */
+    /** Detaches, retrying after a 409. An attachment that is already being detached is no error. */
     public void detach(Attachment attachment) {
-        requests.remove(
-                () -> detachOnce(attachment.id()),
-                () -> current(attachment).filter(Attachment::live).isEmpty());
+        requests.remove(() -> detachOnce(attachment.id(), () -> {}), () -> !isLive(attachment));
     }
 
-    /** Leaves a 404 or 409 to the caller. */
-    public void detachOnce(String id) {
-        detachOnce(id, () -> {});
-    }
-
-    /** {@code before} runs just before each attempt leaves, and may call it off by throwing. */
+    /** Leaves a 404 or 409 to the caller. {@code before} runs just before each try, and may cancel it by throwing. */
     public void detachOnce(String id, Runnable before) {
         Ocid.require("the attachment to detach", KIND, id);
         requests.send(
@@ -103,12 +96,17 @@ public final class Attachments {
                         .findAny());
     }
 
-    private static Action changing(String what) {
-        return Action.changing(what, "manage volume-attachments", "use instances", "use volumes");
+    /** Whether OCI reports it as ATTACHING or ATTACHED just now. */
+    public boolean isLive(Attachment attachment) {
+        return current(attachment).filter(Attachment::live).isPresent();
+    }
+
+    private static RequestDescription changing(String what) {
+        return RequestDescription.changing(what, "manage volume-attachments", "use instances", "use volumes");
     }
 
     private List<Attachment> list(String compartmentId, @Nullable String volumeId, @Nullable String instanceId) {
-        return requests.list(Action.reading("list the attachments of " + compartmentId, READ), page -> {
+        return requests.list(RequestDescription.reading("list the attachments of " + compartmentId, READ), page -> {
             var answer = compute.listVolumeAttachments(ListVolumeAttachmentsRequest.builder()
                     .compartmentId(compartmentId)
                     .volumeId(volumeId)
@@ -116,7 +114,7 @@ public final class Attachments {
                     .limit(Requests.PAGE_SIZE)
                     .page(page)
                     .build());
-            return new Requests.Page<>(answer.getItems().stream().map(Models::attachment), answer.getOpcNextPage());
+            return new Requests.Page<>(answer.getItems().stream().map(SdkMapper::attachment), answer.getOpcNextPage());
         });
     }
 }

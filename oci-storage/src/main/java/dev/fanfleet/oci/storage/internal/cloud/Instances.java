@@ -44,8 +44,8 @@ public final class Instances {
 
     public Instance get(String id) {
         Ocid.require("instanceId", "instance", id);
-        return Models.instance(requests.send(
-                        Action.reading("read instance " + id, READ),
+        return SdkMapper.instance(requests.send(
+                        RequestDescription.reading("read instance " + id, READ),
                         () -> compute.getInstance(
                                 GetInstanceRequest.builder().instanceId(id).build()))
                 .getInstance());
@@ -56,17 +56,20 @@ public final class Instances {
         return Requests.find(() -> get(id));
     }
 
-    /** The instances of a compartment, dead records among them. */
+    /** The instances of a compartment, TERMINATED ones included. */
     public List<Instance> list(String compartmentId) {
-        return list(Action.reading("list the instances of " + compartmentId, READ), compartmentId, null);
+        return list(RequestDescription.reading("list the instances of " + compartmentId, READ), compartmentId, null);
     }
 
     public List<Instance> ofComputeCluster(String compartmentId, String clusterId) {
-        return list(Action.reading(members(clusterId), READ, "read compute-clusters"), compartmentId, clusterId);
+        return list(
+                RequestDescription.reading(members(clusterId), READ, "read compute-clusters"),
+                compartmentId,
+                clusterId);
     }
 
     public List<String> idsInPool(String compartmentId, String poolId) {
-        return requests.list(Action.reading(members(poolId), "read instance-pools"), page -> {
+        return requests.list(RequestDescription.reading(members(poolId), "read instance-pools"), page -> {
             var answer = management.listInstancePoolInstances(ListInstancePoolInstancesRequest.builder()
                     .compartmentId(compartmentId)
                     .instancePoolId(poolId)
@@ -78,7 +81,7 @@ public final class Instances {
     }
 
     public List<String> idsInClusterNetwork(String compartmentId, String networkId) {
-        return requests.list(Action.reading(members(networkId), "read cluster-networks"), page -> {
+        return requests.list(RequestDescription.reading(members(networkId), "read cluster-networks"), page -> {
             var answer = management.listClusterNetworkInstances(ListClusterNetworkInstancesRequest.builder()
                     .compartmentId(compartmentId)
                     .clusterNetworkId(networkId)
@@ -91,7 +94,7 @@ public final class Instances {
 
     /** The consistent device paths that are free. None means that the instance is full, or has no such paths. */
     public List<String> freeDevices(String instanceId) {
-        return requests.list(Action.reading("list the device paths of " + instanceId, READ), page -> {
+        return requests.list(RequestDescription.reading("list the device paths of " + instanceId, READ), page -> {
             var answer = compute.listInstanceDevices(ListInstanceDevicesRequest.builder()
                     .instanceId(instanceId)
                     .isAvailable(true)
@@ -102,7 +105,8 @@ public final class Instances {
     }
 
     public Addresses addresses(Instance instance) {
-        Action action = Action.reading("find the address of " + instance, "inspect vnic-attachments", "inspect vnics");
+        RequestDescription action = RequestDescription.reading(
+                "find the address of " + instance, "inspect vnic-attachments", "inspect vnics");
         List<String> vnicIds = requests.list(action, page -> {
             var answer = compute.listVnicAttachments(ListVnicAttachmentsRequest.builder()
                     .compartmentId(instance.compartmentId())
@@ -131,22 +135,23 @@ public final class Instances {
     /** Returns once the launch is accepted. */
     public Instance launch(NewInstance instance) {
         String token = requests.newToken();
-        Action action = Action.changing("launch " + instance, MANAGE, "use virtual-network-family");
-        Supplier<Instance> launch = () -> Models.instance(requests.send(
+        RequestDescription action =
+                RequestDescription.changing("launch " + instance, MANAGE, "use virtual-network-family");
+        Supplier<Instance> launch = () -> SdkMapper.instance(requests.send(
                         action,
                         () -> compute.launchInstance(LaunchInstanceRequest.builder()
-                                .launchInstanceDetails(Models.details(instance))
+                                .launchInstanceDetails(SdkMapper.details(instance))
                                 .opcRetryToken(token)
                                 .build()))
                 .getInstance());
         return requests.despiteConflicts(launch, Optional::empty);
     }
 
-    /** Terminates an instance with its boot volume. One that is already on its way out is no error. */
+    /** Terminates an instance with its boot volume. One that is already terminating is no error. */
     public void terminate(Instance instance) {
         requests.remove(
                 () -> requests.send(
-                        Action.changing("terminate " + instance, MANAGE),
+                        RequestDescription.changing("terminate " + instance, MANAGE),
                         () -> compute.terminateInstance(TerminateInstanceRequest.builder()
                                 .instanceId(instance.id())
                                 .preserveBootVolume(false)
@@ -174,7 +179,7 @@ public final class Instances {
                 .map(InstanceSummary::getId);
     }
 
-    private List<Instance> list(Action action, String compartmentId, @Nullable String clusterId) {
+    private List<Instance> list(RequestDescription action, String compartmentId, @Nullable String clusterId) {
         return requests.list(action, page -> {
             var answer = compute.listInstances(ListInstancesRequest.builder()
                     .compartmentId(compartmentId)
@@ -182,7 +187,7 @@ public final class Instances {
                     .limit(Requests.PAGE_SIZE)
                     .page(page)
                     .build());
-            return new Requests.Page<>(answer.getItems().stream().map(Models::instance), answer.getOpcNextPage());
+            return new Requests.Page<>(answer.getItems().stream().map(SdkMapper::instance), answer.getOpcNextPage());
         });
     }
 }

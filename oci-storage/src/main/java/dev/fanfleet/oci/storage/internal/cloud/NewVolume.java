@@ -1,5 +1,6 @@
 package dev.fanfleet.oci.storage.internal.cloud;
 
+import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -14,4 +15,22 @@ public record NewVolume(
         @Nullable String sourceVolumeId,
         @Nullable String placementGroupId,
         Map<String, String> tags,
-        Map<String, Map<String, Object>> definedTags) {}
+        Map<String, Map<String, Object>> definedTags) {
+
+    /** This volume under another name, as a clone of {@code sourceId}, and with more tags. */
+    public NewVolume asClone(String cloneName, String sourceId, Map<String, String> moreTags) {
+        Map<String, String> all = new HashMap<>(tags);
+        all.putAll(moreTags);
+        return new NewVolume(
+                compartmentId,
+                availabilityDomain,
+                cloneName,
+                sizeGb,
+                vpusPerGb,
+                kmsKeyId,
+                sourceId,
+                placementGroupId,
+                all,
+                definedTags);
+    }
+}

@@ -4,7 +4,7 @@ import dev.fanfleet.core.internal.value.Require;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Tells the kinds of OCID apart, since the service answers a wrong kind with a misleading 404. */
+/** Checks the kind of an OCID, since the service answers a wrong kind with a misleading 404. */
 public final class Ocid {
     private static final Pattern FORM = Pattern.compile("ocid1\\.([a-z0-9]+)\\.[a-z0-9]+(?:\\.[\\w-]*){1,2}\\.[\\w-]+");
 

@@ -6,24 +6,19 @@ import com.oracle.bmc.model.BmcException;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.OutcomeUnknownException;
 import dev.fanfleet.core.internal.text.MessageText;
-import dev.fanfleet.core.internal.time.Deadline;
-import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.oci.storage.OciException;
 import io.github.resilience4j.bulkhead.Bulkhead;
 import io.github.resilience4j.bulkhead.BulkheadConfig;
-import io.github.resilience4j.core.IntervalFunction;
-import io.github.resilience4j.retry.Retry;
-import io.github.resilience4j.retry.RetryConfig;
+import io.github.resilience4j.ratelimiter.RateLimiter;
+import io.github.resilience4j.ratelimiter.RateLimiterConfig;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Random;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,33 +26,39 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sends each request at the common pace, and repeats it after a 429, a 5xx or silence. Keeps to the methods that
- * resilience4j 1.7 and 2.x have in common.
+ * Sends each request to OCI. A rate limiter keeps to {@code requestsPerSecond}, a bulkhead to {@code parallelism}, and a
+ * request that gets a 429, a 5xx or no answer is repeated.
  */
 final class Requests {
     static final int PAGE_SIZE = 1000;
 
     private static final Logger log = LoggerFactory.getLogger(Requests.class);
-    private static final Duration CONFLICT_LIMIT = Duration.ofMinutes(2);
-    private static final long FIRST_PAUSE_MILLIS = 250;
-    private static final long LONGEST_PAUSE_MILLIS = 15_000;
+    private static final int BURSTS_PER_SECOND = 20;
+    private static final Duration UNTIL_INTERRUPTED = Duration.ofDays(365);
 
-    private final Timekeeper time;
-    private final Random random;
-    private final Duration retryLimit;
-    private final Pace pace;
+    private final OciClients.Options options;
+    private final RetryPolicy retry;
+    private final RequestThrottle throttle;
+    private final RateLimiter rateLimiter;
     private final Bulkhead bulkhead;
 
-    Requests(Cloud.Settings settings) {
-        this.time = settings.time();
-        this.random = settings.random();
-        this.retryLimit = settings.retryLimit();
-        this.pace = new Pace(time, settings.requestsPerSecond());
+    Requests(OciClients.Options options) {
+        int burst = Math.max(1, options.requestsPerSecond() / BURSTS_PER_SECOND);
+        this.options = options;
+        this.retry = new RetryPolicy(options.time(), options.random());
+        this.throttle = new RequestThrottle(options.time());
+        this.rateLimiter = RateLimiter.of(
+                "oci",
+                RateLimiterConfig.custom()
+                        .limitForPeriod(burst)
+                        .limitRefreshPeriod(Duration.ofSeconds(burst).dividedBy(options.requestsPerSecond()))
+                        .timeoutDuration(UNTIL_INTERRUPTED)
+                        .build());
         this.bulkhead = Bulkhead.of(
                 "oci",
                 BulkheadConfig.custom()
-                        .maxConcurrentCalls(settings.parallelism())
-                        .maxWaitDuration(Duration.ofDays(365))
+                        .maxConcurrentCalls(options.parallelism())
+                        .maxWaitDuration(UNTIL_INTERRUPTED)
                         .build());
     }
 
@@ -69,31 +70,32 @@ final class Requests {
     }
 
     Instant now() {
-        return time.now();
+        return options.time().now();
     }
 
     String newToken() {
-        return new UUID(random.nextLong(), random.nextLong()).toString();
+        return new UUID(options.random().nextLong(), options.random().nextLong()).toString();
     }
 
-    /** A pause that doubles with each attempt, spread out so that callers do not come back together. */
-    Duration backoff(int attempt) {
-        long longest = Math.min(LONGEST_PAUSE_MILLIS, FIRST_PAUSE_MILLIS << Math.min(attempt, 16));
-        return Duration.ofMillis(longest / 2 + random.nextLong(longest / 2));
+    Duration backoff(int failures) {
+        return retry.backoff(failures);
     }
 
-    <T> T send(Action action, Supplier<T> request) {
-        return send(action, () -> {}, request);
+    <T> T send(RequestDescription description, Supplier<T> request) {
+        return send(description, () -> {}, request);
     }
 
-    /** {@code before} runs just before each attempt leaves, and may call it off by throwing. */
-    <T> T send(Action action, Runnable before, Supplier<T> request) {
+    /** {@code before} runs just before each try, and may cancel it by throwing. */
+    <T> T send(RequestDescription description, Runnable before, Supplier<T> request) {
         AtomicBoolean mayHaveActed = new AtomicBoolean();
         try {
-            return repeat(retryLimit, Requests::passes, () -> sendOnce(action, before, request, mayHaveActed));
+            return retry.repeat(
+                    options.retryLimit(),
+                    Requests::isTransient,
+                    () -> sendOnce(description, before, request, mayHaveActed));
         } catch (OciException e) {
-            // After a 404 or a 409 every caller looks at what exists, so those can stand as they are.
-            if (action.changes() && mayHaveActed.get() && e.status() != 404 && e.status() != 409) {
+            // After a 404 or a 409 every caller checks what exists, so those are passed on unchanged.
+            if (description.changes() && mayHaveActed.get() && e.status() != 404 && e.status() != 409) {
                 throw new OutcomeUnknownException(e.getMessage() + " The request may have taken effect.", e);
             }
             throw e;
@@ -113,36 +115,36 @@ final class Requests {
     }
 
     /** Every page; an empty one is not the end. */
-    <T> List<T> list(Action action, Pager<T> pager) {
+    <T> List<T> list(RequestDescription description, Pager<T> pager) {
         List<T> all = new ArrayList<>();
         String next = null;
         do {
             String token = next;
-            Page<T> page = send(action, () -> pager.page(token));
+            Page<T> page = send(description, () -> pager.page(token));
             page.items().forEach(all::add);
             next = page.next();
         } while (next != null && !next.isEmpty());
         return all;
     }
 
-    /** Repeats a change while it meets 409s, which often clear, unless {@code look} finds that it has happened. */
-    <T> T despiteConflicts(Supplier<T> change, Supplier<Optional<T>> look) {
-        return repeat(CONFLICT_LIMIT, e -> e.status() == 409, () -> {
+    /** Repeats a change while it meets 409s, which often clear, unless {@code find} shows that it has happened. */
+    <T> T despiteConflicts(Supplier<T> change, Supplier<Optional<T>> find) {
+        return retry.repeat(RetryPolicy.CONFLICT_LIMIT, e -> e.status() == 409, () -> {
             try {
                 return change.get();
             } catch (OciException e) {
-                return (e.status() == 409 ? look.get() : Optional.<T>empty()).orElseThrow(() -> e);
+                return (e.status() == 409 ? find.get() : Optional.<T>empty()).orElseThrow(() -> e);
             }
         });
     }
 
-    /** Repeats a removal while it meets 409s. Neither that nor a 404 is success unless {@code going} confirms it. */
-    void remove(Runnable removal, BooleanSupplier going) {
-        repeat(CONFLICT_LIMIT, e -> e.status() == 409, () -> {
+    /** Repeats a removal while it meets 409s. Neither that nor a 404 is success unless {@code beingRemoved} confirms it. */
+    void remove(Runnable removal, BooleanSupplier beingRemoved) {
+        retry.repeat(RetryPolicy.CONFLICT_LIMIT, e -> e.status() == 409, () -> {
             try {
                 removal.run();
             } catch (OciException e) {
-                if ((e.status() != 404 && e.status() != 409) || !going.getAsBoolean()) {
+                if ((e.status() != 404 && e.status() != 409) || !beingRemoved.getAsBoolean()) {
                     throw e;
                 }
             }
@@ -150,53 +152,40 @@ final class Requests {
         });
     }
 
-    private <T> T repeat(Duration limit, Predicate<OciException> passing, Supplier<T> attempt) {
-        Deadline deadline = time.deadline(limit);
-        // Retry would sleep on the system's clock, so the pause is taken here, on the one that tests can replace.
-        IntervalFunction pause = attempts -> {
-            deadline.pause(backoff(attempts));
-            return 0L;
-        };
-        RetryConfig config = RetryConfig.custom()
-                .maxAttempts(Integer.MAX_VALUE)
-                .retryOnException(e -> e instanceof OciException refusal && passing.test(refusal) && !deadline.passed())
-                .intervalFunction(pause)
-                .build();
-        return Retry.of("oci", config).executeSupplier(attempt);
-    }
-
-    private <T> T sendOnce(Action action, Runnable before, Supplier<T> request, AtomicBoolean mayHaveActed) {
-        int ticket = pace.awaitTurn();
-        before.run();
+    private <T> T sendOnce(
+            RequestDescription description, Runnable before, Supplier<T> request, AtomicBoolean mayHaveActed) {
+        int slowdowns = throttle.await();
         try {
+            RateLimiter.waitForPermission(rateLimiter);
+            before.run();
             T answer = bulkhead.executeSupplier(request);
-            pace.served();
+            throttle.succeeded();
             return answer;
         } catch (RuntimeException e) {
             if (Thread.currentThread().isInterrupted()) {
-                throw new OperationInterruptedException("Interrupted while trying to " + action.what(), e);
+                throw new OperationInterruptedException("Interrupted while trying to " + description.what(), e);
             }
             if (!(e instanceof BmcException failure)) {
                 throw e;
             }
-            OciException refusal = translate(action, failure);
+            OciException refusal = translate(description, failure);
             log.debug("{}", refusal.getMessage());
             if (refusal.status() == 429) {
-                pace.throttled(ticket);
-            } else if (passes(refusal)) {
+                throttle.throttled(slowdowns);
+            } else if (isTransient(refusal)) {
                 mayHaveActed.set(true);
             }
             throw refusal;
         }
     }
 
-    private static boolean passes(OciException e) {
+    private static boolean isTransient(OciException e) {
         boolean outOfCapacity = String.valueOf(e.getMessage()).contains("Out of host capacity");
         return e.status() == 0 || e.status() == 429 || (e.status() >= 500 && e.status() != 501 && !outOfCapacity);
     }
 
-    private static OciException translate(Action action, BmcException e) {
-        // A good status on a failure means that the body was cut off.
+    private static OciException translate(RequestDescription description, BmcException e) {
+        // A 2xx status on a failure means that the body was cut off.
         int status = e.getStatusCode() < 300 ? 0 : e.getStatusCode();
         String code = requireNonNullElse(e.getServiceCode(), "");
         String requestId = requireNonNullElse(e.getOpcRequestId(), "");
@@ -204,8 +193,9 @@ final class Requests {
                 ? e.getCause().toString()
                 : MessageText.lastLines(requireNonNullElse(e.getUnmodifiedMessage(), ""));
         String answer = status == 0 ? "no answer" : (status + " " + code).strip();
-        String message = "Cannot " + action.what() + ": " + said + " (" + answer
-                + (requestId.isEmpty() ? "" : ", opc-request-id " + requestId) + "). " + action.remedy(status, code);
+        String message = "Cannot " + description.what() + ": " + said + " (" + answer
+                + (requestId.isEmpty() ? "" : ", opc-request-id " + requestId) + "). "
+                + description.remedy(status, code);
         return new OciException(message.strip(), status, code, requestId, e);
     }
 }

@@ -1,7 +1,9 @@
 package dev.fanfleet.oci.storage.internal.cloud;
 
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A block volume as last seen. */
@@ -19,7 +21,8 @@ public record Volume(
         @Nullable String placementGroupId,
         Map<String, String> tags,
         Map<String, Map<String, Object>> definedTags,
-        Instant created) {
+        Instant created)
+        implements ListedResource {
 
     public enum State {
         PROVISIONING,
@@ -29,6 +32,22 @@ public record Volume(
         TERMINATING,
         TERMINATED,
         UNKNOWN
+    }
+
+    @Override
+    public int stage() {
+        return switch (state) {
+            case PROVISIONING, RESTORING, UNKNOWN -> 0;
+            case AVAILABLE -> copying() ? 1 : 2;
+            case FAULTY -> 3;
+            case TERMINATING -> 4;
+            case TERMINATED -> ENDED;
+        };
+    }
+
+    @Override
+    public List<String> references() {
+        return Stream.ofNullable(sourceVolumeId).toList();
     }
 
     /** Neither deleted nor being deleted. */

@@ -39,9 +39,9 @@ public final class Volumes {
         return Requests.find(() -> get(id));
     }
 
-    /** The volumes of a compartment, dead records among them. */
+    /** The volumes of a compartment, TERMINATED ones included. */
     public List<Volume> list(String compartmentId) {
-        return requests.list(Action.reading("list the volumes of " + compartmentId, READ), page -> {
+        return requests.list(RequestDescription.reading("list the volumes of " + compartmentId, READ), page -> {
             var answer = storage.listVolumes(ListVolumesRequest.builder()
                     .compartmentId(compartmentId)
                     .limit(Requests.PAGE_SIZE)
@@ -51,7 +51,7 @@ public final class Volumes {
         });
     }
 
-    /** Creates or clones a volume, outlasting passing 409s. */
+    /** Creates or clones a volume, retrying after a 409. */
     public Volume create(NewVolume volume) {
         String token = requests.newToken();
         return requests.despiteConflicts(() -> create(volume, token), Optional::empty);
@@ -61,13 +61,13 @@ public final class Volumes {
     public Volume create(NewVolume volume, String token) {
         String source = volume.sourceVolumeId() == null ? "" : " as a clone of " + volume.sourceVolumeId();
         String what = "create volume " + volume.name() + " of " + volume.sizeGb() + " GB" + source;
-        Action action = volume.kmsKeyId() == null
-                ? Action.changing(what, MANAGE)
-                : Action.changing(what, MANAGE, "use key-delegate");
+        RequestDescription action = volume.kmsKeyId() == null
+                ? RequestDescription.changing(what, MANAGE)
+                : RequestDescription.changing(what, MANAGE, "use key-delegate");
         return volume(requests.send(
                         action,
                         () -> storage.createVolume(CreateVolumeRequest.builder()
-                                .createVolumeDetails(Models.details(volume))
+                                .createVolumeDetails(SdkMapper.details(volume))
                                 .opcRetryToken(token)
                                 .build()))
                 .getVolume());
@@ -97,7 +97,7 @@ public final class Volumes {
         }
     }
 
-    /** Deletes a volume, outlasting passing 409s. One that is already on its way out is no error. */
+    /** Deletes a volume, retrying after a 409. One that is already being deleted is no error. */
     public void delete(Volume volume) {
         requests.remove(
                 () -> deleteOnce(volume.id()),
@@ -108,7 +108,7 @@ public final class Volumes {
     public void deleteOnce(String id) {
         Ocid.require("the volume to delete", "volume", id);
         requests.send(
-                Action.changing("delete volume " + id, MANAGE),
+                RequestDescription.changing("delete volume " + id, MANAGE),
                 () -> storage.deleteVolume(
                         DeleteVolumeRequest.builder().volumeId(id).build()));
     }
@@ -122,19 +122,19 @@ public final class Volumes {
     }
 
     private Volume volume(com.oracle.bmc.core.model.Volume volume) {
-        return Models.volume(volume, requests.now());
+        return SdkMapper.volume(volume, requests.now());
     }
 
     private GetVolumeResponse read(String id) {
         Ocid.require("volumeId", "volume", id);
         return requests.send(
-                Action.reading("read volume " + id, READ),
+                RequestDescription.reading("read volume " + id, READ),
                 () -> storage.getVolume(GetVolumeRequest.builder().volumeId(id).build()));
     }
 
     private Volume writeTags(String id, Map<String, String> tags, String etag) {
         return volume(requests.send(
-                        Action.changing("tag volume " + id, MANAGE),
+                        RequestDescription.changing("tag volume " + id, MANAGE),
                         () -> storage.updateVolume(UpdateVolumeRequest.builder()
                                 .volumeId(id)
                                 .ifMatch(etag)

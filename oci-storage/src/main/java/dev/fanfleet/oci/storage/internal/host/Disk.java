@@ -42,7 +42,7 @@ public record Disk(Access access, Optional<String> devicePath, Optional<Target> 
         return iscsi(target, device, iscsi.agentLogin(), attachment.multipath());
     }
 
-    /** Nothing else tells one paravirtualized disk from another, so it must have a consistent device path. */
+    /** Nothing else identifies a paravirtualized disk, so it must have a consistent device path. */
     public static Disk paravirtualized(Optional<String> devicePath) {
         return new Disk(Access.PARAVIRTUALIZED, devicePath, Optional.empty());
     }
@@ -60,7 +60,7 @@ public record Disk(Access access, Optional<String> devicePath, Optional<Target> 
             return "/dev/disk/by-path/ip-" + iscsi.portal() + "-iscsi-" + iscsi.iqn() + "-lun-";
         }
         return devicePath.orElseThrow(() -> new FanfleetException("The attachment on " + node
-                + " has no consistent device path, so its disk cannot be told from the others. Attach it by iSCSI on"
+                + " has no consistent device path, so its disk cannot be identified. Attach it by iSCSI on"
                 + " a single path, or use an image with consistent device paths."));
     }
 }

@@ -7,7 +7,7 @@ import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.event.Events;
 import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.value.Require;
-import dev.fanfleet.oci.storage.internal.host.Host;
+import dev.fanfleet.oci.storage.internal.host.NodeDiskCommands;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
@@ -16,31 +16,31 @@ import java.util.BitSet;
 import java.util.function.LongConsumer;
 
 /**
- * A directory of this machine, as it was when it was surveyed.
+ * A directory of this machine, as it was when it was scanned.
  *
- * <p>The loader is sent its listing first, and answers with the places in that listing of what it has already. So a
+ * <p>The loader is sent its listing first, and answers with the positions in that listing of what it has already. So a
  * resumed load sends only the rest, and this side keeps one bit for each entry.
  *
  * @param strayLinks how many symbolic links lead out of the directory
  */
 public record LocalDirectory(Path root, long bytes, long footprint, long strayLinks, long fingerprint)
-        implements Source {
+        implements ContentSource {
     private static final long BLOCK = 4096;
     private static final long SMALLEST_INODE = 256;
 
     /** Reads the whole tree's names, so that what cannot be loaded is refused before anything is paid for. */
-    public static LocalDirectory survey(Path root) {
+    public static LocalDirectory scan(Path root) {
         Require.that(Files.isDirectory(root), "content", root, "must be a directory on this machine");
         long files = 0;
         long bytes = 0;
         long footprint = 0;
         long strayLinks = 0;
-        try (Walk walk = new Walk(root)) {
-            for (Entry entry = walk.next(); entry != null; entry = walk.next()) {
+        try (DirectoryWalker walk = new DirectoryWalker(root)) {
+            for (FileEntry entry = walk.next(); entry != null; entry = walk.next()) {
                 if (Thread.currentThread().isInterrupted()) {
                     throw new OperationInterruptedException("Interrupted while reading " + root, null);
                 }
-                if (entry.kind() == Entry.Kind.FILE) {
+                if (entry.kind() == FileEntry.Kind.FILE) {
                     if (!Files.isReadable(entry.path())) {
                         throw new AccessDeniedException(entry.path().toString());
                     }
@@ -48,7 +48,7 @@ public record LocalDirectory(Path root, long bytes, long footprint, long strayLi
                 }
                 bytes += entry.dataSize();
                 footprint += (entry.dataSize() + BLOCK - 1) / BLOCK * BLOCK + SMALLEST_INODE;
-                strayLinks += entry.kind() == Entry.Kind.SYMBOLIC_LINK && leadsOut(entry) ? 1 : 0;
+                strayLinks += entry.kind() == FileEntry.Kind.SYMBOLIC_LINK && leadsOut(entry) ? 1 : 0;
             }
             Require.that(files > 0, "content", root, "must hold at least one file");
             return new LocalDirectory(root, bytes, footprint, strayLinks, walk.fingerprint());
@@ -58,7 +58,7 @@ public record LocalDirectory(Path root, long bytes, long footprint, long strayLi
         }
     }
 
-    private static boolean leadsOut(Entry link) {
+    private static boolean leadsOut(FileEntry link) {
         long depth = link.name().chars().filter(c -> c == '/').count() - 1;
         for (String part : link.target().split("/", -1)) {
             depth += part.equals("..") ? -1 : part.equals(".") || part.isEmpty() ? 0 : 1;
@@ -70,50 +70,53 @@ public record LocalDirectory(Path root, long bytes, long footprint, long strayLi
     }
 
     @Override
-    public void fill(Workspace workspace) {
-        Host host = workspace.host();
-        Events events = workspace.events();
+    public void fill(WritableMount mount) {
+        NodeDiskCommands host = mount.host();
+        Events events = mount.events();
         if (strayLinks > 0) {
             events.warning(
                     "copy",
                     "Links are copied as links, so nodes may find nothing behind the "
                             + MessageText.count(strayLinks, "link") + " leading out of " + root);
         }
-        String runs = workspace
-                .script("compare")
+        String runs = mount.script("compare")
                 .set("FOOTPRINT", footprint)
-                .run(host.shell(), "copy " + root, workspace.timeLimit(), () -> WalkStream.listing(root, fingerprint));
-        BitSet present = places(runs);
-        String resumed = present.isEmpty() ? "" : ", less what is there already";
-        events.started("copy", "Sending " + Size.bytes(bytes) + " from " + root + " to " + host.node() + resumed);
-        workspace
-                .script("receive")
                 .run(
                         host.shell(),
                         "copy " + root,
-                        workspace.timeLimit(),
-                        () -> WalkStream.archive(root, fingerprint, present, new Progress(events, bytes)));
+                        mount.timeLimit(),
+                        () -> DirectoryContentStream.listing(root, fingerprint));
+        BitSet present = positions(runs);
+        String resumed = present.isEmpty() ? "" : ", less what is there already";
+        events.started("copy", "Sending " + Size.bytes(bytes) + " from " + root + " to " + host.node() + resumed);
+        mount.script("receive")
+                .run(
+                        host.shell(),
+                        "copy " + root,
+                        mount.timeLimit(),
+                        () -> DirectoryContentStream.archive(
+                                root, fingerprint, present, new ByteProgress(events, bytes)));
         events.finished("copy", "Copied " + root);
     }
 
     /** Reads lines of "first end". The first is only a heading, or a fragment if the output was cut. */
-    private static BitSet places(String runs) {
-        BitSet places = new BitSet();
+    private static BitSet positions(String runs) {
+        BitSet positions = new BitSet();
         runs.lines()
                 .skip(1)
                 .map(run -> run.split(" ", 2))
-                .forEach(run -> places.set(Integer.parseInt(run[0]), Integer.parseInt(run[1])));
-        return places;
+                .forEach(run -> positions.set(Integer.parseInt(run[0]), Integer.parseInt(run[1])));
+        return positions;
     }
 
     /** Reports each thousandth of the bytes. */
-    private static final class Progress implements LongConsumer {
+    private static final class ByteProgress implements LongConsumer {
         private final Events events;
         private final long total;
         private long completed;
         private long reported;
 
-        Progress(Events events, long total) {
+        ByteProgress(Events events, long total) {
             this.events = events;
             this.total = total;
         }

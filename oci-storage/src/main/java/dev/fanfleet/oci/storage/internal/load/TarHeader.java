@@ -12,7 +12,7 @@ final class TarHeader {
 
     private TarHeader() {}
 
-    static byte[] of(Entry entry) {
+    static byte[] of(FileEntry entry) {
         char type = switch (entry.kind()) {
             case FILE -> '0';
             case HARD_LINK -> '1';

@@ -1,4 +1,4 @@
-/** Filling a volume and sealing it as a dataset. */
+/** Fills a volume and seals it as a dataset. */
 @NullMarked
 package dev.fanfleet.oci.storage.internal.load;
 

@@ -14,12 +14,12 @@ public final class CloneTree {
         return attached ? 1 : 10;
     }
 
-    /** A new clone stays detached until its own clones are under way, so it always feeds at full width. */
-    static List<Branch> grow(List<Standing> existing, int clones) {
+    /** A new clone stays detached until its own clones are under way, so it can always be cloned ten times at once. */
+    static List<Branch> grow(List<VolumeUsage> existing, int clones) {
         List<Branch> branches = new ArrayList<>();
         for (int round = 1; branches.size() < clones; round++) {
-            int feeders = existing.size() + branches.size();
-            for (int parent = 0; parent < feeders; parent++) {
+            int parents = existing.size() + branches.size();
+            for (int parent = 0; parent < parents; parent++) {
                 int width = parent < existing.size() ? width(existing.get(parent), round) : width(false);
                 for (int child = 0; child < width && branches.size() < clones; child++) {
                     branches.add(new Branch(parent, round));
@@ -29,9 +29,9 @@ public final class CloneTree {
         return branches;
     }
 
-    private static int width(Standing volume, int round) {
+    private static int width(VolumeUsage volume, int round) {
         int width = width(volume.load() > 0);
-        return switch (volume.feed()) {
+        return switch (volume.cloning()) {
             case NOW -> round == 1 ? width - volume.copies() : width;
             case ONCE_HYDRATED -> round == 1 ? 0 : width;
             case NEVER -> 0;

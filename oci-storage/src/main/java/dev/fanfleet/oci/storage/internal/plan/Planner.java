@@ -14,10 +14,10 @@ public final class Planner {
     private Planner() {}
 
     /** Each of {@code unplaced} gets a volume, and no volume gets a reader beyond {@code limit}. */
-    public static Layout plan(Standing dataset, List<Standing> clones, List<String> unplaced, int limit) {
-        List<Standing> used = new ArrayList<>(List.of(dataset));
-        List<Standing> idle = new ArrayList<>();
-        for (Standing clone : clones) {
+    public static VolumeLayout plan(VolumeUsage dataset, List<VolumeUsage> clones, List<String> unplaced, int limit) {
+        List<VolumeUsage> used = new ArrayList<>(List.of(dataset));
+        List<VolumeUsage> idle = new ArrayList<>();
+        for (VolumeUsage clone : clones) {
             if (!clone.readers().isEmpty()) {
                 used.add(clone);
             } else if (clone.open() && clone.others().isEmpty()) {
@@ -26,79 +26,82 @@ public final class Planner {
         }
         Set<String> restricted = new HashSet<>();
         used.forEach(volume -> restricted.addAll(volume.others()));
-        List<String> choosyFirst = unplaced.stream()
+        List<String> restrictedFirst = unplaced.stream()
                 .sorted(Comparator.comparing(node -> !restricted.contains(node)))
                 .toList();
 
         int room = used.stream()
-                .filter(Standing::open)
+                .filter(VolumeUsage::open)
                 .mapToInt(volume -> Math.max(0, limit - volume.load()))
                 .sum();
         for (int extra = Math.max(0, unplaced.size() - room + limit - 1) / limit; ; extra++) {
-            List<Standing> existing = new ArrayList<>(used);
+            List<VolumeUsage> existing = new ArrayList<>(used);
             existing.addAll(idle.subList(0, Math.min(extra, idle.size())));
-            List<Seat> seats = new ArrayList<>();
+            List<Placement> placements = new ArrayList<>();
             for (int index = 0; index < used.size() + extra; index++) {
-                seats.add(new Seat(index, index < existing.size() ? existing.get(index) : Seat.NEW));
+                placements.add(new Placement(index, index < existing.size() ? existing.get(index) : Placement.NEW));
             }
-            if (spread(seats, choosyFirst, limit)) {
-                return layout(existing, seats, clones);
+            if (spread(placements, restrictedFirst, limit)) {
+                return layout(existing, placements, clones);
             }
         }
     }
 
     /** Gives each node the least loaded volume that it can take. False if one finds none. */
-    private static boolean spread(List<Seat> seats, List<String> nodes, int limit) {
-        TreeSet<Seat> byLoad = new TreeSet<>(Comparator.comparingInt(Seat::load).thenComparingInt(Seat::index));
-        seats.stream()
-                .filter(seat -> seat.volume().open() && seat.load() < limit)
+    private static boolean spread(List<Placement> placements, List<String> nodes, int limit) {
+        TreeSet<Placement> byLoad =
+                new TreeSet<>(Comparator.comparingInt(Placement::load).thenComparingInt(Placement::index));
+        placements.stream()
+                .filter(placement -> placement.volume().open() && placement.load() < limit)
                 .forEach(byLoad::add);
         for (String node : nodes) {
-            Optional<Seat> found = byLoad.stream()
-                    .filter(seat -> !seat.volume().others().contains(node))
+            Optional<Placement> found = byLoad.stream()
+                    .filter(placement -> !placement.volume().others().contains(node))
                     .findFirst();
             if (found.isEmpty()) {
                 return false;
             }
-            Seat seat = found.get();
-            byLoad.remove(seat);
-            seat.joining().add(node);
-            if (seat.load() < limit) {
-                byLoad.add(seat);
+            Placement placement = found.get();
+            byLoad.remove(placement);
+            placement.joining().add(node);
+            if (placement.load() < limit) {
+                byLoad.add(placement);
             }
         }
         return true;
     }
 
-    private static Layout layout(List<Standing> existing, List<Seat> seats, List<Standing> clones) {
-        List<CloneTree.Branch> branches = CloneTree.grow(existing, seats.size() - existing.size());
-        List<Layout.Part> parts = new ArrayList<>();
-        for (Seat seat : seats) {
-            Standing volume = seat.volume();
-            boolean exists = seat.index() < existing.size();
+    private static VolumeLayout layout(
+            List<VolumeUsage> existing, List<Placement> placements, List<VolumeUsage> clones) {
+        List<CloneTree.Branch> branches = CloneTree.grow(existing, placements.size() - existing.size());
+        List<VolumeLayout.PlannedVolume> volumes = new ArrayList<>();
+        for (Placement placement : placements) {
+            VolumeUsage volume = placement.volume();
+            boolean exists = placement.index() < existing.size();
             CloneTree.Branch branch =
-                    exists ? new CloneTree.Branch(0, 0) : branches.get(seat.index() - existing.size());
-            parts.add(new Layout.Part(
+                    exists ? new CloneTree.Branch(0, 0) : branches.get(placement.index() - existing.size());
+            volumes.add(new VolumeLayout.PlannedVolume(
                     exists ? volume.id() : null,
                     branch.parent(),
                     branch.round(),
                     volume.readers(),
-                    List.copyOf(seat.joining()),
+                    List.copyOf(placement.joining()),
                     volume.others().size()));
         }
-        Set<String> kept = existing.stream().map(Standing::id).collect(Collectors.toSet());
-        return new Layout(
-                List.copyOf(parts),
+        Set<String> kept = existing.stream().map(VolumeUsage::id).collect(Collectors.toSet());
+        return new VolumeLayout(
+                List.copyOf(volumes),
                 clones.stream()
-                        .map(Standing::id)
+                        .map(VolumeUsage::id)
                         .filter(id -> !kept.contains(id))
                         .toList());
     }
 
-    private record Seat(int index, Standing volume, List<String> joining) {
-        static final Standing NEW = new Standing("", List.of(), Set.of(), true, Standing.Feed.ONCE_HYDRATED, 0);
+    private record Placement(int index, VolumeUsage volume, List<String> joining) {
+        static final VolumeUsage NEW =
+                new VolumeUsage("", List.of(), Set.of(), true, VolumeUsage.Cloning.ONCE_HYDRATED, 0);
 
-        Seat(int index, Standing volume) {
+        Placement(int index, VolumeUsage volume) {
             this(index, volume, new ArrayList<>());
         }
 

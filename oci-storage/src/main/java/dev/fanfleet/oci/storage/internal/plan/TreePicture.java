@@ -10,8 +10,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Draws a layout as a tree, with a box for each volume that shows its readers. A volume that feeds others has a row of
- * its own, below and to the right of its parent. The clones that feed none stand in rows beside their parent.
+ * Draws a layout as a tree, with a box for each volume that shows its readers. A volume that has clones has a row of
+ * its own, below and to the right of its parent. The clones that have none stand in rows beside their parent.
  */
 public final class TreePicture {
     private static final int MOST_ROWS = 24;
@@ -22,31 +22,31 @@ public final class TreePicture {
     private static final int INDENT = 22;
     private static final int ROW_STEP = 46;
 
-    private final List<Layout.Part> parts;
+    private final List<VolumeLayout.PlannedVolume> volumes;
     private final Map<Integer, List<Integer>> children;
     private final StringBuilder svg = new StringBuilder();
     private int rows;
     private int width;
     private int drawn;
 
-    private TreePicture(List<Layout.Part> parts) {
-        this.parts = parts;
-        this.children = IntStream.range(1, parts.size())
+    private TreePicture(List<VolumeLayout.PlannedVolume> volumes) {
+        this.volumes = volumes;
+        this.children = IntStream.range(1, volumes.size())
                 .boxed()
-                .collect(Collectors.groupingBy(n -> parts.get(n).parent()));
+                .collect(Collectors.groupingBy(n -> volumes.get(n).parent()));
     }
 
-    public static String html(Layout layout) {
-        TreePicture picture = new TreePicture(layout.parts());
+    public static String html(VolumeLayout layout) {
+        TreePicture picture = new TreePicture(layout.volumes());
         picture.family(0, 1);
-        int hidden = layout.parts().size() - picture.drawn;
+        int hidden = layout.volumes().size() - picture.drawn;
         return "<svg role=\"img\" aria-label=\"Volumes and their readers\" width=\"" + picture.width
                 + "\" viewBox=\"0 0 " + picture.width + " " + picture.rows * ROW_STEP + "\">" + picture.svg + "</svg>"
                 + (hidden == 0 ? "" : Html.element("p", "ff-muted", "and " + MessageText.count(hidden, "more clone")));
     }
 
-    public static String name(int part) {
-        return part == 0 ? "dataset" : "clone " + part;
+    public static String name(int volume) {
+        return volume == 0 ? "dataset" : "clone " + volume;
     }
 
     private void family(int parent, int x) {
@@ -60,7 +60,7 @@ public final class TreePicture {
         for (int n = 0; n < lines.size() && (n == 0 || rows < MOST_ROWS); n++) {
             int y = n == 0 ? top : rows++ * ROW_STEP;
             List<Integer> line = lines.get(n);
-            Layout.Part first = parts.get(line.get(0));
+            VolumeLayout.PlannedVolume first = volumes.get(line.get(0));
             path((n == 0 ? (x + BOX_WIDTH) + " " : trunk) + (y + 20) + "H" + left);
             text(x + BOX_WIDTH + 7, y + 14, first.exists() ? "existing" : "round " + first.round());
             for (int column = 0; column < line.size(); column++) {
@@ -79,7 +79,7 @@ public final class TreePicture {
     private List<List<Integer>> lines(List<Integer> clones) {
         List<List<Integer>> lines = new ArrayList<>();
         clones.stream()
-                .collect(Collectors.groupingBy(n -> parts.get(n).round(), TreeMap::new, Collectors.toList()))
+                .collect(Collectors.groupingBy(n -> volumes.get(n).round(), TreeMap::new, Collectors.toList()))
                 .forEach((round, made) -> {
                     for (int from = 0; from < made.size(); from += BOXES_PER_ROW) {
                         lines.add(made.subList(from, Math.min(made.size(), from + BOXES_PER_ROW)));
@@ -89,12 +89,12 @@ public final class TreePicture {
     }
 
     private void box(int index, int x, int y) {
-        Layout.Part part = parts.get(index);
-        String tone = index == 0 ? "ff-good" : part.exists() ? "ff-plain" : "ff-accent";
+        VolumeLayout.PlannedVolume volume = volumes.get(index);
+        String tone = index == 0 ? "ff-good" : volume.exists() ? "ff-plain" : "ff-accent";
         svg.append("<rect class=\"" + tone + "\" x=\"" + x + "\" y=\"" + (y + 1) + "\" width=\"" + BOX_WIDTH
                 + "\" height=\"38\" rx=\"5\"/>");
         text(x + 5, y + 16, name(index));
-        text(x + 5, y + 32, MessageText.count(part.readers(), "node"));
+        text(x + 5, y + 32, MessageText.count(volume.readers(), "node"));
         width = Math.max(width, x + BOX_STEP);
         drawn++;
     }

@@ -1,8 +1,7 @@
 package dev.fanfleet.oci.storage.internal.share;
 
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
-import dev.fanfleet.oci.storage.internal.plan.Layout;
-import java.util.function.Supplier;
+import dev.fanfleet.oci.storage.internal.plan.VolumeLayout;
 
 /** What a person approved, against which one call to apply checks its work. Both checks may stop it by throwing. */
 public interface Approval {
@@ -10,8 +9,8 @@ public interface Approval {
     boolean showsRemovalOf(String id);
 
     /** Called once, before any change, with what a plan would show now. */
-    void checkAtStart(Supplier<Blueprint> current);
+    void checkAtStart(SharePreview current);
 
     /** Called before each round of changes. */
-    void checkRound(Volume dataset, Layout layout);
+    void checkRound(Volume dataset, VolumeLayout layout);
 }

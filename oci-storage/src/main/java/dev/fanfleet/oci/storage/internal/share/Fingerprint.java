@@ -3,6 +3,7 @@ package dev.fanfleet.oci.storage.internal.share;
 import dev.fanfleet.oci.storage.Multiattach;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
+import dev.fanfleet.oci.storage.internal.share.diff.ShareChanges;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -24,23 +25,24 @@ public final class Fingerprint {
 
     private Fingerprint() {}
 
-    public static String of(Multiattach wanted, Blueprint plan) {
-        Volume dataset = plan.dataset();
-        Changes changes = plan.changes();
+    public static String of(SharePreview plan) {
+        Multiattach wanted = plan.wanted().description();
+        Volume dataset = plan.wanted().dataset();
+        ShareChanges changes = plan.changes();
         Map<String, Object> facts = new LinkedHashMap<>();
         facts.put("share", List.of(dataset.id(), wanted.name()));
         facts.put("volume", Arrays.asList(dataset.sizeGb(), dataset.vpusPerGb(), dataset.kmsKeyId()));
         facts.put(
                 "readers",
-                changes.layout().parts().stream()
-                        .map(part -> (part.exists() ? part.volumeId() : "new") + " " + part.readers())
+                changes.layout().volumes().stream()
+                        .map(volume -> (volume.exists() ? volume.volumeId() : "new") + " " + volume.readers())
                         .toList());
         facts.put("attach", sorted(changes.layout().joiningNodes().stream()));
         facts.put("keep", sorted(changes.serving().stream().map(Attachment::id)));
         facts.put(
                 "detach",
-                sorted(changes.detach().stream().filter(Attachment::live).map(Attachment::id)));
-        facts.put("delete", sorted(changes.delete().stream().map(Volume::id)));
+                sorted(changes.detached().stream().filter(Attachment::live).map(Attachment::id)));
+        facts.put("delete", sorted(changes.deleted().stream()));
         facts.put("leave out", sorted(plan.leftOut().keySet().stream()));
         facts.put("clone compartment", wanted.cloneCompartment().orElse(dataset.compartmentId()));
         new TreeMap<>(wanted.cloneTags()).forEach((key, value) -> facts.put("clone tag " + key, value));

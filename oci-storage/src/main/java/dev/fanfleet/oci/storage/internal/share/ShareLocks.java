@@ -1,6 +1,7 @@
 package dev.fanfleet.oci.storage.internal.share;
 
-import dev.fanfleet.oci.storage.internal.work.Context;
+import dev.fanfleet.oci.storage.internal.share.label.ShareId;
+import dev.fanfleet.oci.storage.internal.work.StorageServices;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -14,15 +15,15 @@ public final class ShareLocks {
     private final Map<ShareId, List<Thread>> queues = new HashMap<>();
 
     /** Waits for the earlier operations on the share, then runs this one. A thread that has the turn keeps it. */
-    public <T> T withLock(Context context, ShareId share, Supplier<T> operation) {
+    public <T> T withLock(StorageServices services, ShareId share, Supplier<T> operation) {
         Thread self = Thread.currentThread();
         join(share, self);
         try {
             if (!isFirst(share, self)) {
                 String what = "another operation on the share " + share.name() + " to end";
-                context.events().started("wait", "Waiting for " + what);
-                context.await(what, () -> Optional.of(self).filter(thread -> isFirst(share, thread)));
-                context.events().finished("wait", "The share " + share.name() + " is free");
+                services.events().started("wait", "Waiting for " + what);
+                services.await(what, () -> Optional.of(self).filter(thread -> isFirst(share, thread)));
+                services.events().finished("wait", "The share " + share.name() + " is free");
             }
             return operation.get();
         } finally {

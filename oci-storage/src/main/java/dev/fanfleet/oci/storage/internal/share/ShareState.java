@@ -4,6 +4,8 @@ import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.Instance;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import dev.fanfleet.oci.storage.internal.host.MountPoint;
+import dev.fanfleet.oci.storage.internal.share.label.ShareId;
+import dev.fanfleet.oci.storage.internal.share.label.ShareLabel;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -13,16 +15,16 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * A share as it was seen.
+ * A share as it was when it was applied or found.
  *
- * @param compartments where its attachments were looked for; {@code volumeCompartments} likewise for its clones
+ * @param attachmentCompartments where its attachments were looked for; {@code volumeCompartments} likewise for its clones
  * @param nodes the instances behind {@code attachments}, as far as they were found
  * @param mountPoint known only to the call that applied it
  */
 public record ShareState(
         ShareId id,
         String datasetName,
-        Set<String> compartments,
+        Set<String> attachmentCompartments,
         Set<String> volumeCompartments,
         List<Volume> clones,
         List<Attachment> attachments,
@@ -39,18 +41,20 @@ public record ShareState(
                 .orElseThrow();
     }
 
-    /** When the last of its parts expires; never, if one of them does not. */
+    /** When the last of its attachments and clones expires; never, if one of them does not. */
     public Optional<Instant> expiry() {
         List<Optional<Instant>> ends = Stream.concat(
-                        clones.stream().map(clone -> end(Label.of(clone).map(Label.OnClone::label), clone.created())),
-                        attachments.stream().map(attachment -> end(Label.of(attachment), attachment.created())))
+                        clones.stream()
+                                .map(clone ->
+                                        end(ShareLabel.of(clone).map(ShareLabel.OnClone::label), clone.created())),
+                        attachments.stream().map(attachment -> end(ShareLabel.of(attachment), attachment.created())))
                 .toList();
         return ends.contains(Optional.<Instant>empty())
                 ? Optional.empty()
                 : ends.stream().flatMap(Optional::stream).max(Comparator.naturalOrder());
     }
 
-    private static Optional<Instant> end(Optional<Label> label, Instant created) {
-        return label.flatMap(Label::expireAfter).map(created::plus);
+    private static Optional<Instant> end(Optional<ShareLabel> label, Instant created) {
+        return label.flatMap(ShareLabel::expireAfter).map(created::plus);
     }
 }

@@ -1,4 +1,4 @@
-/** Brings a share from what is observed to what is wanted, and takes it down again. */
+/** Plans, applies, finds and releases shares. Data flows one way: observe, then diff, then execute the steps. */
 @NullMarked
 package dev.fanfleet.oci.storage.internal.share;
 

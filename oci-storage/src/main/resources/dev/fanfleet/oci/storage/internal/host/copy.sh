@@ -11,7 +11,7 @@ main() {
     fail "$SOURCE holds the volume's own mount point. Name the data's directory."
   refuse_special_file "$(find "$SOURCE/" ! -type f ! -type d ! -type l -print -quit)"
   (cd "$SOURCE" && list_entries) >"$scratch/wanted"
-  # Whole blocks, and hard links once.
+  # Counts whole blocks, and a file with several hard links once.
   footprint=$(find "$SOURCE/" -type f -printf '%D:%i %s\n' | sort -u |
     awk '{ blocks += int(($2 + 4095) / 4096) } END { printf "%.0f", blocks * 4096 }')
   remove_stale

@@ -10,7 +10,7 @@ stragglers() {
   done | processes
 }
 
-# What a command left in the background could change the data behind the manifest.
+# What a command left in the background could change the data after the manifest is written.
 refuse_stragglers() {
   local left
   [[ -n $(stragglers) ]] || return 0

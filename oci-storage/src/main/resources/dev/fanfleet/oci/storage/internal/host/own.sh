@@ -1,5 +1,5 @@
 #!/bin/bash
-# Tells the processes that a load started from all others on the loader.
+# Finds the processes on the loader that a load started.
 
 # Prints their ids. A command's processes inherit a variable, and those of our scripts the lock.
 own_processes() {

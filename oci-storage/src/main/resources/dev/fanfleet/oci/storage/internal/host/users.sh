@@ -1,5 +1,5 @@
 #!/bin/bash
-# Tells who uses a disk.
+# Finds the processes that use a disk.
 declare device numbers # set by the job
 
 # Reads paths under /proc and describes the first few of their processes.
@@ -37,7 +37,7 @@ refuse_other_namespaces() {
   [[ -z $users ]] || in_use "$device is in use in the mount namespace of $users. End that, and release again."
 }
 
-# A private mount, as a container's, would outlive ours. The copies that services inherit go with ours.
+# A private mount, as a container's, would outlive ours. The copies that services inherit are unmounted with ours.
 refuse_private_mounts() {
   refuse_other_namespaces '[^ ]+ [^ ]+ [^ ]+ - '
 }
@@ -51,7 +51,7 @@ refuse_raw_readers() {
   done
 }
 
-# The kernel lists a file system for as long as anything holds it, in sight or not.
+# The kernel lists a file system for as long as anything holds it, even if no mount of it is visible.
 refuse_live_file_system() {
   local number name
   for number in $numbers; do

@@ -1,7 +1,7 @@
 #!/bin/bash
 # What the steps that write to a loading volume share.
 
-# Enters the volume, alone, and sets $scratch to a directory that goes when the script ends.
+# Locks and enters the volume, and sets $scratch to a directory that is removed when the script ends.
 enter_work() {
   mountpoint -q "$WORK" || fail "the volume is no longer mounted, as after a reboot. Run the load again."
   exec 8>"$WORK.lock"
@@ -21,7 +21,7 @@ unpack() {
   tar -x -f - --no-same-owner --warning=no-timestamp "$@"
 }
 
-# Prints a record for each entry here: its path, "//", and what tells whether a copy of it is whole.
+# Prints a record for each entry here: its path, "//", and the details that show whether a copy of it is complete.
 list_entries() {
   find_data \( -type f -printf '%p//f %s %Ts\0' -o -printf '%p//%y %l\0' \)
 }
@@ -45,7 +45,7 @@ remove_stale() {
   sync -f .
 }
 
-# Prints the runs of wanted entries that are here, as "first end" by their place in the list, and refuses unless the
+# Prints the runs of wanted entries that are here, as "first end" by their position in the list, and refuses unless the
 # rest fits. The argument is the room that all entries take.
 report_present() {
   local needed=$1 record path size index=0 first=0 free

@@ -14,9 +14,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class PlannerTest {
-    private static Layout plan(int nodes, int limit, Set<String> others) {
+    private static VolumeLayout plan(int nodes, int limit, Set<String> others) {
         return Planner.plan(
-                new Standing("dataset", List.of(), others, others.isEmpty(), Standing.Feed.NOW, 0),
+                new VolumeUsage("dataset", List.of(), others, others.isEmpty(), VolumeUsage.Cloning.NOW, 0),
                 List.of(),
                 IntStream.range(0, nodes).mapToObj(Integer::toString).toList(),
                 limit);
@@ -25,23 +25,23 @@ class PlannerTest {
     @Property(seed = "42", tries = 200)
     void everyNodeIsServedOnceOnTheFewestVolumesInTheFewestRounds(
             @ForAll @IntRange(min = 1, max = 10_000) int nodes, @ForAll @IntRange(min = 1, max = 32) int limit) {
-        Layout layout = plan(nodes, limit, Set.of());
-        List<Layout.Part> parts = layout.parts();
+        VolumeLayout layout = plan(nodes, limit, Set.of());
+        List<VolumeLayout.PlannedVolume> volumes = layout.volumes();
         assertThat(layout.nodes()).isEqualTo(nodes);
-        assertThat(parts.stream()
-                        .flatMap(part -> part.joining().stream())
+        assertThat(volumes.stream()
+                        .flatMap(volume -> volume.joining().stream())
                         .distinct()
                         .count())
                 .isEqualTo(nodes);
-        assertThat(parts)
+        assertThat(volumes)
                 .hasSize((nodes + limit - 1) / limit)
-                .allMatch(part -> part.load() <= limit && part.load() >= nodes / parts.size());
-        assertThat(Math.pow(11, layout.rounds() - 1)).isLessThan(parts.size());
-        assertThat(parts.stream().skip(1))
-                .allMatch(part -> parts.get(part.parent()).round() < part.round());
-        assertThat(parts.stream()
+                .allMatch(volume -> volume.load() <= limit && volume.load() >= nodes / volumes.size());
+        assertThat(Math.pow(11, layout.rounds() - 1)).isLessThan(volumes.size());
+        assertThat(volumes.stream().skip(1))
+                .allMatch(volume -> volumes.get(volume.parent()).round() < volume.round());
+        assertThat(volumes.stream()
                         .collect(Collectors.groupingBy(
-                                part -> List.of(part.parent(), part.round()), Collectors.counting()))
+                                volume -> List.of(volume.parent(), volume.round()), Collectors.counting()))
                         .values())
                 .allMatch(children -> children <= 10);
     }
@@ -63,7 +63,7 @@ class PlannerTest {
         "2000, 120, 300000, 2680, 25"
     })
     void performanceFollowsOraclesTable(int gigabytes, int vpus, long iops, double throughput, int readers) {
-        Performance volume = new Performance(gigabytes, vpus);
+        VolumeLimits volume = new VolumeLimits(gigabytes, vpus);
         assertThat(volume.iops()).isEqualTo(iops);
         assertThat(volume.megabytesPerSecond()).isEqualTo(throughput);
         assertThat(volume.readers(OptionalInt.empty(), OptionalInt.of(Math.min(60, (int) throughput))))

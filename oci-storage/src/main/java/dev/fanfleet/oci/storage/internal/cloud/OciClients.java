@@ -1,0 +1,93 @@
+package dev.fanfleet.oci.storage.internal.cloud;
+
+import com.oracle.bmc.ClientConfiguration;
+import com.oracle.bmc.auth.AbstractAuthenticationDetailsProvider;
+import com.oracle.bmc.common.ClientBuilderBase;
+import com.oracle.bmc.core.BlockstorageClient;
+import com.oracle.bmc.core.ComputeClient;
+import com.oracle.bmc.core.ComputeManagementClient;
+import com.oracle.bmc.core.VirtualNetworkClient;
+import com.oracle.bmc.http.client.jersey3.Jersey3ClientProperties;
+import com.oracle.bmc.http.client.jersey3.Jersey3HttpProvider;
+import com.oracle.bmc.retrier.RetryConfiguration;
+import com.oracle.bmc.util.CircuitBreakerUtils;
+import dev.fanfleet.core.OutcomeUnknownException;
+import dev.fanfleet.core.internal.time.Timekeeper;
+import dev.fanfleet.oci.storage.OciException;
+import java.time.Duration;
+import java.util.Random;
+import java.util.function.Consumer;
+
+/**
+ * The OCI SDK's clients. Calls block, are thread-safe, and survive throttling, server errors and lost replies. A refusal is an
+ * {@link OciException}; a change that never got an answer is an {@link OutcomeUnknownException}.
+ */
+public final class OciClients implements AutoCloseable {
+    /** {@code transport} adjusts each SDK client before it is built, as by giving it an endpoint. */
+    public record Options(
+            AbstractAuthenticationDetailsProvider credentials,
+            Consumer<ClientBuilderBase<?, ?>> transport,
+            int requestsPerSecond,
+            int parallelism,
+            Duration retryLimit,
+            Timekeeper time,
+            Random random) {}
+
+    private final Requests requests;
+    private final BlockstorageClient storage;
+    private final ComputeClient compute;
+    private final ComputeManagementClient management;
+    private final VirtualNetworkClient network;
+
+    public OciClients(Options options) {
+        this.requests = new Requests(options);
+        this.storage = client(BlockstorageClient.builder(), options);
+        this.compute = client(ComputeClient.builder(), options);
+        this.management = client(ComputeManagementClient.builder(), options);
+        // The warning is about calls that return streams, and none is made.
+        this.network = client(VirtualNetworkClient.builder().isStreamWarningEnabled(false), options);
+    }
+
+    private static <C> C client(ClientBuilderBase<?, C> builder, Options options) {
+        // The SDK's own retries would multiply ours, and its circuit breaker would reject clean-up calls.
+        builder.configuration(ClientConfiguration.builder()
+                .retryConfiguration(RetryConfiguration.NO_RETRY_CONFIGURATION)
+                .circuitBreakerConfiguration(CircuitBreakerUtils.getNoCircuitBreakerConfiguration())
+                .build());
+        builder.httpProvider(Jersey3HttpProvider.getInstance());
+        builder.additionalClientConfigurator(
+                http -> http.property(Jersey3ClientProperties.EXECUTOR_SERVICE_PROVIDER, new CallerRuns()));
+        options.transport().accept(builder);
+        return builder.build(options.credentials());
+    }
+
+    public Volumes volumes() {
+        return new Volumes(requests, storage);
+    }
+
+    public Attachments attachments() {
+        return new Attachments(requests, compute);
+    }
+
+    public Instances instances() {
+        return new Instances(requests, compute, management, network);
+    }
+
+    /** A retry token for one intended creation. */
+    public String newToken() {
+        return requests.newToken();
+    }
+
+    /** How long to pause after so many refusals. */
+    public Duration backoff(int attempt) {
+        return requests.backoff(attempt);
+    }
+
+    @Override
+    public void close() {
+        storage.close();
+        compute.close();
+        management.close();
+        network.close();
+    }
+}

@@ -1,0 +1,102 @@
+package dev.fanfleet.oci.storage.internal.host;
+
+import dev.fanfleet.core.Shell;
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * The disks of one node, reached through a borrowed shell. Each call is one command and can be repeated.
+ *
+ * <p>A failure names the node and the remedy. The shell's own errors, such as an unreachable host, pass through.
+ *
+ * @param node what messages call the node
+ * @param waitLimit how long a device may take to appear; the Oracle Cloud Agent can need three minutes
+ */
+public record NodeDiskCommands(Shell shell, String node, Duration waitLimit) {
+    /** For all that a script does besides waiting: one iSCSI login alone may take two minutes to fail. */
+    private static final Duration WORK_LIMIT = Duration.ofMinutes(5);
+
+    /**
+     * Logs in, waits for the device and mounts it read-only. Returns false if all was in place already.
+     *
+     * @param abandonedMark the {@link DetachMark} of a detach that was given up, or an empty string
+     * @throws BeingDetachedException if the attachment carries any other mark
+     */
+    public boolean mount(Disk disk, MountPoint point, String attachmentId, String abandonedMark) {
+        return !mounting(node, disk, point, waitLimit)
+                .set("DETACH_MARK", DetachMark.file(attachmentId))
+                .set("ABANDONED_MARK", abandonedMark)
+                .run(shell, "mount " + point.datasetName() + " at " + point.path(), timeLimit())
+                .startsWith("Already");
+    }
+
+    /**
+     * Unmounts the disk wherever it is mounted, and logs out. Once this returns, it is safe to detach.
+     *
+     * @throws DeviceInUseException if anything still uses it, in any mount namespace
+     */
+    public void unmount(Disk disk) {
+        unmounting(node, disk).run(shell, "release the volume", timeLimit());
+    }
+
+    /** As {@link #unmount(Disk)}, and leaves a {@link DetachMark}. */
+    public void unmountAndMark(Disk disk, String attachmentId) {
+        unmounting(node, disk)
+                .set("DETACH_MARK", DetachMark.file(attachmentId))
+                .run(shell, "release the volume", timeLimit());
+    }
+
+    /** Unmounts what was written to, and also throws unless the file system is left clean. */
+    public void unmountWritten(Disk disk) {
+        unmounting(node, disk).set("WRITER", true).run(shell, "unmount the filled volume", timeLimit());
+    }
+
+    /** What uses the disk just now, if anything does. A mount that nobody has a file open in is not in use. */
+    public Optional<String> inUse(Disk disk) {
+        try {
+            new RootScript("in-use", node).finding(disk).using("users").run(shell, "release the volume", timeLimit());
+            return Optional.empty();
+        } catch (DeviceInUseException e) {
+            return Optional.of(String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** Reads the whole dataset, and throws unless it is exactly what its manifest lists. */
+    public void verify(MountPoint point, Duration timeLimit) {
+        new RootScript("verify", node)
+                .using("manifest")
+                .set("MOUNT_POINT", point.path())
+                .set("MARKER_FILE", point.markerFile())
+                .set("MARKER_LINE", MountPoint.markerLine(point.datasetId()))
+                .run(shell, "verify " + point.datasetName() + " at " + point.path(), timeLimit);
+    }
+
+    /** The limit for a script that waits for a device. */
+    public Duration timeLimit() {
+        return Duration.ofSeconds(Math.min(waitLimit.toSeconds(), Integer.MAX_VALUE))
+                .plus(WORK_LIMIT);
+    }
+
+    /** What {@link #mount} runs, to be run as root. It holds the CHAP secret, if there is one. */
+    public static String mountScript(String node, Disk disk, MountPoint point, Duration waitLimit) {
+        return mounting(node, disk, point, waitLimit).text();
+    }
+
+    /** What {@link #unmount} runs, to be run as root. It exits with 75 if the device is in use. */
+    public static String unmountScript(String node, Disk disk) {
+        return unmounting(node, disk).text();
+    }
+
+    private static RootScript mounting(String node, Disk disk, MountPoint point, Duration waitLimit) {
+        return new RootScript("mount", node)
+                .connecting(disk, waitLimit)
+                .set("MOUNT_POINT", point.path())
+                .set("SEALED", point.sealed())
+                .set("MARKER_FILE", point.markerFile())
+                .set("MARKER_LINE", MountPoint.markerLine(point.datasetId()));
+    }
+
+    private static RootScript unmounting(String node, Disk disk) {
+        return new RootScript("unmount", node).finding(disk).using("users").set("WRITER", false);
+    }
+}

@@ -1,0 +1,120 @@
+package dev.fanfleet.oci.storage.internal.load;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A directory as bytes that are made as they are read: its listing, or a tar archive. Reading fails, in place of
+ * ending, if the directory is no longer the one that had the given fingerprint.
+ */
+final class DirectoryContentStream extends InputStream {
+    private final Path root;
+    private final long fingerprint;
+    private final boolean archive;
+    private final BitSet skipped;
+    private final LongConsumer progress;
+
+    private @Nullable DirectoryWalker walk;
+    private int index;
+    private boolean ended;
+    private ByteArrayInputStream pending = new ByteArrayInputStream(new byte[0]);
+    private @Nullable FileEntry file;
+    private InputStream data = InputStream.nullInputStream();
+    private long remaining;
+
+    private DirectoryContentStream(
+            Path root, long fingerprint, boolean archive, BitSet skipped, LongConsumer progress) {
+        this.root = root;
+        this.fingerprint = fingerprint;
+        this.archive = archive;
+        this.skipped = skipped;
+        this.progress = progress;
+    }
+
+    static InputStream listing(Path root, long fingerprint) {
+        return new DirectoryContentStream(root, fingerprint, false, new BitSet(), bytes -> {});
+    }
+
+    /** Leaves out the entries at the skipped positions of the listing. Their bytes count as progress too. */
+    static InputStream archive(Path root, long fingerprint, BitSet skipped, LongConsumer progress) {
+        return new DirectoryContentStream(root, fingerprint, true, skipped, progress);
+    }
+
+    @Override
+    public int read() throws IOException {
+        byte[] one = new byte[1];
+        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
+    }
+
+    /** Fills the buffer, so that small files do not cost a write each. */
+    @Override
+    public int read(byte[] buffer, int offset, int length) throws IOException {
+        int filled = 0;
+        while (filled < length) {
+            if (pending.available() > 0) {
+                filled += pending.read(buffer, offset + filled, length - filled);
+            } else if (file != null) {
+                filled += readFile(file, buffer, offset + filled, length - filled);
+            } else if (ended) {
+                return filled == 0 ? -1 : filled;
+            } else {
+                advance();
+            }
+        }
+        return filled;
+    }
+
+    private int readFile(FileEntry entry, byte[] buffer, int offset, int length) throws IOException {
+        int wanted = (int) Math.min(length, remaining);
+        if (data.readNBytes(buffer, offset, wanted) < wanted) {
+            throw new IOException(entry.path() + " shrank while it was being copied");
+        }
+        remaining -= wanted;
+        progress.accept(wanted);
+        if (remaining == 0) {
+            data.close();
+            entry.requireUnchanged();
+            pending = new ByteArrayInputStream(TarHeader.padding(entry.size()));
+            file = null;
+        }
+        return wanted;
+    }
+
+    private void advance() throws IOException {
+        if (walk == null) {
+            walk = new DirectoryWalker(root);
+        }
+        FileEntry entry = walk.next();
+        if (entry == null) {
+            if (walk.fingerprint() != fingerprint) {
+                throw new IOException(root + " changed while it was being copied");
+            }
+            pending = new ByteArrayInputStream(new byte[archive ? 2 * TarHeader.BLOCK : 0]);
+            ended = true;
+        } else if (skipped.get(index++)) {
+            progress.accept(entry.dataSize());
+        } else {
+            pending = new ByteArrayInputStream(archive ? TarHeader.of(entry) : entry.listing());
+            if (archive && entry.dataSize() > 0) {
+                data = Files.newInputStream(entry.path(), LinkOption.NOFOLLOW_LINKS);
+                remaining = entry.size();
+                file = entry;
+            }
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        data.close();
+        if (walk != null) {
+            walk.close();
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package dev.fanfleet.oci.storage.internal.load;
+
+import dev.fanfleet.core.Command;
+import dev.fanfleet.core.Size;
+import dev.fanfleet.core.internal.event.Events;
+import dev.fanfleet.core.internal.text.MessageText;
+import dev.fanfleet.oci.storage.internal.cloud.Volume;
+import dev.fanfleet.oci.storage.internal.host.Disk;
+import dev.fanfleet.oci.storage.internal.host.MountPoint;
+import dev.fanfleet.oci.storage.internal.host.NodeDiskCommands;
+import dev.fanfleet.oci.storage.internal.host.RootScript;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.UUID;
+
+/**
+ * A loading volume, as it is mounted read/write on its loader.
+ *
+ * @param timeLimit the limit for each step that reads or writes all of the data
+ */
+public record WritableMount(NodeDiskCommands host, Volume volume, Duration timeLimit, Events events) {
+    /** Mounts the volume, and formats it first if it is new. */
+    public void open(Disk disk, String fileSystem, boolean grow) {
+        script("open")
+                .connecting(disk, host.waitLimit())
+                .set("BYTES", Size.gibibytes(volume.sizeGb()).toBytes())
+                .set("FILE_SYSTEM", fileSystem)
+                .set("UUID", uuid())
+                .set("GROW", grow)
+                .run(host.shell(), "prepare the volume " + volume.id(), host.timeLimit());
+    }
+
+    /** Writes the manifest and the marker. */
+    public void finish() {
+        events.started("manifest", "Taking checksums on " + host.node());
+        String printed = script("finish")
+                .using("own")
+                .using("users")
+                .set("MARKER_LINE", MountPoint.markerLine(volume.id()))
+                .run(host.shell(), "write the manifest", timeLimit);
+        String[] totals = printed.strip().split(" ", 2);
+        events.finished(
+                "manifest",
+                "Listed " + MessageText.count(Long.parseLong(totals[0]), "file") + ", "
+                        + Size.bytes(Long.parseLong(totals[1])));
+    }
+
+    /** Ends the processes that a run of this load left on the loader. */
+    void stop() {
+        script("stop").using("own").run(host.shell(), "end the earlier run", timeLimit);
+    }
+
+    /** The command as it runs in the volume, marked so that {@link #stop} knows its processes. */
+    Command inside(Command command) {
+        return command.toBuilder()
+                .workingDirectory(directory())
+                .putEnvironment("FANFLEET_LOAD", directory())
+                .timeLimit(timeLimit)
+                .build();
+    }
+
+    private String directory() {
+        return "/run/fanfleet/loading/" + uuid();
+    }
+
+    RootScript script(String job) {
+        return new RootScript(job, host.node())
+                .using("manifest")
+                .using("work")
+                .set("WORK", directory())
+                .set("REVISION", volume.sourceVolumeId() != null);
+    }
+
+    private UUID uuid() {
+        return UUID.nameUUIDFromBytes(volume.id().getBytes(StandardCharsets.UTF_8));
+    }
+}

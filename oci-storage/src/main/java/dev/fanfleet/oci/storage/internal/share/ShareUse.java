@@ -1,0 +1,58 @@
+package dev.fanfleet.oci.storage.internal.share;
+
+import dev.fanfleet.oci.storage.internal.cloud.Attachment;
+import dev.fanfleet.oci.storage.internal.cloud.Instance;
+import dev.fanfleet.oci.storage.internal.cloud.Volume;
+import dev.fanfleet.oci.storage.internal.host.Disk;
+import dev.fanfleet.oci.storage.internal.share.execute.NodeDisks;
+import dev.fanfleet.oci.storage.internal.share.observe.InstanceCache;
+import dev.fanfleet.oci.storage.internal.work.StorageServices;
+import dev.fanfleet.oci.storage.internal.work.WorkerPool;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Finds out whether anyone is using a share. Changes nothing. */
+public final class ShareUse {
+    private ShareUse() {}
+
+    /** Why the share counts as in use: it is still being applied, or a node uses its disk or cannot be asked. */
+    public static Optional<String> find(StorageServices services, ShareState share) {
+        Stream<String> copying = share.clones().stream()
+                .filter(Volume::copying)
+                .map(clone -> "Its clone " + clone.id() + " is still being copied.");
+        Stream<String> attaching = share.attachments().stream()
+                .filter(Attachment::changing)
+                .map(held -> "Its node " + held.instanceId() + " is still being attached.");
+        return Stream.concat(copying, attaching).findFirst().or(() -> askNodes(services, share));
+    }
+
+    private static Optional<String> askNodes(StorageServices services, ShareState share) {
+        Map<String, Instance> nodes = share.nodes().stream().collect(Collectors.toMap(Instance::id, node -> node));
+        List<String> reasons = new ArrayList<>();
+        try (WorkerPool workers = new WorkerPool(services)) {
+            Consumer<String> found = reason -> {
+                reasons.add(reason);
+                workers.dropWaiting();
+            };
+            for (Attachment attachment : share.attachments()) {
+                Instance node = nodes.get(attachment.instanceId());
+                if (node == null) {
+                    found.accept(InstanceCache.notFound(attachment.instanceId()));
+                } else if (!node.down()) {
+                    workers.submit(
+                            false,
+                            () -> new NodeDisks(services).on(node, disks -> disks.inUse(Disk.of(attachment))),
+                            use -> use.ifPresent(found),
+                            e -> found.accept("It may be in use: " + e.getMessage()));
+                }
+            }
+            workers.awaitAll();
+        }
+        return reasons.stream().findFirst();
+    }
+}

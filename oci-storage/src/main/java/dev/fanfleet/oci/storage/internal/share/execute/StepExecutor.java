@@ -1,0 +1,157 @@
+package dev.fanfleet.oci.storage.internal.share.execute;
+
+import dev.fanfleet.core.OperationInterruptedException;
+import dev.fanfleet.oci.storage.internal.share.observe.ShareObserver;
+import dev.fanfleet.oci.storage.internal.share.observe.ShareSnapshot;
+import dev.fanfleet.oci.storage.internal.share.step.Step;
+import dev.fanfleet.oci.storage.internal.share.step.UnmountPolicy;
+import dev.fanfleet.oci.storage.internal.work.StorageServices;
+import dev.fanfleet.oci.storage.internal.work.WorkerPool;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+
+/**
+ * Runs steps side by side, from one thread. Each step gets a {@link Task}. Requests go to a bounded pool, and one listing
+ * serves all the tasks that wait, so a thousand nodes need hardly more polling than one.
+ */
+public final class StepExecutor implements AutoCloseable {
+    private final ShareObserver observer;
+    private final Journal journal;
+    private final ExpectedAttachments expected;
+    private final WorkerPool workers;
+
+    public StepExecutor(ShareObserver observer, Journal journal) {
+        this.observer = observer;
+        this.journal = journal;
+        this.expected = new ExpectedAttachments(observer, journal);
+        this.workers = new WorkerPool(observer.services());
+    }
+
+    /** Returns when all steps have ended. {@code check} runs whenever one has, and may stop the rest by throwing. */
+    public void run(List<? extends Step> steps, Runnable check) {
+        StorageServices services = observer.services();
+        lookUpNodesToUnmount(steps);
+        TaskContext context = new TaskContext(
+                observer,
+                workers,
+                journal,
+                expected,
+                new StepProgress(services.events(), steps),
+                new PollSchedule(services.time()),
+                new HashMap<>(),
+                new HashSet<>());
+        List<Task> open = new ArrayList<>();
+        steps.forEach(step -> open.add(task(context, step)));
+        try {
+            while (!open.isEmpty()) {
+                Set<Task.Status> statuses = EnumSet.noneOf(Task.Status.class);
+                if (open.removeIf(task -> advance(task, statuses))) {
+                    expected.check();
+                    check.run();
+                    context.polls().reset();
+                } else {
+                    awaitReplyOrPoll(context.polls(), statuses);
+                }
+            }
+            context.progress().finish();
+        } finally {
+            workers.stop();
+            open.forEach(task -> task.retry.permanentError().ifPresent(task::failLate));
+        }
+    }
+
+    /**
+     * Runs the removals that a diff gives, again and again, until it gives none for a listing that began after {@code
+     * settled}. Returns whether there were any.
+     */
+    public boolean remove(Function<ShareSnapshot, List<Step>> diff, long settled) {
+        expected.clear();
+        observer.cache().refresh();
+        for (boolean found = false; ; observer.cache().refreshAfter(settled)) {
+            List<Step> steps = diff.apply(observer.snapshot());
+            if (steps.isEmpty() && observer.cache().refreshedSince(settled)) {
+                return found;
+            }
+            found |= !steps.isEmpty();
+            run(steps, () -> {});
+        }
+    }
+
+    public ExpectedAttachments expected() {
+        return expected;
+    }
+
+    @Override
+    public void close() {
+        workers.close();
+    }
+
+    private static Task task(TaskContext context, Step step) {
+        if (step instanceof Step.AwaitVolume volume) {
+            return context.add(volume.id(), new VolumeTask(context, volume.id(), volume.hydrated()));
+        } else if (step instanceof Step.CreateClone clone) {
+            return context.add(clone.key(), new CloneTask(context, clone));
+        } else if (step instanceof Step.Attach attach) {
+            return new AttachTask(context, attach);
+        } else if (step instanceof Step.AwaitAttachment attachment) {
+            return new AwaitAttachmentTask(context, attachment.node(), attachment.attachmentId());
+        } else if (step instanceof Step.Mount mount) {
+            return new MountTask(context, mount);
+        } else if (step instanceof Step.Confirm confirm) {
+            return new ConfirmTask(context, confirm);
+        } else if (step instanceof Step.Detach detach) {
+            return new DetachTask(context, detach);
+        }
+        return new DeleteTask(context, (Step.DeleteClone) step);
+    }
+
+    /** Returns whether the task has ended, and adds what it waits for to {@code statuses}. */
+    private static boolean advance(Task task, Set<Task.Status> statuses) {
+        try {
+            Task.Status status = task.advance();
+            statuses.add(task.retry.needsListing() ? Task.Status.AWAITING_BOTH : status);
+            return status == Task.Status.ENDED;
+        } catch (OperationInterruptedException | SecondWriterException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            task.fail(e);
+            return true;
+        }
+    }
+
+    private void awaitReplyOrPoll(PollSchedule polls, Set<Task.Status> statuses) {
+        Duration wait = polls.untilNextPoll();
+        if (wait.toMillis() > 0) {
+            workers.await(wait);
+            return;
+        }
+        boolean both = statuses.contains(Task.Status.AWAITING_BOTH);
+        polls.poll(() -> {
+            if (both || statuses.contains(Task.Status.AWAITING_VOLUMES)) {
+                observer.cache().refreshVolumes();
+            }
+            if (both || statuses.contains(Task.Status.AWAITING_ATTACHMENTS)) {
+                observer.cache().refreshAttachments();
+            }
+        });
+    }
+
+    /** All at once, which takes fewer requests than one for each task. */
+    private void lookUpNodesToUnmount(List<? extends Step> steps) {
+        List<String> ids = new ArrayList<>();
+        for (Step step : steps) {
+            if (step instanceof Step.Detach detach
+                    && detach.attachment().live()
+                    && detach.unmount() != UnmountPolicy.SKIP) {
+                ids.add(detach.attachment().instanceId());
+            }
+        }
+        observer.instances().find(ids);
+    }
+}

@@ -1,0 +1,75 @@
+package dev.fanfleet.oci.storage.internal.work;
+
+import dev.fanfleet.core.Shell;
+import dev.fanfleet.core.WaitTimeoutException;
+import dev.fanfleet.core.internal.event.Events;
+import dev.fanfleet.core.internal.text.MessageText;
+import dev.fanfleet.core.internal.time.Poller;
+import dev.fanfleet.core.internal.time.Timekeeper;
+import dev.fanfleet.oci.storage.internal.cloud.Instance;
+import dev.fanfleet.oci.storage.internal.cloud.OciClients;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * What one {@code OciStorage} gives to all of its operations.
+ *
+ * @param shells opens a shell on a running instance, for the caller to close; empty without {@code nodeShells}
+ * @param compartments further compartments in which to look for attachments and clones
+ * @param settleTime how far the service's listings may lag behind a change
+ * @param threads makes the pool of one operation, which shuts it down
+ */
+public record StorageServices(
+        OciClients cloud,
+        Timekeeper time,
+        Events events,
+        Duration waitLimit,
+        Optional<Function<Instance, Shell>> shells,
+        Set<String> compartments,
+        Duration settleTime,
+        int parallelism,
+        Supplier<ExecutorService> threads) {
+    private static final Duration SHORTEST_POLL = Duration.ofMillis(150);
+    private static final Duration DEVICE_WAIT_LIMIT = Duration.ofMinutes(4);
+    private static final Duration LONGEST_POLL = Duration.ofSeconds(10);
+
+    /** The pause between two polls: a fortieth of the time waited so far, within bounds. */
+    public static Duration pollInterval(Duration waited) {
+        return Collections.min(List.of(LONGEST_POLL, Collections.max(List.of(SHORTEST_POLL, waited.dividedBy(40)))));
+    }
+
+    /** How long a device may take to appear on a node. The Oracle Cloud Agent can take three minutes to log in. */
+    public Duration deviceWaitLimit() {
+        return Collections.min(List.of(waitLimit, DEVICE_WAIT_LIMIT));
+    }
+
+    /** The reading of the clock from which listings show all that has happened so far. */
+    public long settledFromNow() {
+        return time.nanoTime() + settleTime.toNanos();
+    }
+
+    /** Polls until there is a result. {@code what} completes the words "waiting for". */
+    public <T> T await(String what, Supplier<Optional<T>> poll) {
+        return new Poller(time, StorageServices::pollInterval)
+                .poll(waitLimit, poll)
+                .orElseThrow(() -> timeout(what));
+    }
+
+    public void awaitUntil(String what, BooleanSupplier condition) {
+        await(what, () -> Optional.of(what).filter(any -> condition.getAsBoolean()));
+    }
+
+    public WaitTimeoutException timeout(String what) {
+        return new WaitTimeoutException(
+                "Gave up after " + MessageText.duration(waitLimit) + " of waiting for " + what
+                        + ". Look at it in the Console, or raise waitLimit.",
+                waitLimit);
+    }
+}

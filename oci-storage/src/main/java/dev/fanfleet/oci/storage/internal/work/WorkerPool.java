@@ -1,0 +1,142 @@
+package dev.fanfleet.oci.storage.internal.work;
+
+import dev.fanfleet.core.OperationInterruptedException;
+import dev.fanfleet.core.internal.time.Timekeeper;
+import java.time.Duration;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/**
+ * The bounded pool of one operation. Tasks run on its threads, and their callbacks on the thread that owns it, so that
+ * the operation's state needs no locks. No thread outlives {@link #close()}.
+ */
+public final class WorkerPool implements AutoCloseable {
+    private final Timekeeper time;
+    private final ExecutorService threads;
+    private final Deque<Supplier<Runnable>> waiting = new ConcurrentLinkedDeque<>();
+    private final BlockingQueue<Runnable> callbacks = new LinkedBlockingQueue<>();
+    private final Set<Thread> running = new HashSet<>();
+    private int open;
+
+    public WorkerPool(StorageServices services) {
+        this.time = services.time();
+        this.threads = services.threads().get();
+    }
+
+    /** Queues a task. An urgent one goes before all that have not started. */
+    public <T> void submit(boolean urgent, Supplier<T> task, Consumer<T> done, Consumer<RuntimeException> failed) {
+        Supplier<Runnable> work = () -> {
+            try {
+                T result = task.get();
+                return () -> done.accept(result);
+            } catch (RuntimeException e) {
+                return () -> failed.accept(e);
+            } catch (Error e) {
+                return () -> {
+                    throw e;
+                };
+            }
+        };
+        open++;
+        if (urgent) {
+            waiting.addFirst(work);
+        } else {
+            waiting.addLast(work);
+        }
+        threads.execute(this::runNext);
+    }
+
+    /** Waits until a task ends or the time is up, and runs the callbacks of all that have ended. */
+    public void await(Duration atMost) {
+        if (open == 0) {
+            time.sleep(atMost);
+            return;
+        }
+        try {
+            Runnable callback = callbacks.poll(atMost.toNanos(), TimeUnit.NANOSECONDS);
+            for (; callback != null; callback = callbacks.poll()) {
+                open--;
+                callback.run();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new OperationInterruptedException("Interrupted while waiting", e);
+        }
+    }
+
+    public void awaitAll() {
+        while (open > 0) {
+            await(Duration.ofMinutes(1));
+        }
+    }
+
+    /** Forgets the tasks that have not started. */
+    public void dropWaiting() {
+        while (waiting.pollLast() != null) {
+            open--;
+        }
+    }
+
+    /** Starts nothing more, and waits for the tasks that are running. An interrupt is passed on to them. */
+    public void stop() {
+        dropWaiting();
+        boolean interrupted = false;
+        while (open > 0) {
+            if (Thread.interrupted()) {
+                interrupted = true;
+                synchronized (running) {
+                    running.forEach(Thread::interrupt);
+                }
+            }
+            try {
+                awaitAll();
+            } catch (OperationInterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    @Override
+    public void close() {
+        dropWaiting();
+        threads.shutdownNow();
+        boolean interrupted = Thread.interrupted();
+        while (!threads.isTerminated()) {
+            try {
+                threads.awaitTermination(1, TimeUnit.MINUTES);
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void runNext() {
+        Supplier<Runnable> work;
+        synchronized (running) {
+            work = waiting.pollFirst();
+            if (work == null) {
+                return;
+            }
+            running.add(Thread.currentThread());
+        }
+        Runnable callback = work.get();
+        synchronized (running) {
+            running.remove(Thread.currentThread());
+        }
+        callbacks.add(callback);
+    }
+}
