@@ -47,7 +47,6 @@ class ValuesTest {
         String shown = "\\u" + code;
 
         refused(() -> mountAt("/mnt/data" + stray), "/mnt/data" + shown);
-        refused(() -> mountAt("/mnt/" + stray + "data"), "/mnt/" + shown + "data");
         refused(() -> mountAt(stray + "/mnt/data"), shown + "/mnt/data");
         refused(() -> Ssh.builder().host("node1" + stray).build(), "node1" + shown);
         refused(() -> Ssh.builder().host("a").user(stray + "opc").build(), shown + "opc");
@@ -56,15 +55,41 @@ class ValuesTest {
                 .containsExactly("node1");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"00ad", "200b", "200d", "200e", "202a", "2028", "2060", "3164", "feff"})
+    void aCharacterWithoutWidthIsRefusedInsideAPathToo(String code) {
+        String stray = Character.toString(Integer.parseInt(code, 16));
+
+        refused(() -> mountAt("/mnt/" + stray + "data"), "/mnt/\\u" + code + "data");
+    }
+
+    @Test
+    void anEscapeIsOneThatJavaReads() {
+        refused(() -> mountAt("/mnt/data" + Character.toString(0xE0001)), "/mnt/data\\udb40\\udc01\"");
+        refused(() -> mountAt("/mnt/\ud83ddata"), "/mnt/\\ud83ddata");
+    }
+
     @Test
     void spaceAtTheEndOfAPathIsRefused() {
+        refused(() -> mountAt("/mnt/\u5b66\u3000"), "\u5b66\\u3000");
         refused(() -> mountAt("/mnt/data "), "but is \"/mnt/data \"");
         refused(() -> Ssh.builder().host("a").identityFile(Path.of("key ")).build(), "but is \"key \"");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"/mnt/image net", "/mnt/\u5b66\u7fd2\u3000\u7528", "/mnt/\u062f\u0647\u200c\u0647\u0627"})
-    void spacesAndJoinersThatBelongToAWordStay(String path) {
+    @ValueSource(
+            strings = {
+                "/mnt/image net",
+                "/mnt/\u5b66\u7fd2\u3000\u7528",
+                "/mnt/\u5b66\u3000v2",
+                "/mnt/v2\u3000\u3000/x",
+                "/mnt/image\u00a0net",
+                "/mnt/10.15\u202fAM",
+                "/mnt/\u062f\u0647\u200c\u0647\u0627",
+                "/mnt/pdf\u200c\u0647\u0627",
+                "/mnt/\u0d28\u0d4d\u200d/x"
+            })
+    void spacesInsideAPathAndJoinersThatBelongToAWordStay(String path) {
         assertThat(mountAt(path).path()).isEqualTo(path);
     }
 

@@ -187,7 +187,7 @@ public abstract class Multiattach {
          */
         public Builder mountAt(String mountAt) {
             // Cleaned and not refused, so that a description that once made a share can always release it.
-            values.mountAt(Invisible.strip(mountAt));
+            values.mountAt(Invisible.stripName(mountAt));
             return this;
         }
 

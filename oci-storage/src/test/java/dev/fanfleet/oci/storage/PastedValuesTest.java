@@ -27,11 +27,21 @@ class PastedValuesTest {
             .build();
 
     @ParameterizedTest
-    @ValueSource(strings = {"/mnt/my data ", " /mnt/my data\n", "\ufeff/mnt/my data\u200e", "/mnt/\u200bmy\u00a0data"})
+    @ValueSource(
+            strings = {"/mnt/my data ", " /mnt/my data\n", "\ufeff/mnt/my data\u200e", "/mnt/\u200bmy data\u3000\u00a0"
+            })
     void aShareIsMountedAtThePathThatItsDescriptionShows(String path) {
         Multiattach wanted = cloud.share(oci, nodes).mountAt(path).build();
 
         assertThat(oci.apply(oci.plan(wanted)).mount().path()).isEqualTo("/mnt/my data");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/mnt/\u30c7\u30fc\u30bf\u3000v2", "/mnt/my\u00a0data"})
+    void aSpaceInsideThePathKeepsItsKind(String path) {
+        Multiattach wanted = cloud.share(oci, nodes).mountAt(path).build();
+
+        assertThat(oci.apply(oci.plan(wanted)).mount().path()).isEqualTo(path);
     }
 
     @Test

@@ -51,11 +51,16 @@ public final class MessageText {
             case '\n' -> "\\n";
             case '\r' -> "\\r";
             case '\t' -> "\\t";
-            default ->
-                Character.isISOControl(c)
-                        ? String.format("\\x%02x", c)
-                        : Invisible.is(c) ? String.format("\\u%04x", c) : Character.toString(c);
+            default -> Character.isISOControl(c) ? String.format("\\x%02x", c) : escapedIfUnseen(c);
         };
+    }
+
+    /** As in Java's source, a character above U+FFFF takes two escapes. */
+    private static String escapedIfUnseen(int c) {
+        String text = Character.toString(c);
+        return Invisible.is(c) || Character.getType(c) == Character.SURROGATE
+                ? text.chars().mapToObj(unit -> String.format("\\u%04x", unit)).collect(Collectors.joining())
+                : text;
     }
 
     /** The end of a program's output, where the cause usually is, on one line. */

@@ -76,12 +76,12 @@ public final class Require {
                 "must not hold a line break or control character");
     }
 
-    /** A name or path: one line, with no invisible character and no space at either end. */
+    /** A name or path: one line, with no zero-width character and no space at either end. */
     public static void name(String field, String value) {
         atMost(field, value, LONGEST_NAME);
         line(field, value);
         that(
-                Invisible.strip(value).equals(value),
+                Invisible.stripName(value).equals(value),
                 field,
                 value,
                 "must have no invisible character, and no space at either end");
