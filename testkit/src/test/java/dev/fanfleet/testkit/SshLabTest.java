@@ -23,6 +23,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -91,6 +92,32 @@ class SshLabTest {
             assertThat(Lab.run(host.shell(), "ss", "-Htn", "state", "established", "sport", "=", clientPort))
                     .isEmpty();
             assertThatThrownBy(() -> shell.run(Command.of("true"))).hasMessageContaining("closed");
+        }
+    }
+
+    @Test
+    void anInterruptWhileClosingStillEndsTheConnection(@TempDir Path directory) throws Exception {
+        Path config = Files.createFile(directory.resolve("config"));
+        Path closing = directory.resolve("closing");
+        try (SshHost host = SshHost.start("node1")) {
+            Shell shell = host.ssh().toBuilder().configFile(config).build().open();
+            String clientPort = Lab.run(shell, "printenv", "SSH_CONNECTION").split(" ", -1)[1];
+            Files.writeString(config, "Match exec \"mkdir " + closing + " && sleep 600\"\n"); // holds up one ssh
+            FutureTask<Boolean> stillInterrupted = new FutureTask<>(() -> {
+                shell.close();
+                return Thread.interrupted();
+            });
+            Thread closer = new Thread(stillInterrupted);
+
+            closer.start();
+            while (closer.isAlive() && !Files.exists(closing)) {
+                closer.join(10);
+            }
+            closer.interrupt();
+
+            assertThat(stillInterrupted.get()).isTrue();
+            assertThat(Lab.run(host.shell(), "ss", "-Htn", "state", "established", "sport", "=", clientPort))
+                    .isEmpty();
         }
     }
 

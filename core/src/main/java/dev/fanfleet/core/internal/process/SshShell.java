@@ -3,6 +3,7 @@ package dev.fanfleet.core.internal.process;
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.Ssh;
 import dev.fanfleet.core.internal.text.ShellWords;
@@ -112,7 +113,7 @@ public final class SshShell implements Shell, Transport {
     @Override
     public void close() {
         if (closed.compareAndSet(false, true)) {
-            Interrupts.deferDuring(this::disconnect);
+            Interrupts.deferUntilDone(this::disconnect);
         }
     }
 
@@ -128,8 +129,11 @@ public final class SshShell implements Shell, Transport {
             }
             Files.deleteIfExists(socket);
             Files.deleteIfExists(socket.getParent());
+        } catch (OperationInterruptedException e) {
+            throw e; // close starts again
         } catch (IOException | FanfleetException e) {
-            log.warn("The connection to {} was not closed cleanly; it ends by itself within a minute", name(), e);
+            log.warn(
+                    "The connection to {} was not closed; it ends by itself within a minute: {}", name(), e.toString());
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.fanfleet.core.internal.time;
 
+import dev.fanfleet.core.OperationInterruptedException;
+
 /** Lets clean-up run on a thread that has been interrupted. */
 public final class Interrupts {
     private Interrupts() {}
@@ -14,5 +16,16 @@ public final class Interrupts {
                 Thread.currentThread().interrupt();
             }
         }
+    }
+
+    /** Runs brief work that is safe to repeat, starting again after each interrupt. Then restores the interrupt flag. */
+    public static void deferUntilDone(Runnable work) {
+        deferDuring(() -> {
+            try {
+                work.run();
+            } catch (OperationInterruptedException e) {
+                deferUntilDone(work);
+            }
+        });
     }
 }
