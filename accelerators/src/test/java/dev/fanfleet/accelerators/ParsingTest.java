@@ -103,6 +103,14 @@ class ParsingTest {
                 "[default0]:",
                 "gpu-1.example.org: ",
                 "10.0.0.4: ",
+                "opc@node1: ",
+                "host 0: ",
+                "0> ",
+                "[pod/train-0/main] ",
+                "svc-1  | ",
+                "(Worker pid=1) ",
+                "\033[36m(Worker pid=1, ip=10.0.0.4)\033[0m ",
+                "[pod/train-0/main] [default0]:",
                 "\u200b"
             })
     void aLaunchersLabelChangesNothing(String label) {
@@ -118,6 +126,16 @@ class ParsingTest {
                 .isEqualTo(Inventory.parse(Vendor.NVIDIA, Synthetic.LIST));
         assertThat(Inventory.parse(Vendor.GAUDI, labelled.apply(Synthetic.GAUDI_QUERY + Synthetic.GAUDI_TOPOLOGY)))
                 .isEqualTo(Inventory.parse(Vendor.GAUDI, Synthetic.GAUDI_QUERY, Synthetic.GAUDI_TOPOLOGY));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"node1 => ", "2026-01-02T03:04:05.123456789Z ", "{a}:"})
+    void aPrefixThatIsNotKnownIsNamed(String prefix) {
+        for (String output : List.of(Synthetic.QUERY, Synthetic.LIST)) {
+            assertThatThrownBy(() -> Inventory.parse(Vendor.NVIDIA, output.replaceAll("(?m)^", prefix)))
+                    .isInstanceOf(DiscoveryException.class)
+                    .hasMessageContaining("Remove the prefix \"" + prefix + "\"");
+        }
     }
 
     @Test

@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
@@ -29,10 +30,10 @@ public final class NcclResult implements Renderable {
 
     /**
      * Reads the table of any collective, in the layout from before August 2022 or since. Other programs' lines,
-     * NCCL's log and the labels of {@code srun}, {@code mpirun}, {@code torchrun} and {@code pdsh} are left out. A row
-     * that cannot be read makes {@link #judge} fail.
+     * NCCL's log and the labels of launchers such as {@code srun}, {@code mpirun} and {@code torchrun} are left out. A
+     * row that cannot be read makes {@link #judge} fail. Of a requeued job's log, the last attempt is read.
      *
-     * @throws InvalidValueException if the output holds no table with a whole row or more than one table, or is past a
+     * @throws InvalidValueException if the output holds no table with a whole row or several runs, or is past a
      *     limit: 90,000,000 characters, 2,000,000 lines, 1,048,576 characters in a line, or 200,000 rows
      */
     public static NcclResult parse(String output) {
@@ -84,8 +85,8 @@ public final class NcclResult implements Renderable {
         return new NcclVerdict(this, minPeakBusBandwidth, List.of());
     }
 
-    int unreadableRows() {
-        return log.unreadableRows();
+    Optional<NcclLog.Unreadable> unreadable() {
+        return log.unreadable();
     }
 
     @Override
@@ -106,7 +107,9 @@ public final class NcclResult implements Renderable {
                         ? MessageText.count(wrongValues().getAsLong(), "wrong value")
                         : "values not checked")
                 + (ranks().isPresent() ? "; " + MessageText.count(ranks().getAsInt(), "rank") : "")
-                + (unreadableRows() > 0 ? "; " + MessageText.count(unreadableRows(), "unreadable row") : "");
+                + unreadable()
+                        .map(found -> "; " + MessageText.count(found.rows(), "unreadable row"))
+                        .orElse("");
     }
 
     static String rate(double gigabytesPerSecond) {

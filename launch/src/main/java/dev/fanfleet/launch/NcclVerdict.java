@@ -27,9 +27,10 @@ public final class NcclVerdict implements Renderable {
         if (result.averageBusBandwidth().isEmpty()) {
             found.add("The run did not finish: its closing average is missing.");
         }
-        if (result.unreadableRows() > 0) {
-            found.add(MessageText.count(result.unreadableRows(), "row") + " of the table could not be read.");
-        }
+        result.unreadable()
+                .ifPresent(unreadable -> found.add(MessageText.count(unreadable.rows(), "row")
+                        + " of the table could not be read" + (unreadable.rows() > 1 ? ". The first is " : ": ")
+                        + MessageText.quoted(unreadable.first())));
         if (result.peakBusBandwidth() < wanted) {
             found.add("The peak of " + NcclResult.rate(result.peakBusBandwidth()) + " is below "
                     + NcclResult.rate(wanted) + ".");

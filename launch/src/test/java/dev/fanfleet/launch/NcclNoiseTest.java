@@ -1,6 +1,7 @@
 package dev.fanfleet.launch;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
 import java.util.stream.Stream;
@@ -53,6 +54,14 @@ class NcclNoiseTest {
                 "[rank0]: ",
                 "node-a: ",
                 "10.0.0.4: ",
+                "opc@node1: ",
+                "host 0: ",
+                "0> ",
+                "[pod/train-0/main] ",
+                "svc-1  | ",
+                "(Worker pid=1) ",
+                "\033[36m(Worker pid=1, ip=10.0.0.4)\033[0m ",
+                "[pod/train-0/main] [default0]:",
                 "node-a.example.org:  0: ",
                 "\u200b"
             })
@@ -61,6 +70,13 @@ class NcclNoiseTest {
 
         assertThat(NcclResult.parse(RUN.replaceAll("(?m)^", label))).isEqualTo(CLEAN);
         assertThat(NcclResult.parse(logged.replaceAll("(?m)^", label))).isEqualTo(CLEAN);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"node1 => ", "2026-01-02T03:04:05.123456789Z ", "job#4 "})
+    void aPrefixThatIsNotKnownIsNamed(String prefix) {
+        assertThatThrownBy(() -> NcclResult.parse(RUN.replaceAll("(?m)^", prefix)))
+                .hasMessageContaining("Remove the prefix \"" + prefix + "\"");
     }
 
     @Test
@@ -92,6 +108,9 @@ class NcclNoiseTest {
         return List.of(
                 "something else" + ROW,
                 "#" + ROW,
+                "something else" + ROW.substring(0, ROW.indexOf("    16.5")),
+                "node-a:11:12 [0] NCCL INFO lost its line break" + ROW.substring(0, ROW.indexOf("    16.5")),
+                ROW.substring(ROW.indexOf("    16.5")),
                 "node-a:11:12 [0] NCCL INFO an entry that lost its line break" + ROW,
                 ROW.substring(10),
                 ROW.substring(0, 8),
@@ -107,7 +126,11 @@ class NcclNoiseTest {
     void aRowThatCannotBeReadIsNeverPassedOver(String damaged) {
         NcclResult result = NcclResult.parse(RUN.replace(ROW, damaged));
 
-        assertThat(result.judge(1).problems()).containsExactly("1 row of the table could not be read.");
+        assertThat(result.judge(1).problems())
+                .singleElement()
+                .asString()
+                .startsWith("1 row of the table could not be read: \""
+                        + damaged.strip().substring(0, 7));
         assertThat(result.busBandwidths()).hasSize(2);
         assertThat(result.toString()).contains("1 unreadable row");
     }
@@ -117,10 +140,47 @@ class NcclNoiseTest {
             strings = {
                 "[1767323045.123456] [node-a:11   :0]  ib_md.c:1234 UCX  WARN  ibv_fork_init() failed",
                 "[node-a:00011] 15 more processes have sent help message help-mpi-btl-openib.txt / no device",
+                "42",
+                "0.52 0.58 0.59 1/234 5678",
+                "load average: 0.52 0.58 0.59",
+                "16 32 threads",
+                "node-a:11:12 [0] NCCL INFO Init timings: 1.25 0.50",
                 "slurmstepd: error: couldn't chdir to /scratch: going to /tmp instead",
                 "node-a:11:12 [0] NCCL INFO     AllReduce |    14.0/  12.5 |    31.5/  20.0 |"
             })
     void otherProgramsLinesAreNotRows(String line) {
         assertThat(NcclResult.parse(RUN.replace(ROW, line + "\n" + ROW))).isEqualTo(CLEAN);
+    }
+
+    @Test
+    void aStrayLineIsNotBlamedForADamagedRow() {
+        assertThat(NcclResult.parse(RUN.replace(ROW, "42\n#" + ROW)).judge(1).problems())
+                .containsExactly("1 row of the table could not be read: \"#" + ROW + "\"");
+    }
+
+    @Test
+    void ofARequeuedJobsLogTheLastAttemptCounts() {
+        String first = RUN.replace("Rank  2", "Rank  7").replace("63.55", "999.99");
+
+        for (int cut = first.indexOf("    1024"); cut < first.indexOf("# Out of"); cut++) {
+            assertThat(NcclResult.parse(first.substring(0, cut) + RUN))
+                    .as("cut at %d", cut)
+                    .isEqualTo(CLEAN);
+        }
+    }
+
+    @Test
+    void aLastTableDoesNotCountIfItIsCutOrMixedOrFollowsWrongValues() {
+        String cut = RUN.substring(0, RUN.indexOf("# Out of"));
+
+        for (String log : List.of(
+                cut + cut,
+                RUN + cut,
+                cut + RUN.replace(ROW, ROW + "\n" + ROW),
+                cut.replace("63.94  0", "63.94  3") + RUN)) {
+            assertThatThrownBy(() -> NcclResult.parse(log))
+                    .hasMessageContainingAll("2 nccl-tests tables", "requeued")
+                    .hasMessageNotContaining("MPI");
+        }
     }
 }

@@ -46,8 +46,8 @@ class NcclResultTest {
     })
     void readsRealRuns(String name, int sizes, long largest, double peak, double average, long wrong, int ranks)
             throws IOException {
-        NcclResult result = NcclResult.parse(
-                Files.readString(Lab.root().resolve("../shared/tool-outputs/nccl-tests-" + name + ".txt")));
+        String output = Files.readString(Lab.root().resolve("../shared/tool-outputs/nccl-tests-" + name + ".txt"));
+        NcclResult result = NcclResult.parse(output);
 
         assertThat(result.busBandwidths()).hasSize(sizes).containsEntry(Size.bytes(largest), peak);
         assertThat(result.peakBusBandwidth()).isEqualTo(peak);
@@ -55,6 +55,7 @@ class NcclResultTest {
         assertThat(result.wrongValues().orElse(-1)).isEqualTo(wrong);
         assertThat(result.ranks().orElse(-1)).isEqualTo(ranks);
         assertThat(result.judge(peak).problems()).isEmpty();
+        assertThat(NcclResult.parse(output.replace("\n", "\n42\n"))).isEqualTo(result);
         assertThat(result.judge(peak + 0.01).passed()).isFalse();
     }
 
@@ -123,7 +124,9 @@ class NcclResultTest {
                 .asString()
                 .contains("2 ranks, not 4");
         assertThat(CHECK.judge(RUN.replace("   20.10    0.05    0.05  0", "")).problems())
-                .containsExactly("1 row of the table could not be read.");
+                .singleElement()
+                .asString()
+                .startsWith("1 row of the table could not be read: \"1024 ");
         assertThatThrownBy(() -> CHECK.judge(RUN + RUN))
                 .hasMessageContaining("2 nccl-tests tables")
                 .hasMessageContaining("MPI=1");

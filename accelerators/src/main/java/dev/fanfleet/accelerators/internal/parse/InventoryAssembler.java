@@ -7,6 +7,7 @@ import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.Link;
 import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.internal.text.LauncherLabels;
 import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.text.TextLimit;
 import java.util.ArrayList;
@@ -113,8 +114,12 @@ public final class InventoryAssembler {
         String text = String.join("\n", lines);
         if (cards.isEmpty() && faults.isEmpty() && !NO_DEVICES.matcher(text).find()) {
             String printed = lines.isEmpty() ? "nothing" : MessageText.quoted(MessageText.lastLines(text));
-            String hint =
-                    NUMBER_CELL.matcher(text).find() ? " CSV must have its header, and commas between cells." : "";
+            String hint = ToolOutput.unknownLabel(lines)
+                    .map(label -> " " + LauncherLabels.adviceOnUnknown(label))
+                    .orElse(
+                            NUMBER_CELL.matcher(text).find()
+                                    ? " CSV must have its header, and commas between cells."
+                                    : "");
             throw new DiscoveryException(
                     tool + " listed no device and did not say that there is none. It printed " + printed + "." + hint,
                     null);

@@ -5,12 +5,16 @@ import dev.fanfleet.core.internal.text.Invisible;
 import dev.fanfleet.core.internal.text.LauncherLabels;
 import dev.fanfleet.core.internal.text.MessageText;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Splits a tool's output into lines, and removes what terminals, launchers and pasting added. */
 final class ToolOutput {
     private static final Pattern COLOUR = Pattern.compile("\\e?\\[[0-9;]{1,12}m|\\e\\[m");
     private static final Pattern LIST_OR_TOPOLOGY = Pattern.compile("GPU \\d+:.*UUID|GPU0\\s|modID\\s");
+    private static final Pattern END_OF_LABEL = Pattern.compile("(?:^|(?<![,\\s])\\s++|[:|>\\])])(?=\\w)");
+    private static final int SEARCHED_LINES = 100;
+    private static final int LONGEST_SEARCHED_LINE = 2000;
 
     private ToolOutput() {}
 
@@ -46,6 +50,20 @@ final class ToolOutput {
                     null);
         }
         return labels.isEmpty() ? "" : labels.get(0);
+    }
+
+    /** What precedes the first line of a listing, in lines that no parser could read. */
+    static Optional<String> unknownLabel(List<String> lines) {
+        return lines.stream()
+                .limit(SEARCHED_LINES)
+                .filter(line -> line.length() <= LONGEST_SEARCHED_LINE)
+                .flatMap(line -> END_OF_LABEL
+                        .matcher(line)
+                        .results()
+                        .filter(end -> startsListing(line.substring(end.end())))
+                        .map(end -> line.substring(0, end.end())))
+                .findFirst()
+                .filter(label -> !label.isEmpty());
     }
 
     private static boolean startsListing(String line) {

@@ -3,7 +3,7 @@ package dev.fanfleet.core.internal.text;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The prefixes that srun, mpirun, torchrun and pdsh add to output lines to show which task or host printed them. */
+/** The prefixes that launchers and log viewers add to output lines to show which task or host printed them. */
 public final class LauncherLabels {
     private static final String TIME =
             "[A-Z][a-z]{2} [A-Z][a-z]{2} [ \\d]?\\d \\d\\d:\\d\\d:\\d\\d \\d{4}|\\d{4}-\\d\\d-\\d\\d [\\d:.]{8,18}";
@@ -16,9 +16,14 @@ public final class LauncherLabels {
     private static final String RANK = "\\[\\d{1,9}](?: |$)";
 
     private static final String TORCHRUN = "\\[[a-z_]{1,40}\\d{1,9}]:";
-    private static final String SRUN_OR_PDSH = " {0,9}\\w[\\w.-]{0,254}+:(?: |$)";
-    private static final Pattern LEADING =
-            Pattern.compile("(?:" + String.join("|", OPEN_MPI.pattern(), RANK, TORCHRUN, SRUN_OR_PDSH) + "){1,3}");
+    private static final String SRUN_OR_PDSH = " {0,9}\\w[\\w.@-]{0,254}+:(?: |$)";
+    private static final String NUMBERED = "(?:(?i:host|node|rank|task|worker) \\d{1,9}:| {0,9}\\d{1,9}>)(?: |$)";
+    private static final String KUBECTL = "\\[pod/[^\\[\\]\\s]{1,320}](?: |$)";
+    private static final String COMPOSE = "\\w[\\w.-]{0,254}+ {1,80}+\\|(?: |$)";
+    private static final String RAY = "\\((?:[^=]{1,200} )?pid=\\d{1,9}(?:, [^()]{1,200})?\\)(?: |$)";
+    private static final Pattern LEADING = Pattern.compile("(?:"
+            + String.join("|", OPEN_MPI.pattern(), RANK, TORCHRUN, SRUN_OR_PDSH, NUMBERED, KUBECTL, COMPOSE, RAY)
+            + "){1,3}");
     private static final Pattern RANK_ANYWHERE = Pattern.compile(RANK);
 
     private LauncherLabels() {}
@@ -32,6 +37,11 @@ public final class LauncherLabels {
     public static String leading(String line) {
         Matcher label = LEADING.matcher(line);
         return label.lookingAt() ? label.group() : "";
+    }
+
+    /** What to tell someone whose output has a prefix that is none of these. */
+    public static String adviceOnUnknown(String prefix) {
+        return "Remove the prefix " + MessageText.quoted(prefix) + " from each line: it is no known launcher's label.";
     }
 
     /** The line without labels. MPI repeats its own wherever the program flushed, even inside a word. */

@@ -36,12 +36,18 @@ final class NcclDebugLines {
                 : Optional.empty();
     }
 
-    /** Takes the host's name and any timestamp off the end of the text. */
-    String withoutHost(String text) {
-        int start = text.length();
-        while (start > 0 && text.length() - start < LONGEST_HOST && isInHostName(text.charAt(start - 1))) {
+    /** The earliest place where the host's name can start. */
+    static int startOfHost(String line, int end) {
+        int start = end;
+        while (start > 0 && end - start < LONGEST_HOST && isInHostName(line.charAt(start - 1))) {
             start--;
         }
+        return start;
+    }
+
+    /** Takes the host's name and any timestamp off the end of the text. */
+    String withoutHost(String text) {
+        int start = startOfHost(text, text.length());
         Matcher timestamp = TIMESTAMP.matcher(text).region(Math.max(0, start - LONGEST_TIMESTAMP), start);
         if (timestamp.find()) {
             return text.substring(0, timestamp.start());

@@ -5,38 +5,33 @@ import dev.fanfleet.core.internal.text.Invisible;
 import dev.fanfleet.core.internal.text.LauncherLabels;
 import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.text.TextLimit;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
-import java.util.OptionalDouble;
 import java.util.OptionalInt;
-import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Reads the output of nccl-tests line by line, and keeps only what it measured. */
 public final class NcclLogReader {
     private static final TextLimit LIMIT = new TextLimit(90_000_000, 2_000_000, 1 << 20);
-    private static final int MOST_ROWS = 200_000;
     private static final int LONGEST_ROW = 512;
 
     private static final Pattern COLOUR = Pattern.compile("\\e\\[[\\d;]*m");
-    private static final Pattern ROW_START = Pattern.compile("\\d{1,18}\\s+\\d+\\s+[a-z]");
-    private static final Pattern BANDWIDTHS = Pattern.compile("\\d\\.\\d\\d?\\s++\\d++\\.\\d\\d?(?!\\S)");
-    private static final Pattern NUMBERS_ONLY = Pattern.compile("\\d[\\d\\s.]*");
     private static final Pattern RANK = Pattern.compile("#\\s+Rank\\s+(\\d{1,9})\\s(?:.*? on\\s++(\\S+))?");
-    private static final Pattern OUT_OF_BOUNDS = Pattern.compile("#?\\s*Out of bounds values\\s*:\\s*(\\d{1,18})");
-    private static final Pattern AVERAGE = Pattern.compile("#?\\s*Avg bus bandwidth\\s*:\\s*(" + NcclLog.NUMBER + ")");
+    private static final Pattern HEADER_START = Pattern.compile("#\\s++size\\s");
 
     private final NcclDebugLines entries = new NcclDebugLines();
-    private final List<NcclLog.Measurement> rows = new ArrayList<>();
-    private @Nullable NcclColumns columns;
-    private int tables;
-    private int unreadableRows;
+
+    /** The ranks listed for the next table. */
     private OptionalInt ranks = OptionalInt.empty();
-    private OptionalLong outOfBounds = OptionalLong.empty();
-    private OptionalDouble average = OptionalDouble.empty();
+
+    private Optional<NcclTable> table = Optional.empty();
+    private int tables;
+    private int endedRuns;
+
+    /** Whether each table before the last is what a requeue leaves: cut short, with nothing wrong until then. */
+    private boolean earlierWereCut = true;
+
+    private Optional<String> unknownLabel = Optional.empty();
 
     /** The program's latest line. It is not parsed yet, because an NCCL debug line may have split it. */
     private String held = "";
@@ -57,17 +52,26 @@ public final class NcclLogReader {
         NcclLogReader reader = new NcclLogReader();
         output.lines().forEach(reader::readPrinted);
         reader.readLine(reader.held);
-        if (reader.tables > 1) {
-            throw new InvalidValueException(
-                    "The output holds " + reader.tables + " nccl-tests tables, not one. If they "
-                            + "come from one job, its tasks ran apart: build nccl-tests with MPI=1 and launch it with PMIx.");
+        reader.requireOneRun();
+        return reader.table
+                .map(NcclTable::toLog)
+                .filter(log -> !log.rows().isEmpty())
+                .orElseThrow(() -> new InvalidValueException("The output holds no nccl-tests table with a whole row. "
+                        + reader.unknownLabel
+                                .map(LauncherLabels::adviceOnUnknown)
+                                .orElseGet(() -> "It ends: " + MessageText.quoted(MessageText.lastLines(output)))));
+    }
+
+    /** A requeued job's log has a table for each attempt. The last counts, if its average shows that it has no rows but its own. */
+    private void requireOneRun() {
+        if (tables < 2
+                || (endedRuns == 1 && earlierWereCut && table.orElseThrow().addsUp())) {
+            return;
         }
-        if (reader.rows.isEmpty()) {
-            throw new InvalidValueException("The output holds no nccl-tests table with a whole row. It ends: "
-                    + MessageText.quoted(MessageText.lastLines(output)));
-        }
-        return new NcclLog(
-                List.copyOf(reader.rows), reader.unreadableRows, reader.ranks, reader.outOfBounds, reader.average);
+        throw new InvalidValueException("The output holds " + tables + " nccl-tests tables, not one. "
+                + (endedRuns > 1
+                        ? "If they come from one job, its tasks ran apart: build nccl-tests with MPI=1 and launch it with PMIx."
+                        : "Some are cut short, as when a job is requeued. Parse the output of one attempt."));
     }
 
     /** NCCL may log in the middle of a row. Removing the debug line and its line breaks rejoins the row. */
@@ -84,9 +88,9 @@ public final class NcclLogReader {
         hold(before);
         unterminated |= !before.isEmpty();
         entrySince = true;
-        if (inTable() && BANDWIDTHS.matcher(line).find(entry.get())) {
-            unreadableRows++;
-        }
+        // A debug line that lost its line break hides the row after it.
+        table.ifPresent(open -> open.skip(
+                line.substring(NcclDebugLines.startOfHost(line, entry.get())).strip()));
     }
 
     private static String undecorated(String text) {
@@ -97,7 +101,7 @@ public final class NcclLogReader {
         if (text.isEmpty()) {
             return;
         }
-        if (entrySince && !text.startsWith("#") && !startsRow(text) && heldIsUnfinished()) {
+        if (entrySince && !text.startsWith("#") && !NcclTable.startsRow(text) && heldIsUnfinished()) {
             held += " " + text;
         } else {
             readLine(held);
@@ -108,57 +112,32 @@ public final class NcclLogReader {
 
     /** NCCL starts a warning with a line break, so only a row's cells show whether the row is complete. */
     private boolean heldIsUnfinished() {
-        return held.length() < LONGEST_ROW && (startsRow(held) ? row(held).isEmpty() : unterminated);
+        return held.length() < LONGEST_ROW
+                && (NcclTable.startsRow(held)
+                        ? table.flatMap(open -> open.row(held)).isEmpty()
+                        : unterminated);
     }
 
     private void readLine(String line) {
-        NcclColumns.ofHeader(line).ifPresent(header -> {
-            columns = header;
-            tables++;
-        });
-        if (inTable() && holdsCells(line)) {
-            row(line).ifPresentOrElse(this::add, () -> unreadableRows++);
+        NcclColumns.ofHeader(line).ifPresentOrElse(this::startTable, () -> table.ifPresent(open -> open.read(line)));
+        if (NcclTable.isLastLine(line) && table.isPresent()) {
+            endedRuns++;
         }
-        starting(RANK, line).ifPresent(rank -> {
+        Matcher rank = RANK.matcher(line);
+        if (rank.lookingAt()) {
             ranks = OptionalInt.of(Math.max(ranks.orElse(0), Integer.parseInt(rank.group(1)) + 1));
             Optional.ofNullable(rank.group(2)).ifPresent(entries::addHost);
-        });
-        starting(OUT_OF_BOUNDS, line)
-                .map(count -> Long.parseLong(count.group(1)))
-                .ifPresent(count -> outOfBounds = OptionalLong.of(Math.max(outOfBounds.orElse(0), count)));
-        starting(AVERAGE, line)
-                .filter(found -> average.isEmpty())
-                .ifPresent(found -> average = OptionalDouble.of(Double.parseDouble(found.group(1))));
-    }
-
-    private boolean inTable() {
-        return columns != null && outOfBounds.isEmpty();
-    }
-
-    /** Whether the line is a row or has part of one, whatever precedes that. */
-    private static boolean holdsCells(String line) {
-        return startsRow(line)
-                || BANDWIDTHS.matcher(line).find()
-                || NUMBERS_ONLY.matcher(line).matches();
-    }
-
-    private static boolean startsRow(String line) {
-        return ROW_START.matcher(line).lookingAt();
-    }
-
-    private Optional<NcclLog.Measurement> row(String line) {
-        return columns != null && startsRow(line) ? columns.read(line) : Optional.empty();
-    }
-
-    private void add(NcclLog.Measurement row) {
-        if (rows.size() == MOST_ROWS) {
-            throw new InvalidValueException("The nccl-tests table has more than " + MessageText.count(MOST_ROWS, "row")
-                    + ", which is the limit. Measure fewer sizes.");
         }
-        rows.add(row);
+        Matcher header = HEADER_START.matcher(line);
+        if (table.isEmpty() && line.contains("busbw") && header.find() && header.start() > 0) {
+            unknownLabel = Optional.of(line.substring(0, header.start()));
+        }
     }
 
-    private static Optional<Matcher> starting(Pattern pattern, String line) {
-        return Optional.of(pattern.matcher(line)).filter(Matcher::lookingAt);
+    private void startTable(NcclColumns columns) {
+        earlierWereCut &= table.filter(NcclTable::hasEndedOrWrongValues).isEmpty();
+        table = Optional.of(new NcclTable(columns, ranks));
+        ranks = OptionalInt.empty();
+        tables++;
     }
 }
