@@ -19,5 +19,7 @@ public enum Transition {
     /** An instance goes from PROVISIONING to RUNNING. If it fails, to TERMINATED. */
     LAUNCH,
     /** An instance goes from TERMINATING to TERMINATED. If it fails, to STOPPED. */
-    TERMINATE
+    TERMINATE,
+    /** After a detach, the Oracle Cloud Agent goes from LOGGING_OUT to LOGOUT_SUCCEEDED. If it fails, to LOGOUT_FAILED. */
+    AGENT_LOGOUT
 }

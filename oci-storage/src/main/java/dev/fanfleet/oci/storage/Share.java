@@ -99,10 +99,12 @@ public final class Share implements AutoCloseable, Renderable {
     /** A script that logs in and mounts, to be run as root on the node. It holds the CHAP secret, if there is one. */
     public String mountScript(String nodeId) {
         NodeDisks disks = new NodeDisks(oci.services());
+        MountPoint point = mountPoint();
+        Attachment attachment = attachment(nodeId);
         return NodeDiskCommands.mountScript(
                 nodeId,
-                disks.withSecret(attachment(nodeId), state.chap()),
-                mountPoint(),
+                disks.toLogIn(attachment, state.volume(attachment.volumeId()), state.chap()),
+                point,
                 disks.services().deviceWaitLimit());
     }
 

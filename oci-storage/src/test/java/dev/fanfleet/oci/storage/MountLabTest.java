@@ -82,15 +82,6 @@ class MountLabTest {
     }
 
     @Test
-    void aFailedLoginUndoesTheAttachment() {
-        Dataset dataset = load("train", 10);
-        lab.run(metal, "touch /run/disk-lab/no-iscsid");
-        assertThatThrownBy(() -> apply(share("a", dataset, List.of(metal))))
-                .hasMessageContainingAll(metal, "iscsid cannot be reached");
-        assertThat(attachedNodes()).isEmpty();
-    }
-
-    @Test
     void anUnsealedDatasetIsNeitherClonedNorAttached() {
         assertThatThrownBy(() -> oci.load(volume("half", 10), Loader.instance(metal), Content.command("false")))
                 .hasMessageContaining("stays unsealed");

@@ -31,7 +31,7 @@ class ManualTest {
             Pattern.compile("(?ms)(?:<!-- given: ([^\\n]*?) -->\\s*)?^ *```java\\n(.*?)^ *```");
     private static final Pattern IMPORT = Pattern.compile("(?m)^import .*;$");
     private static final Pattern DECLARES_CLASS = Pattern.compile("(?m)^(public |final )*class ");
-    private static final Pattern LINK = Pattern.compile("]\\((?!https?:|#)([^)#]+)[^)]*\\)");
+    private static final Pattern LINK = Pattern.compile("(?:]\\(|`]: )(?!https?:|#)([^)#\\s]+)");
     private static final String IMPORTS = Stream.of(
                     "java.math",
                     "java.net",
@@ -52,7 +52,7 @@ class ManualTest {
 
     static List<Path> pages() throws IOException {
         try (Stream<Path> docs = Files.list(Lab.root().resolve("docs"))) {
-            return Stream.concat(Stream.of(Lab.root().resolve("README.md")), docs)
+            return Stream.concat(Stream.of("README.md", "CONTRIBUTING.md").map(Lab.root()::resolve), docs)
                     .filter(page -> page.toString().endsWith(".md"))
                     .sorted()
                     .toList();

@@ -73,10 +73,15 @@ public final class AttachmentApi extends ResourceApi<AttachmentModel> {
             return;
         }
         boolean wasPresent = !attachment.is("ATTACHING");
-        if (attachment.isLoggedInByAgent()) {
-            attachment.setLoginState("LOGOUT_SUCCEEDED");
-        }
         cloud.move(attachment, "DETACHED");
+        if (attachment.isLoggedInByAgent()) {
+            attachment.setLoginState("LOGGING_OUT");
+            cloud.begin(
+                    Transition.AGENT_LOGOUT,
+                    attachment,
+                    () -> attachment.setLoginState("LOGOUT_SUCCEEDED"),
+                    () -> attachment.setLoginState("LOGOUT_FAILED"));
+        }
         if (wasPresent) {
             cloud.fire(LifecycleHook.DETACHED, attachment);
         }

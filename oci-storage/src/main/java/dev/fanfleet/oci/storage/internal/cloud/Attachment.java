@@ -3,6 +3,7 @@ package dev.fanfleet.oci.storage.internal.cloud;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A volume attachment as last seen. {@code iscsi} is null for a paravirtualized one. */
@@ -70,6 +71,13 @@ public record Attachment(
     /** Still takes up its volume and its device path. */
     public boolean holds() {
         return state != State.DETACHED;
+    }
+
+    /** Whether the Oracle Cloud Agent has logged in and not yet logged out, which it does a while after the detach. */
+    public boolean agentLoggedIn() {
+        return iscsi != null
+                && (multipath || iscsi.agentLogin())
+                && Set.of("LOGIN_SUCCEEDED", "LOGGING_OUT").contains(iscsi.loginState());
     }
 
     public boolean changing() {

@@ -2,10 +2,16 @@ package dev.fanfleet.oci.storage.internal.host;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
+import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import java.util.Optional;
 
 /** How one attachment shows on its node. All of it can be read from the attachment, so any process can unmount. */
-public record Disk(Access access, Optional<String> devicePath, Optional<Target> target) {
+public record Disk(Access access, Optional<String> devicePath, Optional<Target> target, boolean deepQueue) {
+    /** From this level on, a volume reaches its IOPS only with an iSCSI queue depth of {@link #DEEP_QUEUE}. */
+    private static final int DEEP_QUEUE_FROM_VPUS = 20;
+
+    static final int DEEP_QUEUE = 128;
+
     /** Who makes the device appear. */
     public enum Access {
         PARAVIRTUALIZED,
@@ -44,13 +50,18 @@ public record Disk(Access access, Optional<String> devicePath, Optional<Target> 
 
     /** Nothing else identifies a paravirtualized disk, so it must have a consistent device path. */
     public static Disk paravirtualized(Optional<String> devicePath) {
-        return new Disk(Access.PARAVIRTUALIZED, devicePath, Optional.empty());
+        return new Disk(Access.PARAVIRTUALIZED, devicePath, Optional.empty(), false);
     }
 
     /** Needs no consistent device path, unless it is multipath: the target names the device on every image. */
     public static Disk iscsi(Target target, Optional<String> devicePath, boolean agentLogin, boolean multipath) {
         Access access = multipath ? Access.MULTIPATH : agentLogin ? Access.AGENT : Access.ISCSI;
-        return new Disk(access, devicePath, Optional.of(target));
+        return new Disk(access, devicePath, Optional.of(target), false);
+    }
+
+    /** This disk with the settings that a login needs for the volume's full speed. */
+    public Disk tunedFor(Volume volume) {
+        return new Disk(access, devicePath, target, volume.vpusPerGb() >= DEEP_QUEUE_FROM_VPUS);
     }
 
     /** The device's link, or for iSCSI its start: the number of the LUN is only known on the node. */

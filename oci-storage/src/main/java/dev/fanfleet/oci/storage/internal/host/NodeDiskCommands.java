@@ -16,6 +16,8 @@ public record NodeDiskCommands(Shell shell, String node, Duration waitLimit) {
     /** For all that a script does besides waiting: one iSCSI login alone may take two minutes to fail. */
     private static final Duration WORK_LIMIT = Duration.ofMinutes(5);
 
+    private static final String OCID_RUNS = "ocid runs here";
+
     /**
      * Logs in, waits for the device and mounts it read-only. Returns false if all was in place already.
      *
@@ -39,16 +41,39 @@ public record NodeDiskCommands(Shell shell, String node, Duration waitLimit) {
         unmounting(node, disk).run(shell, "release the volume", timeLimit());
     }
 
-    /** As {@link #unmount(Disk)}, and leaves a {@link DetachMark}. */
-    public void unmountAndMark(Disk disk, String attachmentId) {
-        unmounting(node, disk)
+    /**
+     * As {@link #unmount(Disk)}, and leaves a {@link DetachMark}. Returns whether ocid runs on the node, in which case
+     * {@link #logOut} has to follow the detach.
+     */
+    public boolean unmountAndMark(Disk disk, String attachmentId) {
+        return unmounting(node, disk)
                 .set("DETACH_MARK", DetachMark.file(attachmentId))
-                .run(shell, "release the volume", timeLimit());
+                .run(shell, "release the volume", timeLimit())
+                .contains(OCID_RUNS);
     }
 
-    /** Unmounts what was written to, and also throws unless the file system is left clean. */
-    public void unmountWritten(Disk disk) {
-        unmounting(node, disk).set("WRITER", true).run(shell, "unmount the filled volume", timeLimit());
+    /** Unmounts what was written to, and also throws unless the file system is left clean. Returns as {@link #unmountAndMark}. */
+    public boolean unmountWritten(Disk disk) {
+        return unmounting(node, disk)
+                .set("WRITER", true)
+                .run(shell, "unmount the filled volume", timeLimit())
+                .contains(OCID_RUNS);
+    }
+
+    /** Ends the session with a disk that has been detached, if there is one. */
+    public void logOut(Disk disk) {
+        new RootScript("log-out", node).finding(disk).run(shell, "log out of a detached volume", timeLimit());
+    }
+
+    /** Unmounts what is at the mount point if its disk has been detached, and ends its session. */
+    public void clearDeadMount(MountPoint point) {
+        new RootScript("clear", node)
+                .using("iscsi")
+                .using("disk")
+                .using("users")
+                .using("dead-mount")
+                .set("MOUNT_POINT", point.path())
+                .run(shell, "unmount a detached volume", timeLimit());
     }
 
     /** What uses the disk just now, if anything does. A mount that nobody has a file open in is not in use. */
@@ -90,6 +115,8 @@ public record NodeDiskCommands(Shell shell, String node, Duration waitLimit) {
     private static RootScript mounting(String node, Disk disk, MountPoint point, Duration waitLimit) {
         return new RootScript("mount", node)
                 .connecting(disk, waitLimit)
+                .using("users")
+                .using("dead-mount")
                 .set("MOUNT_POINT", point.path())
                 .set("SEALED", point.sealed())
                 .set("MARKER_FILE", point.markerFile())

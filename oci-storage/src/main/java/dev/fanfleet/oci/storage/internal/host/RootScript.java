@@ -57,7 +57,7 @@ public final class RootScript {
     public RootScript finding(Disk disk) {
         set("ACCESS", disk.access().name().toLowerCase(Locale.ROOT)).set("LINK", disk.link(node));
         disk.target().ifPresent(target -> set("IQN", target.iqn()).set("PORTAL", target.portal()));
-        return using("disk");
+        return using("iscsi").using("disk");
     }
 
     /** Adds what it takes to log in to the disk and wait for it. */
@@ -67,6 +67,9 @@ public final class RootScript {
                 set("CHAP_USER", chap.user()).set("CHAP_SECRET", chap.secret());
                 secrets.add(chap.secret());
             });
+            if (disk.deepQueue()) {
+                set("QUEUE_DEPTH", Disk.DEEP_QUEUE);
+            }
         }
         return finding(disk).set("WAIT_SECONDS", Math.max(1, Math.min(waitLimit.toSeconds(), Integer.MAX_VALUE)));
     }

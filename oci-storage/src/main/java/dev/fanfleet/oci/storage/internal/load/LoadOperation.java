@@ -57,13 +57,16 @@ public record LoadOperation(
             awaitAnswer(shell, loader);
             NodeDiskCommands host = loaderResources.host(shell, loader);
             Attachment attachment = loaderResources.attach(loader);
-            Disk disk = Disk.of(attachment);
+            Disk disk = Disk.of(attachment).tunedFor(volume);
             WritableMount mount = new WritableMount(host, volume, timeLimit, services.events());
             mount.open(disk, fileSystem, grow);
             source.fill(mount);
             mount.finish();
-            host.unmountWritten(disk);
+            boolean ocidRuns = host.unmountWritten(disk);
             loaderResources.detach(attachment);
+            if (ocidRuns) {
+                host.logOut(disk);
+            }
         }
     }
 

@@ -4,6 +4,7 @@ import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.OutcomeUnknownException;
 import dev.fanfleet.core.Shell;
+import dev.fanfleet.core.internal.time.Poller;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.Attachments;
 import dev.fanfleet.oci.storage.internal.cloud.Instance;
@@ -94,6 +95,16 @@ public final class LoaderResources {
     void detach(Attachment attachment) {
         attachments().detach(attachment);
         awaitDetached(attachment);
+        if (attachment.multipath()) {
+            // The loader may get the same device path again at once, as a node of a share.
+            new Poller(services.time(), StorageServices::pollInterval)
+                    .until(
+                            services.agentLogoutLimit(),
+                            () -> attachments()
+                                    .find(attachment.id())
+                                    .filter(Attachment::agentLoggedIn)
+                                    .isEmpty());
+        }
     }
 
     /** Leaves the volume with no writer, and no VM to pay for. Nobody else's attachment is touched. */

@@ -19,6 +19,7 @@ import dev.fanfleet.oci.storage.internal.share.step.Step;
 import dev.fanfleet.oci.storage.internal.work.StorageServices;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** One call to apply: diffs the share against its description and runs the steps, until none is left. Rolls back on failure. */
 public record ApplyOperation(
@@ -136,7 +137,7 @@ public record ApplyOperation(
         events.finished("apply", observer.share().name() + " serves " + MessageText.count(nodes.size(), "node"));
         return new ShareState(
                 observer.share(),
-                wanted.description().dataset().name(),
+                Optional.of(wanted.dataset()),
                 observer.cache().attachmentCompartments(),
                 observer.cache().volumeCompartments(),
                 observer.snapshot().clones().stream().filter(Volume::live).toList(),

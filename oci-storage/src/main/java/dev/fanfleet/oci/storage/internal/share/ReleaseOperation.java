@@ -4,6 +4,8 @@ import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.oci.storage.IncompleteReleaseException;
 import dev.fanfleet.oci.storage.Multiattach;
 import dev.fanfleet.oci.storage.OciException;
+import dev.fanfleet.oci.storage.internal.cloud.Attachment;
+import dev.fanfleet.oci.storage.internal.cloud.Instance;
 import dev.fanfleet.oci.storage.internal.cloud.Ocid;
 import dev.fanfleet.oci.storage.internal.share.diff.RemovalDiff;
 import dev.fanfleet.oci.storage.internal.share.execute.Journal;
@@ -11,10 +13,13 @@ import dev.fanfleet.oci.storage.internal.share.execute.StepExecutor;
 import dev.fanfleet.oci.storage.internal.share.label.ShareId;
 import dev.fanfleet.oci.storage.internal.share.observe.NodeSource;
 import dev.fanfleet.oci.storage.internal.share.observe.ShareObserver;
+import dev.fanfleet.oci.storage.internal.share.step.Step;
 import dev.fanfleet.oci.storage.internal.share.step.UnmountPolicy;
 import dev.fanfleet.oci.storage.internal.work.StorageServices;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Removes all that a share has in the cloud, whichever process made it and however far that process came. */
 public final class ReleaseOperation {
@@ -37,7 +42,7 @@ public final class ReleaseOperation {
                 throw e;
             }
         }
-        release(observer, detachUnreachable, settled);
+        release(observer, detachUnreachable, settled, Optional.empty());
     }
 
     /** Releases a share that was applied or found, with whatever it has gained since. */
@@ -47,16 +52,21 @@ public final class ReleaseOperation {
         share.volumeCompartments().forEach(observer.cache()::watchVolumes);
         share.clones().forEach(observer.cache()::put);
         share.attachments().forEach(observer.cache()::put);
-        release(observer, detachUnreachable, services.time().nanoTime());
+        release(observer, detachUnreachable, services.time().nanoTime(), Optional.of(share));
     }
 
-    private static void release(ShareObserver observer, boolean detachUnreachable, long settled) {
+    private static void release(
+            ShareObserver observer, boolean detachUnreachable, long settled, Optional<ShareState> earlier) {
         ShareId share = observer.share();
         boolean hasShells = observer.services().shells().isPresent();
         String title = "The share " + share.name() + " is not fully released";
         Journal journal = new Journal(id -> true);
         boolean found;
         try (StepExecutor executor = new StepExecutor(observer, journal)) {
+            observer.cache().refresh();
+            if (hasShells) {
+                earlier.ifPresent(state -> executor.run(deadMounts(observer, state), () -> {}));
+            }
             found = executor.remove(
                     snapshot -> RemovalDiff.steps(
                             snapshot, journal.history(), held -> UnmountPolicy.of(held, hasShells, detachUnreachable)),
@@ -79,5 +89,18 @@ public final class ReleaseOperation {
         String nothing = "Found nothing of a share " + share.name() + " of " + share.datasetId() + " in "
                 + String.join(", ", observer.cache().attachmentCompartments());
         observer.services().events().finished("release", found ? share.name() + " is released" : nothing);
+    }
+
+    /** The running nodes that have lost their attachment since the share was mounted, to anyone but this call. */
+    private static List<Step.ClearMount> deadMounts(ShareObserver observer, ShareState earlier) {
+        List<String> nodeIds = earlier.attachments().stream()
+                .filter(held -> observer.cache().attachment(held.id()).isEmpty())
+                .map(Attachment::instanceId)
+                .toList();
+        return earlier.mountPoint().stream()
+                .flatMap(point -> observer.instances().find(nodeIds).stream()
+                        .filter(Instance::running)
+                        .map(node -> new Step.ClearMount(node, point)))
+                .toList();
     }
 }

@@ -51,6 +51,7 @@ record Rollback(ShareObserver observer, WantedShare wanted, Journal journal, Ste
         if (!journal.history().requested().isEmpty()) {
             observer.services().events().warning("apply", why + "; undoing what this call made");
             long settled = observer.services().settledFromNow();
+            observer.cache().refresh();
             executor.remove(snapshot -> RemovalDiff.rollback(wanted, snapshot, journal.history()), settled);
         }
     }

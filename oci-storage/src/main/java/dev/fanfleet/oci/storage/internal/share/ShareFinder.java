@@ -62,7 +62,7 @@ public final class ShareFinder {
                     own.stream().map(Attachment::instanceId).distinct().toList();
             shares.add(new ShareState(
                     id,
-                    dataset.map(Volume::name).orElse(id.datasetId()),
+                    dataset,
                     cache.attachmentCompartments(),
                     cache.volumeCompartments(),
                     clones.getOrDefault(id, List.of()),

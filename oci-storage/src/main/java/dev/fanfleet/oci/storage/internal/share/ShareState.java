@@ -17,13 +17,14 @@ import java.util.stream.Stream;
 /**
  * A share as it was when it was applied or found.
  *
+ * @param dataset empty if its volume was not found
  * @param attachmentCompartments where its attachments were looked for; {@code volumeCompartments} likewise for its clones
  * @param nodes the instances behind {@code attachments}, as far as they were found
  * @param mountPoint known only to the call that applied it
  */
 public record ShareState(
         ShareId id,
-        String datasetName,
+        Optional<Volume> dataset,
         Set<String> attachmentCompartments,
         Set<String> volumeCompartments,
         List<Volume> clones,
@@ -32,6 +33,17 @@ public record ShareState(
         Map<String, String> leftOut,
         Optional<MountPoint> mountPoint,
         boolean chap) {
+
+    public String datasetName() {
+        return dataset.map(Volume::name).orElse(id.datasetId());
+    }
+
+    /** The dataset or a clone. */
+    public Optional<Volume> volume(String volumeId) {
+        return Stream.concat(dataset.stream(), clones.stream())
+                .filter(volume -> volume.id().equals(volumeId))
+                .findAny();
+    }
 
     public Instant created() {
         return Stream.concat(

@@ -38,6 +38,7 @@ public record StorageServices(
         Supplier<ExecutorService> threads) {
     private static final Duration SHORTEST_POLL = Duration.ofMillis(150);
     private static final Duration DEVICE_WAIT_LIMIT = Duration.ofMinutes(4);
+    private static final Duration AGENT_LOGOUT_LIMIT = Duration.ofSeconds(90);
     private static final Duration LONGEST_POLL = Duration.ofSeconds(10);
 
     /** The pause between two polls: a fortieth of the time waited so far, within bounds. */
@@ -48,6 +49,11 @@ public record StorageServices(
     /** How long a device may take to appear on a node. The Oracle Cloud Agent can take three minutes to log in. */
     public Duration deviceWaitLimit() {
         return Collections.min(List.of(waitLimit, DEVICE_WAIT_LIMIT));
+    }
+
+    /** How long the Oracle Cloud Agent gets to log out after a detach. Oracle's Kubernetes driver waits as long. */
+    public Duration agentLogoutLimit() {
+        return Collections.min(List.of(waitLimit, AGENT_LOGOUT_LIMIT));
     }
 
     /** The reading of the clock from which listings show all that has happened so far. */

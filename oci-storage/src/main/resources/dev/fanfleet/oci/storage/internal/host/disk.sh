@@ -15,72 +15,71 @@ find_device() {
   ((${#devices[@]} == 0)) || readlink -f "${devices[0]}"
 }
 
-iscsi() {
-  iscsiadm -m node -T "$IQN" -p "$PORTAL" "$@" 2>&1
+# Until the agent has joined the paths, the link leads to just one of them. Until it has logged out of an earlier
+# attachment with the same device path, the link leads to that one.
+joins_paths_to_our_target() {
+  local path
+  [[ $1 == /dev/mapper/* || $1 == /dev/dm-* ]] || return 1
+  for path in /dev/disk/by-path/ip-*-iscsi-"$IQN"-lun-*; do
+    ! numbers_of "$path" | grep -xF "$(number_of "$1")" >/dev/null || return 0
+  done
+  return 1
 }
 
-# iscsi_step WHAT HARMLESS_EXIT_CODE ARGUMENT...
-iscsi_step() {
-  local said code=0 remedy
-  said=$(iscsi "${@:3}") || code=$?
-  case $code in
-    0 | "$2") return 0 ;;
-    127) remedy="Install iscsi-initiator-utils or open-iscsi." ;;
-    20) remedy="iscsid cannot be reached: start it with 'systemctl enable --now iscsid'." ;;
-    24) remedy="The target refused the CHAP credentials. Reading them takes 'read volume-attachments'." ;;
-    *) remedy="Check that the node can reach $PORTAL." ;;
-  esac
-  [[ -z ${CHAP_SECRET:-} ]] || said=${said//"$CHAP_SECRET"/***}
-  fail "iscsiadm could not $1 $IQN (exit code $code: ${said##*$'\n'}). $remedy"
-}
-
-log_in() {
-  need iscsiadm "iscsi-initiator-utils or open-iscsi"
-  iscsi_step register 15 -o new
-  # A node that logged in at boot would hang there once the volume is detached.
-  iscsi_step configure 0 -o update -n node.startup -v manual
-  if [[ -n ${CHAP_SECRET:-} ]]; then
-    iscsi_step configure 0 -o update -n node.session.auth.authmethod -v CHAP
-    iscsi_step configure 0 -o update -n node.session.auth.username -v "$CHAP_USER"
-    iscsi_step configure 0 -o update -n node.session.auth.password -v "$CHAP_SECRET"
-  fi
-  iscsi_step "log in to" 15 -l
-}
-
-log_out() {
-  iscsi_step "log out of" 21 -u
-  iscsi_step forget 21 -o delete
+# A session that has just failed gets a few seconds to come back.
+require_session() {
+  local deadline=$((SECONDS + (WAIT_SECONDS < 10 ? WAIT_SECONDS : 10)))
+  while has_lost_its_target "$(number_of "$device")"; do
+    ((SECONDS < deadline)) || fail "the iSCSI session of $device with $IQN has failed." \
+      "Check that the node can reach $PORTAL, and look at 'iscsiadm -m session -P 1' and dmesg."
+    sleep 0.5
+  done
 }
 
 # Logs in if that is our part, waits, and sets $device.
 connect() {
   local deadline awaited=$LINK remedy
   device=$(find_device)
-  [[ -n $device || $ACCESS != iscsi ]] || log_in
+  if [[ $ACCESS == iscsi && -z $device ]]; then
+    log_in
+  elif [[ $ACCESS == iscsi ]]; then
+    prevent_login_at_boot # ocid may have logged in first, and it asks for a login at boot
+  fi
   deadline=$((SECONDS + WAIT_SECONDS))
   while ((SECONDS <= deadline)); do
     device=$(find_device)
-    # Until the agent has joined the paths, the link leads to just one of them.
-    case $ACCESS:$device in
-      multipath:/dev/mapper/* | multipath:/dev/dm-*) return 0 ;;
-      multipath:* | *:) sleep 0.2 ;;
-      *) return 0 ;;
-    esac
+    if [[ -n $device ]] && { [[ $ACCESS != multipath ]] || joins_paths_to_our_target "$device"; }; then
+      require_session
+      return 0
+    fi
+    sleep 0.2
   done
   remedy="Check that the Oracle Cloud Agent's Block Volume Management plugin runs, can reach the OCI API, and that"
   remedy+=" the node's dynamic group may 'use instances' and 'use volume-attachments'."
   case $ACCESS in
     iscsi) awaited+=N remedy="The login succeeded: look at 'iscsiadm -m session -P 3' and dmesg." ;;
     agent) awaited+=N ;;
-    multipath) awaited="a multipath device behind $LINK" ;;
+    multipath) awaited="a multipath device for $IQN behind $LINK" ;;
     *) remedy="Check that the image supports consistent device paths, or attach by iSCSI." ;;
   esac
   fail "$awaited did not appear within $WAIT_SECONDS s. $remedy"
 }
 
+number_of() {
+  lsblk -dnro MAJ:MIN "$1"
+}
+
 # Prints the major:minor of a device and of all that is built on it, such as partitions.
 numbers_of() {
   lsblk -nro MAJ:MIN "$1"
+}
+
+# blkid reports a device that it cannot read as it does a blank one.
+require_readable() {
+  local said
+  said=$(dd if="$device" of=/dev/null bs=4096 count=1 iflag=direct status=none 2>&1) && return 0
+  require_session
+  fail "$device cannot be read ($said). Look at dmesg, and check that the volume is still attached."
 }
 
 signature() {
@@ -90,6 +89,7 @@ signature() {
 # Sets $source and $type to the one file system on $device, which may lie in its only partition.
 find_file_system() {
   local partitions=() deadline=$((SECONDS + WAIT_SECONDS))
+  require_readable
   source=$device
   if [[ -n $(signature PTTYPE "$device") ]]; then
     # The kernel announces partitions a moment after their disk.
@@ -113,6 +113,14 @@ has_dirty_log() {
   else
     [[ $(dumpe2fs -h "$source" 2>&1) == *needs_recovery* ]]
   fi
+}
+
+# Removes the markers of hand-made volumes that name these devices, given as major:minor.
+remove_markers() {
+  local number
+  for number in "$@"; do
+    { grep -rlsxZF "device $number" /run/fanfleet/markers || true; } | xargs -0 rm -f
+  done
 }
 
 # Prints the major:minor of what is mounted on top at a directory, if anything is.

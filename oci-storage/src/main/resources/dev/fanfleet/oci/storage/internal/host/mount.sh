@@ -46,6 +46,7 @@ main() {
     exit 76
   fi
   rm -f "${DETACH_MARK:-}"
+  remove_dead_mount
   present=$(mounted_at "$MOUNT_POINT")
   if [[ -z $present ]]; then
     refuse_occupied_mount_point
@@ -53,7 +54,7 @@ main() {
     ! has_dirty_log || fail "the $type log on $source is dirty: its writer did not unmount it." \
       "Attach the volume read/write to one instance, mount and unmount it there, and share it again."
     mount_read_only
-  elif [[ $present == "$(lsblk -dnro MAJ:MIN "$source")" ]] && { [[ $SEALED == false ]] || has_marker; }; then
+  elif [[ $present == "$(number_of "$source")" ]] && { [[ $SEALED == false ]] || has_marker; }; then
     outcome="Already mounted"
   else
     fail "$MOUNT_POINT already holds $(findmnt -nro SOURCE --mountpoint "$MOUNT_POINT" | tail -n 1)." \
@@ -61,7 +62,7 @@ main() {
   fi
   if [[ $SEALED == false ]]; then
     mkdir -p "${MARKER_FILE%/*}"
-    printf '%s\n%s\n' "$MARKER_LINE" "device $(lsblk -dnro MAJ:MIN "$source")" >"$MARKER_FILE"
+    printf '%s\n%s\n' "$MARKER_LINE" "device $(number_of "$source")" >"$MARKER_FILE"
   fi
   echo "$outcome $source at $MOUNT_POINT"
 }

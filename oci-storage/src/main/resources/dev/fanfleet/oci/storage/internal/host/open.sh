@@ -21,6 +21,7 @@ format() {
 # The UUID is derived from the volume's id, so it shows that an earlier run of this load made the file system.
 format_or_recognize() {
   local found
+  require_readable
   if is_blank; then format </dev/null >&2; fi
   found=$(signature TYPE "$device")
   [[ $(signature UUID "$device") == "$UUID" ]] ||
@@ -61,7 +62,7 @@ main() {
   lock_mounts
   [[ $REVISION == true ]] || format_or_recognize
   find_file_system
-  if [[ $(mounted_at "$WORK") != "$(lsblk -dnro MAJ:MIN "$source")" ]]; then
+  if [[ $(mounted_at "$WORK") != "$(number_of "$source")" ]]; then
     [[ $type != xfs ]] || options+=,nouuid
     ! has_dirty_log || unclean=true
     mkdir -p "$WORK"

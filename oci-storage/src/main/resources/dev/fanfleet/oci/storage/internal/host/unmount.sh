@@ -16,13 +16,6 @@ unmount_here() {
   done < <(our_mounts)
 }
 
-remove_markers() {
-  local number
-  for number in $numbers; do
-    { grep -rlsxZF "device $number" /run/fanfleet/markers || true; } | xargs -0 rm -f
-  done
-}
-
 refuse_remaining_users() {
   refuse_other_namespaces ''
   refuse_live_file_system
@@ -39,8 +32,16 @@ mark_for_detach() {
   echo "$now" >"$DETACH_MARK"
 }
 
+# ocid, the daemon of oci-utils, logs in to every attached volume that has no session.
+report_ocid() {
+  if [[ $ACCESS == iscsi ]] && systemctl -q is-active ocid.service 2>/dev/null; then
+    echo "ocid runs here, and may log in again before the volume is detached."
+  fi
+}
+
 main() {
   local device numbers
+  report_ocid
   lock_mounts
   device=$(find_device)
   if [[ -z $device ]]; then
@@ -53,7 +54,8 @@ main() {
   numbers=$(numbers_of "$device")
   refuse_private_mounts
   unmount_here
-  remove_markers
+  # shellcheck disable=SC2086 # one word for each device
+  remove_markers $numbers
   # udev looks at a device for a moment after it is unmounted.
   (refuse_remaining_users) 2>/dev/null || { sleep 1 && refuse_remaining_users; }
   if [[ $WRITER == true ]]; then

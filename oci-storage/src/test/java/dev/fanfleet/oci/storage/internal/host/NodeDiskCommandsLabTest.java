@@ -64,7 +64,7 @@ class NodeDiskCommandsLabTest {
     /** The lab refuses to unplug a disk that is still mounted or logged in to. */
     @AfterEach
     void release() {
-        run("rm -f /run/disk-lab/{delay,no-iscsid}");
+        run("rm -f /run/disk-lab/delay");
         disks.forEach((key, disk) -> {
             host.unmount(disk);
             diskLab(Map.of(), "unplug", key, loops.get(key));
@@ -94,7 +94,7 @@ class NodeDiskCommandsLabTest {
 
         host.unmount(disk);
         assertThat(isPresent(POINT)).isFalse();
-        assertThat(run("grep -v update /run/disk-lab/calls")).isEqualTo("-o new\n-l\n-u\n-o delete\n");
+        assertThat(run("grep -v -e update -e rescan /run/disk-lab/calls")).isEqualTo("-o new\n-l\n-u\n-o delete\n");
     }
 
     @Test
@@ -125,7 +125,7 @@ class NodeDiskCommandsLabTest {
 
         assertThatThrownBy(() -> host.mount(disk, POINT, "late", "")).isInstanceOf(BeingDetachedException.class);
         assertThat(isPresent(POINT)).isFalse();
-        assertThat(run("grep -v update /run/disk-lab/calls")).isEqualTo("-o new\n-l\n-u\n-o delete\n");
+        assertThat(run("grep -v -e update -e rescan /run/disk-lab/calls")).isEqualTo("-o new\n-l\n-u\n-o delete\n");
     }
 
     @Test
@@ -190,19 +190,8 @@ class NodeDiskCommandsLabTest {
     }
 
     @Test
-    void explainsAMissingOrFailingIscsiadmAndCanStillBeReleased() {
+    void explainsAMissingIscsiadmAndCanStillBeReleased() {
         Disk disk = iscsi("xfs");
-        run("touch /run/disk-lab/no-iscsid");
-        assertThatThrownBy(() -> host.mount(disk, POINT, "attachment", ""))
-                .hasMessageContainingAll("gpu-7", "exit code 20", "iscsid");
-        host.unmount(disk);
-
-        run("rm /run/disk-lab/no-iscsid");
-        Disk stale = target("iqn.xfs", "wrong-secret", false, false);
-        assertThatThrownBy(() -> host.mount(stale, POINT, "attachment", ""))
-                .hasMessageContaining("refused the CHAP")
-                .hasMessageNotContaining("wrong-secret");
-
         run("cd /usr/local/sbin; mv iscsiadm kept; echo 'exit 127' > iscsiadm; chmod +x iscsiadm");
         try {
             assertThatThrownBy(() -> host.mount(disk, POINT, "attachment", ""))
@@ -223,7 +212,7 @@ class NodeDiskCommandsLabTest {
         host.mount(disks.get("iqn.a"), new MountPoint("/mnt/agent", "id-1", "train", true), "attachment", "");
 
         Disk multipath = target("iqn.m", "", false, true);
-        plug("iqn.m", "xfs", multipath, Map.of("DEVICE", DEVICE, "MULTIPATH", "yes"));
+        plug("iqn.m", "xfs", multipath, Map.of("DEVICE", DEVICE, "MULTIPATH", "yes", "PORTAL", "127.0.0.9:3260"));
         run("mkdir -p /dev/oracleoci; ln -s " + loops.get("iqn.a") + " " + DEVICE);
         assertThatThrownBy(() -> new NodeDiskCommands(shell, "gpu-7", Duration.ofSeconds(1))
                         .mount(multipath, POINT, "attachment", ""))

@@ -23,6 +23,9 @@ final class DetachTask extends Task {
     /** When the last unmount becomes too old to detach on. Used by one worker at a time. */
     private @Nullable Deadline unmountExpiry;
 
+    private volatile Optional<Instance> nodeWithOcid = Optional.empty();
+    private @Nullable LogoutTask logout;
+
     DetachTask(TaskContext context, Step.Detach step) {
         super(context);
         this.attachment = step.attachment();
@@ -38,9 +41,7 @@ final class DetachTask extends Task {
         }
         Attachment now = cache.attachment(attachment.id()).orElse(null);
         if (now == null) {
-            context.removing().remove(attachment.id());
-            context.progress().add(StepProgress.Kind.DETACH, attachment.instanceId());
-            return Status.ENDED;
+            return logOut();
         }
         InstanceCache instances = context.observer().instances();
         String what = "attachment " + now.id() + " of " + instances.describe(now.instanceId());
@@ -70,6 +71,15 @@ final class DetachTask extends Task {
         context.journal().failRemoval(attachment.id(), error);
     }
 
+    private Status logOut() {
+        if (logout == null) {
+            context.removing().remove(attachment.id());
+            context.progress().add(StepProgress.Kind.DETACH, attachment.instanceId());
+            logout = new LogoutTask(context, attachment, nodeWithOcid);
+        }
+        return logout.advance();
+    }
+
     /** Runs on a worker, before the request is queued and again just before each try of it is sent. */
     private void ensureUnmounted(Attachment now, Optional<Instance> node) {
         boolean recent = unmountExpiry != null && !unmountExpiry.passed();
@@ -79,11 +89,12 @@ final class DetachTask extends Task {
             return;
         }
         try {
-            new NodeDisks(context.services())
-                    .run(
+            boolean ocidRuns = new NodeDisks(context.services())
+                    .on(
                             node.orElseThrow(() ->
                                     new NodeDisks.UnreachedException(InstanceCache.notFound(now.instanceId()), null)),
                             commands -> commands.unmountAndMark(Disk.of(now), now.id()));
+            nodeWithOcid = ocidRuns ? node : Optional.empty();
         } catch (NodeDisks.UnreachedException e) {
             if (policy == UnmountPolicy.REQUIRED
                     && cloud.instances()

@@ -6,10 +6,12 @@ import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.Instance;
+import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import dev.fanfleet.oci.storage.internal.host.Disk;
 import dev.fanfleet.oci.storage.internal.host.NodeDiskCommands;
 import dev.fanfleet.oci.storage.internal.work.StorageServices;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -42,15 +44,27 @@ public record NodeDisks(StorageServices services) {
         });
     }
 
-    /** The disk, with its CHAP secret where a listing has left that out. */
-    public Disk withSecret(Attachment listed, boolean chap) {
+    /** As {@link #run}, for a clean-up that the caller does not depend on. */
+    void runOrWarn(Instance node, Consumer<NodeDiskCommands> work) {
+        try {
+            run(node, work);
+        } catch (OperationInterruptedException e) {
+            throw e;
+        } catch (FanfleetException e) {
+            services.events().warning("detach", String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** The disk with all that a login needs, such as its CHAP secret, which a listing may have left out. */
+    public Disk toLogIn(Attachment listed, Optional<Volume> volume, boolean chap) {
         Attachment attachment =
                 chap && lacksSecret(listed) ? services.cloud().attachments().get(listed.id()) : listed;
         if (attachment.iscsi() != null && attachment.iscsi().chapUser() != null && lacksSecret(attachment)) {
             throw new FanfleetException("The CHAP secret of attachment " + attachment.id()
                     + " is hidden. It takes a policy that grants \"read volume-attachments\".");
         }
-        return Disk.of(attachment);
+        Disk disk = Disk.of(attachment);
+        return volume.map(disk::tunedFor).orElse(disk);
     }
 
     private static boolean lacksSecret(Attachment attachment) {

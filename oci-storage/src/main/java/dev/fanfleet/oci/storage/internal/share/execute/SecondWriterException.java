@@ -8,7 +8,8 @@ final class SecondWriterException extends FanfleetException {
 
     /** {@code what} is a sentence without its full stop, such as "Volume x was deleted". */
     SecondWriterException(String what) {
-        super(what + " while the share was being applied. The likely cause is a second writer: another process that"
-                + " releases, sweeps or changes this share. Let it finish, then plan and apply again.");
+        super(
+                what + " while the share was being applied. The likely cause is a second writer: another process, or"
+                        + " another OciStorage in this one, that releases, sweeps, applies or rolls back this share. Let it finish, then plan and apply again.");
     }
 }

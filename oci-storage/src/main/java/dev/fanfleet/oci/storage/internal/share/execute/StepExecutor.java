@@ -68,11 +68,10 @@ public final class StepExecutor implements AutoCloseable {
 
     /**
      * Runs the removals that a diff gives, again and again, until it gives none for a listing that began after {@code
-     * settled}. Returns whether there were any.
+     * settled}. Starts from the latest listing, and returns whether there were any.
      */
     public boolean remove(Function<ShareSnapshot, List<Step>> diff, long settled) {
         expected.clear();
-        observer.cache().refresh();
         for (boolean found = false; ; observer.cache().refreshAfter(settled)) {
             List<Step> steps = diff.apply(observer.snapshot());
             if (steps.isEmpty() && observer.cache().refreshedSince(settled)) {
@@ -107,6 +106,8 @@ public final class StepExecutor implements AutoCloseable {
             return new ConfirmTask(context, confirm);
         } else if (step instanceof Step.Detach detach) {
             return new DetachTask(context, detach);
+        } else if (step instanceof Step.ClearMount clear) {
+            return new ClearMountTask(context, clear);
         }
         return new DeleteTask(context, (Step.DeleteClone) step);
     }

@@ -110,6 +110,11 @@ public final class CloudStateCache {
         return attachments.get(id);
     }
 
+    /** The latest record of an attachment that is DETACHED. */
+    public Optional<Attachment> detached(String id) {
+        return attachments.ended(id);
+    }
+
     public Collection<Attachment> attachments() {
         return attachments.all();
     }

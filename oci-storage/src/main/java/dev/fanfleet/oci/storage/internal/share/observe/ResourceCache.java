@@ -6,7 +6,6 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -30,7 +29,7 @@ final class ResourceCache<T extends ListedResource> {
     private final Map<String, T> records = new LinkedHashMap<>();
     private final Map<String, Set<String>> idsByReference = new HashMap<>();
     private final Map<String, Long> lastSeen = new HashMap<>();
-    private final Set<String> ended = new HashSet<>();
+    private final Map<String, Optional<T>> ended = new HashMap<>();
     private OptionalLong listedAt = OptionalLong.empty();
 
     ResourceCache(
@@ -56,8 +55,13 @@ final class ResourceCache<T extends ListedResource> {
         return Optional.ofNullable(records.get(id));
     }
 
+    /** The latest record of a resource that has ended, if OCI still had one. */
+    Optional<T> ended(String id) {
+        return ended.getOrDefault(id, Optional.empty());
+    }
+
     boolean knows(String id) {
-        return records.containsKey(id) || ended.contains(id);
+        return records.containsKey(id) || ended.containsKey(id);
     }
 
     Collection<T> all() {
@@ -74,8 +78,8 @@ final class ResourceCache<T extends ListedResource> {
     void put(T record) {
         String id = record.id();
         if (record.stage() == ListedResource.ENDED) {
-            markEnded(id);
-        } else if (!ended.contains(id) && !outdated(record)) {
+            markEnded(id, Optional.of(record));
+        } else if (!ended.containsKey(id) && !outdated(record)) {
             records.put(id, record);
             lastSeen.put(id, services.time().nanoTime());
             record.references()
@@ -109,7 +113,8 @@ final class ResourceCache<T extends ListedResource> {
                 .limit(LOOKUPS_PER_LISTING)
                 .toList()
                 // A 404 alone may mean "forbidden"; together with a listing that succeeded it means "gone".
-                .forEach(id -> findById.apply(id).ifPresentOrElse(this::replace, () -> markEnded(id)));
+                .forEach(id ->
+                        findById.apply(id).ifPresentOrElse(this::replace, () -> markEnded(id, Optional.empty())));
         listedAt = OptionalLong.of(start);
     }
 
@@ -122,9 +127,9 @@ final class ResourceCache<T extends ListedResource> {
         put(record);
     }
 
-    private void markEnded(String id) {
+    private void markEnded(String id, Optional<T> record) {
         records.remove(id);
         lastSeen.remove(id);
-        ended.add(id);
+        ended.put(id, record);
     }
 }

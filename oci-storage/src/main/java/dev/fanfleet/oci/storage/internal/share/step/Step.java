@@ -38,6 +38,9 @@ public sealed interface Step {
     /** Unmounts and detaches. This is one step because the unmount is repeated before each try of the detach. */
     record Detach(Attachment attachment, UnmountPolicy unmount) implements Step {}
 
+    /** Removes the mount that a node kept when someone else detached its disk. */
+    record ClearMount(Instance node, MountPoint point) implements Step {}
+
     /** {@code knownAttachments} are those that the clone had when this step was planned. */
     record DeleteClone(String id, List<String> knownAttachments) implements Step {}
 }
