@@ -8,6 +8,7 @@ import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.time.Interrupts;
 import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.oci.storage.internal.cloud.DefinedTags;
 import dev.fanfleet.oci.storage.internal.cloud.Instance;
 import dev.fanfleet.oci.storage.internal.cloud.NewInstance;
 import dev.fanfleet.oci.storage.internal.cloud.NewVolume;
@@ -88,7 +89,10 @@ final class DatasetOperations {
 
         services.events().started("load", (begun.isPresent() ? "Resuming " : "Loading ") + wanted.name());
         Volume volume = begun.orElseGet(() -> services.cloud().volumes().create(request));
-        LoaderResources loaderResources = new LoaderResources(services, volume, existing.map(Instance::compartmentId));
+        LoaderResources loaderResources = new LoaderResources(
+                services,
+                volume,
+                existing.map(Instance::compartmentId).or(() -> ((TemporaryLoader) loader).compartment()));
         LoadOperation load = new LoadOperation(
                 services,
                 loaderResources,
@@ -167,7 +171,9 @@ final class DatasetOperations {
                 parent == null ? null : parent.id(),
                 parent == null ? null : parent.placementGroupId(),
                 DatasetTags.loading(wanted.name(), wanted.tags()),
-                parent == null ? Map.of() : parent.definedTags());
+                parent == null
+                        ? DefinedTags.of(wanted.definedTags())
+                        : DefinedTags.ofClone(parent, wanted.definedTags()));
     }
 
     private static void requireResumable(NewVolume request, Optional<Volume> named) {
@@ -198,7 +204,7 @@ final class DatasetOperations {
         int ocpus = loader.ocpus().orElse(2);
         Size memory = loader.memory().orElse(Size.gibibytes(4L * ocpus));
         return new NewInstance(
-                volume.compartmentId(),
+                loader.compartment().orElse(volume.compartmentId()),
                 volume.availabilityDomain(),
                 "fanfleet-loader",
                 loader.shape(),
@@ -206,8 +212,11 @@ final class DatasetOperations {
                 loader.flexible() ? Float.valueOf((float) memory.toMebibytes() / 1024) : null,
                 loader.image(),
                 loader.subnet(),
+                loader.networkSecurityGroups(),
                 loader.publicIp(),
+                loader.legacyMetadataEndpoints(),
                 Map.of("ssh_authorized_keys", loader.sshPublicKey()),
-                LoaderResources.loaderTags(volume));
+                LoaderResources.loaderTags(volume),
+                DefinedTags.of(loader.definedTags()));
     }
 }

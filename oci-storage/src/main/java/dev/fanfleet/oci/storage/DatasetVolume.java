@@ -4,6 +4,7 @@ import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.core.internal.value.ValueStyle;
+import dev.fanfleet.oci.storage.internal.cloud.DefinedTags;
 import dev.fanfleet.oci.storage.internal.cloud.Ocid;
 import java.util.Locale;
 import java.util.Map;
@@ -59,6 +60,9 @@ public abstract class DatasetVolume {
     /** Free-form tags of your own. */
     public abstract Map<String, String> tags();
 
+    /** Defined tags, by {@code Namespace.Key}. */
+    public abstract Map<String, String> definedTags();
+
     /** A builder that starts from this volume. */
     public Builder toBuilder() {
         Builder builder = new Builder();
@@ -89,6 +93,7 @@ public abstract class DatasetVolume {
                 vpusPerGb(),
                 "must be from 0 to 120, in steps of 10");
         kmsKeyId().ifPresent(key -> Ocid.require("kmsKeyId", "key", key));
+        DefinedTags.check("definedTags", definedTags());
         Require.between("the number of tags", tags().size(), 0, MOST_TAGS);
         tags().forEach((key, value) -> {
             Require.that(
@@ -152,6 +157,15 @@ public abstract class DatasetVolume {
         /** Sets a free-form tag. There is room for eight. */
         public Builder putTag(String key, String value) {
             values.putTags(key, value);
+            return this;
+        }
+
+        /**
+         * Sets a defined tag, named as {@code Operations.CostCenter}. Clones and revisions inherit it, unless it is in
+         * {@code Oracle-Tags}.
+         */
+        public Builder putDefinedTag(String name, String value) {
+            values.putDefinedTags(name, value);
             return this;
         }
 

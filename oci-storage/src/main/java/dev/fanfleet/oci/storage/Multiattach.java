@@ -4,6 +4,7 @@ import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.internal.text.Invisible;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.core.internal.value.ValueStyle;
+import dev.fanfleet.oci.storage.internal.cloud.DefinedTags;
 import dev.fanfleet.oci.storage.internal.cloud.Ocid;
 import dev.fanfleet.oci.storage.internal.host.MountPoint;
 import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
@@ -116,6 +117,9 @@ public abstract class Multiattach {
     /** Free-form tags that clones get besides the dataset's. */
     public abstract Map<String, String> cloneTags();
 
+    /** Defined tags that clones get besides the dataset's, by {@code Namespace.Key}. */
+    public abstract Map<String, String> cloneDefinedTags();
+
     /** A builder that starts from this description. */
     public Builder toBuilder() {
         Builder builder = new Builder();
@@ -146,6 +150,7 @@ public abstract class Multiattach {
                         "expireAfter",
                         time,
                         "must be from a second to a century"));
+        DefinedTags.check("cloneDefinedTags", cloneDefinedTags());
         cloneTags().forEach((key, value) -> {
             Require.that(
                     key.matches("(?i)(?!fanfleet-)[!-~&&[^.]]{1,100}"),
@@ -284,6 +289,12 @@ public abstract class Multiattach {
         /** Adds a free-form tag for the clones. */
         public Builder putCloneTag(String key, String value) {
             values.putCloneTags(key, value);
+            return this;
+        }
+
+        /** Adds a defined tag for the clones, named as {@code Operations.CostCenter}. It overrides the dataset's. */
+        public Builder putCloneDefinedTag(String name, String value) {
+            values.putCloneDefinedTags(name, value);
             return this;
         }
 

@@ -278,10 +278,14 @@ public final class OciStorage implements AutoCloseable {
             return this;
         }
 
-        /** Limits how long one request is repeated after 429s, server errors or no answer. Defaults to two minutes. */
+        /**
+         * Limits how long one request is repeated after 429s, server errors or no answer. Defaults to ten minutes for
+         * 429s, and two for the others.
+         */
         public Builder retryLimit(Duration limit) {
             Require.positive("retryLimit", limit);
             settings.retryLimit = limit;
+            settings.throttledRetryLimit = limit;
             return this;
         }
 
@@ -303,7 +307,7 @@ public final class OciStorage implements AutoCloseable {
         /**
          * Appends compartments in which to look for attachments and clones, besides those of the dataset, the clones
          * and the nodes at hand. OCI lists an attachment only in its instance's compartment, so name any others whose
-         * instances may read your datasets.
+         * instances may read your datasets, or that holds a temporary loader.
          */
         public Builder addCompartments(String... compartmentIds) {
             Stream.of(compartmentIds)

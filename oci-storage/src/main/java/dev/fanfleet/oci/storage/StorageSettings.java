@@ -51,6 +51,7 @@ final class StorageSettings {
     int parallelism = 32;
     Duration waitLimit = Duration.ofHours(1);
     Duration retryLimit = Duration.ofMinutes(2);
+    Duration throttledRetryLimit = Duration.ofMinutes(10);
     Duration settleTime = Duration.ofSeconds(2);
     Timekeeper time = Timekeeper.SYSTEM;
     Random random = new SecureRandom();
@@ -83,7 +84,14 @@ final class StorageSettings {
     private OciClients cloud(AbstractAuthenticationDetailsProvider provider) {
         try {
             return new OciClients(new OciClients.Options(
-                    provider, transport, requestsPerSecond, parallelism, retryLimit, time, random));
+                    provider,
+                    transport,
+                    requestsPerSecond,
+                    parallelism,
+                    retryLimit,
+                    throttledRetryLimit,
+                    time,
+                    random));
         } catch (RuntimeException e) {
             throw new FanfleetException("Cannot use the OCI credentials: " + reason(e), e);
         }

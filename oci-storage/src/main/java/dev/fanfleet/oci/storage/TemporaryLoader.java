@@ -5,13 +5,16 @@ import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.text.Invisible;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.core.internal.value.ValueStyle;
+import dev.fanfleet.oci.storage.internal.cloud.DefinedTags;
 import dev.fanfleet.oci.storage.internal.cloud.Ocid;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import org.immutables.value.Value;
 
 /**
- * A VM that is launched in the volume's compartment for one load, and terminated however the load ends. If the JVM
+ * A VM that is launched for one load, and terminated however the load ends. If the JVM
  * dies first, running the load again or deleting the dataset terminates it.
  *
  * <p>Its host key is new, so {@code nodeShells} must accept new keys. Immutable.
@@ -19,6 +22,9 @@ import org.immutables.value.Value;
 @Value.Immutable
 @ValueStyle
 public abstract class TemporaryLoader extends Loader {
+    /** OCI's limit for a VNIC. */
+    private static final int MOST_SECURITY_GROUPS = 5;
+
     TemporaryLoader() {}
 
     /** The OCID of a Linux image that fits the shape. */
@@ -48,6 +54,21 @@ public abstract class TemporaryLoader extends Loader {
         return false;
     }
 
+    /** The OCID of the VM's compartment; by default the volume's. */
+    public abstract Optional<String> compartment();
+
+    /** The OCIDs of the network security groups that the VM joins. */
+    public abstract List<String> networkSecurityGroups();
+
+    /** Defined tags of the VM and its VNIC, by {@code Namespace.Key}. */
+    public abstract Map<String, String> definedTags();
+
+    /** Whether version 1 of the instance metadata service stays open. By default it does not. */
+    @Value.Default
+    public boolean legacyMetadataEndpoints() {
+        return false;
+    }
+
     /** A builder that starts from this loader. */
     public Builder toBuilder() {
         Builder builder = new Builder();
@@ -69,6 +90,11 @@ public abstract class TemporaryLoader extends Loader {
     void check() {
         Ocid.require("image", "image", image());
         Ocid.require("subnet", "subnet", subnet());
+        compartment().ifPresent(id -> Ocid.require("compartment", "compartment", id));
+        networkSecurityGroups().forEach(id -> Ocid.require("networkSecurityGroups", "networksecuritygroup", id));
+        Require.between(
+                "the number of networkSecurityGroups", networkSecurityGroups().size(), 0, MOST_SECURITY_GROUPS);
+        DefinedTags.check("definedTags", definedTags());
         if (!sshPublicKey().matches("(ssh|ecdsa|sk)-\\S+ \\S.*")) {
             // Not shown: a common mistake is to pass the private key.
             throw new InvalidValueException(
@@ -129,6 +155,33 @@ public abstract class TemporaryLoader extends Loader {
         /** Gives the VM a public address, which takes a public subnet. Off by default. */
         public Builder publicIp(boolean assign) {
             values.publicIp(assign);
+            return this;
+        }
+
+        /**
+         * Sets the OCID of the VM's compartment. The volume's by default. Give another to {@link
+         * OciStorage.Builder#addCompartments} too, or deleting the dataset after a crash does not find the VM.
+         */
+        public Builder compartment(String compartmentId) {
+            values.compartment(compartmentId);
+            return this;
+        }
+
+        /** Appends network security groups for the VM to join, such as one that opens port 22. At most five. */
+        public Builder addNetworkSecurityGroups(String... groupIds) {
+            values.addNetworkSecurityGroups(groupIds);
+            return this;
+        }
+
+        /** Sets a defined tag of the VM and its VNIC, named as {@code Operations.CostCenter}. */
+        public Builder putDefinedTag(String name, String value) {
+            values.putDefinedTags(name, value);
+            return this;
+        }
+
+        /** Leaves version 1 of the instance metadata service open, for an old image or command. Off by default. */
+        public Builder legacyMetadataEndpoints(boolean open) {
+            values.legacyMetadataEndpoints(open);
             return this;
         }
 

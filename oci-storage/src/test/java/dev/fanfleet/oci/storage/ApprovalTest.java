@@ -159,6 +159,8 @@ class ApprovalTest {
         assertThat(List.of(
                         cloud.share(oci, nodes),
                         cloud.share(oci, nodes.subList(1, 24)),
+                        cloud.share(oci, nodes).putCloneDefinedTag("Operations.CostCenter", "42"),
+                        cloud.share(oci, nodes).putCloneDefinedTag("Operations.CostCenter", "43"),
                         cloud.share(oci, nodes.subList(0, 23)),
                         cloud.share(oci, nodes).name("other"),
                         cloud.share(oci, nodes).dataset(oci.dataset(sim.addVolume())),

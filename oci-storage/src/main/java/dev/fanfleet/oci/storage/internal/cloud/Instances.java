@@ -29,6 +29,8 @@ import org.jspecify.annotations.Nullable;
 public final class Instances {
     private static final String READ = "read instances";
     private static final String MANAGE = "manage instance-family";
+    /** A VNIC is in its subnet's compartment, which need not be its instance's. */
+    private static final String IN_NETWORK = " in compartment <the subnet's compartment>";
 
     private final Requests requests;
     private final Compute compute;
@@ -61,6 +63,11 @@ public final class Instances {
         return list(RequestDescription.reading("list the instances of " + compartmentId, READ), compartmentId, null);
     }
 
+    /** As {@link #list}, but empty where no policy allows it. */
+    public List<Instance> listIfAllowed(String compartmentId) {
+        return Requests.find(() -> list(compartmentId)).orElse(List.of());
+    }
+
     public List<Instance> ofComputeCluster(String compartmentId, String clusterId) {
         return list(
                 RequestDescription.reading(members(clusterId), READ, "read compute-clusters"),
@@ -81,15 +88,17 @@ public final class Instances {
     }
 
     public List<String> idsInClusterNetwork(String compartmentId, String networkId) {
-        return requests.list(RequestDescription.reading(members(networkId), "read cluster-networks"), page -> {
-            var answer = management.listClusterNetworkInstances(ListClusterNetworkInstancesRequest.builder()
-                    .compartmentId(compartmentId)
-                    .clusterNetworkId(networkId)
-                    .limit(Requests.PAGE_SIZE)
-                    .page(page)
-                    .build());
-            return new Requests.Page<>(presentIds(answer.getItems()), answer.getOpcNextPage());
-        });
+        return requests.list(
+                RequestDescription.reading(members(networkId), "read cluster-networks", "read instance-pools"),
+                page -> {
+                    var answer = management.listClusterNetworkInstances(ListClusterNetworkInstancesRequest.builder()
+                            .compartmentId(compartmentId)
+                            .clusterNetworkId(networkId)
+                            .limit(Requests.PAGE_SIZE)
+                            .page(page)
+                            .build());
+                    return new Requests.Page<>(presentIds(answer.getItems()), answer.getOpcNextPage());
+                });
     }
 
     /** The consistent device paths that are free. None means that the instance is full, or has no such paths. */
@@ -106,7 +115,7 @@ public final class Instances {
 
     public Addresses addresses(Instance instance) {
         RequestDescription action = RequestDescription.reading(
-                "find the address of " + instance, "inspect vnic-attachments", "inspect vnics");
+                "find the address of " + instance, "inspect vnic-attachments", "inspect vnics" + IN_NETWORK);
         List<String> vnicIds = requests.list(action, page -> {
             var answer = compute.listVnicAttachments(ListVnicAttachmentsRequest.builder()
                     .compartmentId(instance.compartmentId())
@@ -135,8 +144,9 @@ public final class Instances {
     /** Returns once the launch is accepted. */
     public Instance launch(NewInstance instance) {
         String token = requests.newToken();
-        RequestDescription action =
-                RequestDescription.changing("launch " + instance, MANAGE, "use virtual-network-family");
+        RequestDescription action = RequestDescription.changing(
+                        "launch " + instance, MANAGE, "use virtual-network-family" + IN_NETWORK)
+                .tagging(instance.definedTags());
         Supplier<Instance> launch = () -> SdkMapper.instance(requests.send(
                         action,
                         () -> compute.launchInstance(LaunchInstanceRequest.builder()

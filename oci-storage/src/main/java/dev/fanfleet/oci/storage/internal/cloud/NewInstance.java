@@ -1,5 +1,6 @@
 package dev.fanfleet.oci.storage.internal.cloud;
 
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -13,9 +14,12 @@ public record NewInstance(
         @Nullable Float memoryGb,
         String imageId,
         String subnetId,
+        List<String> securityGroupIds,
         @Nullable Boolean publicIp,
+        boolean legacyMetadataEndpoints,
         Map<String, String> metadata,
-        Map<String, String> tags) {
+        Map<String, String> tags,
+        Map<String, Map<String, Object>> definedTags) {
     @Override
     public String toString() {
         return name + " (" + shape + ")"; // metadata may hold secrets

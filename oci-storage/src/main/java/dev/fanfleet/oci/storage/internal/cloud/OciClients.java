@@ -30,6 +30,7 @@ public final class OciClients implements AutoCloseable {
             int requestsPerSecond,
             int parallelism,
             Duration retryLimit,
+            Duration throttledRetryLimit,
             Timekeeper time,
             Random random) {}
 

@@ -1,9 +1,14 @@
 package dev.fanfleet.oci.storage.internal.cloud;
 
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** What a request is for, in the words of its error: "Cannot {@code what}", and the IAM grants that it takes. */
+/**
+ * What a request is for, in the words of its error: "Cannot {@code what}", and the IAM grants that it takes. A grant
+ * names its compartment only if that is not the resource's own.
+ */
 record RequestDescription(String what, List<String> grants, boolean changes) {
     static RequestDescription reading(String what, String... grants) {
         return new RequestDescription(what, List.of(grants), false);
@@ -11,6 +16,15 @@ record RequestDescription(String what, List<String> grants, boolean changes) {
 
     static RequestDescription changing(String what, String... grants) {
         return new RequestDescription(what, List.of(grants), true);
+    }
+
+    /** This request, with the grant that it takes to send these defined tags. */
+    RequestDescription tagging(Map<String, ?> definedTags) {
+        Stream<String> more = Stream.of("use tag-namespaces in compartment <the namespace's compartment>");
+        return definedTags.isEmpty()
+                ? this
+                : new RequestDescription(
+                        what, Stream.concat(grants.stream(), more).toList(), changes);
     }
 
     /** What to do about a refusal. */
@@ -26,7 +40,8 @@ record RequestDescription(String what, List<String> grants, boolean changes) {
         }
         if (status == 403 || code.contains("NotAuthorized")) {
             return grants.stream()
-                    .map(grant -> "\"Allow group <group> to " + grant + " in compartment <compartment>\"")
+                    .map(grant -> grant.contains(" in ") ? grant : grant + " in compartment <compartment>")
+                    .map(grant -> "\"Allow group <group> to " + grant + "\"")
                     .collect(Collectors.joining(" and ", "Check the id and the region, and that a policy says ", "."));
         }
         return status == 0 ? "Check the region, the endpoint and the network." : "";

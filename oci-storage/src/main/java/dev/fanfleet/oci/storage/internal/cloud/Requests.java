@@ -1,11 +1,13 @@
 package dev.fanfleet.oci.storage.internal.cloud;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.oracle.bmc.model.BmcException;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.OutcomeUnknownException;
 import dev.fanfleet.core.internal.text.MessageText;
+import dev.fanfleet.core.internal.time.Deadline;
 import dev.fanfleet.oci.storage.OciException;
 import io.github.resilience4j.bulkhead.Bulkhead;
 import io.github.resilience4j.bulkhead.BulkheadConfig;
@@ -18,7 +20,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -90,8 +94,8 @@ final class Requests {
         AtomicBoolean mayHaveActed = new AtomicBoolean();
         try {
             return retry.repeat(
-                    options.retryLimit(),
-                    Requests::isTransient,
+                    options.throttledRetryLimit(),
+                    worthRepeating(),
                     () -> sendOnce(description, before, request, mayHaveActed));
         } catch (OciException e) {
             // After a 404 or a 409 every caller checks what exists, so those are passed on unchanged.
@@ -100,6 +104,17 @@ final class Requests {
             }
             throw e;
         }
+    }
+
+    /** For one request: a 429 always is, and another transient error until {@code retryLimit} has passed without a 429. */
+    private Predicate<OciException> worthRepeating() {
+        AtomicReference<Deadline> limit = new AtomicReference<>(options.time().deadline(options.retryLimit()));
+        return e -> {
+            if (e.status() == 429) {
+                limit.set(options.time().deadline(options.retryLimit()));
+            }
+            return isTransient(e) && !requireNonNull(limit.get()).passed();
+        };
     }
 
     /** Empty on a 404, which may mean "forbidden" as well as "gone". */

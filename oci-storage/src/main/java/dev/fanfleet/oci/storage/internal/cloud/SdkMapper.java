@@ -8,6 +8,7 @@ import com.oracle.bmc.core.model.AttachVolumeDetails;
 import com.oracle.bmc.core.model.CreateVnicDetails;
 import com.oracle.bmc.core.model.CreateVolumeDetails;
 import com.oracle.bmc.core.model.IScsiVolumeAttachment;
+import com.oracle.bmc.core.model.InstanceOptions;
 import com.oracle.bmc.core.model.InstanceSourceViaImageDetails;
 import com.oracle.bmc.core.model.LaunchInstanceDetails;
 import com.oracle.bmc.core.model.LaunchInstanceShapeConfigDetails;
@@ -138,7 +139,11 @@ final class SdkMapper {
     }
 
     static LaunchInstanceDetails details(NewInstance instance) {
-        var network = CreateVnicDetails.builder().subnetId(instance.subnetId());
+        // The VNIC is a resource of its own, so a tag default can demand a value for it too.
+        var network = CreateVnicDetails.builder()
+                .subnetId(instance.subnetId())
+                .nsgIds(instance.securityGroupIds())
+                .definedTags(instance.definedTags());
         Optional.ofNullable(instance.publicIp()).ifPresent(network::assignPublicIp);
         var details = LaunchInstanceDetails.builder()
                 .compartmentId(instance.compartmentId())
@@ -150,7 +155,11 @@ final class SdkMapper {
                         .build())
                 .createVnicDetails(network.build())
                 .metadata(instance.metadata())
-                .freeformTags(instance.tags());
+                .instanceOptions(InstanceOptions.builder()
+                        .areLegacyImdsEndpointsDisabled(!instance.legacyMetadataEndpoints())
+                        .build())
+                .freeformTags(instance.tags())
+                .definedTags(instance.definedTags());
         if (instance.ocpus() != null) {
             var shape = LaunchInstanceShapeConfigDetails.builder().ocpus(instance.ocpus());
             Optional.ofNullable(instance.memoryGb()).ifPresent(shape::memoryInGBs);

@@ -65,7 +65,7 @@ public final class Volumes {
                 ? RequestDescription.changing(what, MANAGE)
                 : RequestDescription.changing(what, MANAGE, "use key-delegate");
         return volume(requests.send(
-                        action,
+                        action.tagging(volume.definedTags()),
                         () -> storage.createVolume(CreateVolumeRequest.builder()
                                 .createVolumeDetails(SdkMapper.details(volume))
                                 .opcRetryToken(token)

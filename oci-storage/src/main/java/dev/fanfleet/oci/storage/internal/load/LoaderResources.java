@@ -165,9 +165,15 @@ public final class LoaderResources {
         // Those made here go first, even if the listing then fails.
         vms.values().forEach(this::terminate);
         vms.clear();
-        instances().list(volume.compartmentId()).stream()
+        Stream<Instance> near = Stream.concat(Stream.of(volume.compartmentId()), loaderCompartment.stream())
+                .distinct()
+                .flatMap(compartment -> instances().list(compartment).stream());
+        Stream<Instance> elsewhere = services.compartments().stream()
+                .flatMap(compartment -> instances().listIfAllowed(compartment).stream());
+        Stream.concat(near, elsewhere)
                 .filter(vm -> !vm.terminated()
                         && vm.tags().entrySet().containsAll(loaderTags(volume).entrySet()))
+                .distinct()
                 .forEach(this::terminate);
     }
 

@@ -46,6 +46,7 @@ public final class Fingerprint {
         facts.put("leave out", sorted(plan.leftOut().keySet().stream()));
         facts.put("clone compartment", wanted.cloneCompartment().orElse(dataset.compartmentId()));
         new TreeMap<>(wanted.cloneTags()).forEach((key, value) -> facts.put("clone tag " + key, value));
+        new TreeMap<>(wanted.cloneDefinedTags()).forEach((name, value) -> facts.put("defined tag " + name, value));
         facts.put("mount", List.of(wanted.mountAt().orElse(""), wanted.mountByHand()));
         facts.put("device", wanted.device().orElse(""));
         facts.put("iSCSI", List.of(wanted.iscsiOnVms(), wanted.chap(), wanted.agentLogin()));

@@ -1,6 +1,7 @@
 package dev.fanfleet.oci.storage.internal.share.observe;
 
 import dev.fanfleet.oci.storage.Multiattach;
+import dev.fanfleet.oci.storage.internal.cloud.DefinedTags;
 import dev.fanfleet.oci.storage.internal.cloud.Instance;
 import dev.fanfleet.oci.storage.internal.cloud.NewVolume;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
@@ -10,7 +11,6 @@ import dev.fanfleet.oci.storage.internal.load.DatasetTags;
 import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
 import dev.fanfleet.oci.storage.internal.share.label.ShareLabel;
 import dev.fanfleet.oci.storage.internal.share.step.AttachmentPolicy;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -59,8 +59,6 @@ public record WantedShare(
     public NewVolume cloneTemplate() {
         Map<String, String> tags = cloneTags();
         tags.put(ShareLabel.SHARE_TAG, ShareLabel.of(description).text() + ":" + dataset.id());
-        Map<String, Map<String, Object>> definedTags = new HashMap<>(dataset.definedTags());
-        definedTags.remove("Oracle-Tags"); // who made it and when, which the service fills in
         return new NewVolume(
                 description.cloneCompartment().orElse(dataset.compartmentId()),
                 dataset.availabilityDomain(),
@@ -71,7 +69,7 @@ public record WantedShare(
                 null,
                 dataset.placementGroupId(),
                 tags,
-                definedTags);
+                DefinedTags.ofClone(dataset, description.cloneDefinedTags()));
     }
 
     public Optional<MountPoint> mountPoint() {
