@@ -34,6 +34,9 @@ ff_task() {
 # Starts the command in the background and sets ff_pid. Its process id and exit code come through
 # a pipe, because bash's wait loses the exit code if a signal arrives at the same moment.
 ff_start() { # COMMAND...
+  if [[ ${ff_own_group-} ]] && hash setsid 2>/dev/null; then
+    set -- setsid "$@"
+  fi
   exec 200<&0 201>&1
   exec 202< <(
     trap : TERM USR1 USR2
@@ -100,7 +103,7 @@ ff_handle_signals() {
 
 # Asks the command to stop. The task goes on waiting for it.
 ff_on_sigterm() {
-  kill -TERM "$ff_pid"
+  kill -TERM "$ff_pid" 2>/dev/null
   ff_note_sigterm
 }
 
@@ -112,6 +115,15 @@ ff_export_rendezvous() {
   MASTER_ADDR=$(scontrol show hostnames "$SLURM_JOB_NODELIST" | sed -n 1p)
   export MASTER_ADDR
   export MASTER_PORT=$((20000 + SLURM_JOB_ID % 9500))
+}
+
+# Gives each command a process group of its own, so that a "kill 0" with which it cleans up stays
+# inside it. Not where Slurm finds a job's processes by their group, and so would lose them.
+ff_separate_commands() {
+  export ff_own_group=''
+  if [[ $(scontrol show config) =~ proctrack/(cgroup|linuxproc) ]]; then
+    ff_own_group=1
+  fi
 }
 
 # Notes that the set-up is over and the tasks are starting.
@@ -142,9 +154,27 @@ ff_exit_on_sigterm() {
   exit 143
 }
 
+# Slurm appends to the logs, so that a requeued job keeps them. What they hold at the first start
+# is an earlier job's. With "unique", for logs that are named after the job's id, one that was made
+# after the submission stays, since the site's prolog may have written to it.
+ff_empty_logs_on_first_start() { # [unique]
+  local ff_log ff_submitted
+  [[ ! $SLURM_RESTART_COUNT || ! -e $ff_record-started ]] || return 0
+  ff_submitted=$(stat -c %.9Y "${ff_record%/*}/submitted" 2>/dev/null) || set --
+  for ff_log in /proc/$$/fd/{1,2}; do
+    [[ -f $ff_log ]] || continue
+    [[ $1 && $(stat -L -c %.9W "$ff_log") > $ff_submitted ]] || : >"$ff_log"
+  done
+}
+
+# From now on the logs are this job's.
+ff_note_job_started() {
+  echo 'fanfleet-start 1' >"$ff_record-started"
+}
+
 # Runs when the script exits. Works out the job's exit code, and writes the result file.
 ff_finish() {
-  local ff_code=$? ff_preempted ff_state ff_reason
+  local ff_code=$? ff_preempted ff_state ff_reason ff_resume=''
   set +e
   trap '' TERM
   if [[ -s $ff_record.failure ]]; then
@@ -159,13 +189,41 @@ ff_finish() {
   IFS='|' read -r ff_preempted ff_state ff_reason \
     <<<"$(timeout 10 squeue -h -t all -j "$ff_id" -O 'PreemptTime:|,State:|,Reason:')"
   if [[ $ff_state && $ff_preempted == *[0-9]* ]]; then
-    ff_mark_cut_short "pre-empted (PreemptTime=$ff_preempted)"
+    ff_note_preemption
     ff_write_result
   fi
   [[ $ff_state ]] && echo "slurm $ff_state $ff_reason" >>"$ff_record.result"
   [[ $ff_srun ]] && wait "$ff_srun"
   [[ ${ff_clean_up-} ]] && "$ff_clean_up"
+  [[ $ff_resume ]] && scontrol requeue "$ff_id"
   exit "$ff_code"
+}
+
+# Within its grace time a job is still RUNNING. A task that fails then, other than by the SIGTERM
+# itself, has not saved its work. Any other job is requeued if that is the site's PreemptMode,
+# because before 24.05 Slurm requeues only a job that outlasts its grace time.
+ff_note_preemption() {
+  if [[ $ff_state == RUNNING && -s $ff_record.failure ]] && ((ff_code != 143)); then
+    ff_why+=', after the job was pre-empted'
+    return
+  fi
+  ff_mark_cut_short "pre-empted (PreemptTime=$ff_preempted)"
+  if [[ $ff_state == RUNNING && $(ff_print_preempt_mode) == *REQUEUE* ]]; then
+    ff_resume=1
+  fi
+}
+
+# Prints the PreemptMode of the job's partition or, where pre-emption goes by QOS, that of its QOS.
+ff_print_preempt_mode() {
+  local ff_config ff_mode
+  ff_config=$(scontrol show config)
+  if [[ $ff_config == *preempt/qos* ]]; then
+    ff_mode=$(timeout 10 sacctmgr -nP show qos "$SLURM_JOB_QOS" format=PreemptMode)
+    [[ ${ff_mode:-cluster} != cluster ]] || ff_mode=$(grep '^PreemptMode' <<<"$ff_config")
+  else
+    ff_mode=$(scontrol show partition "$SLURM_JOB_PARTITION" | grep -o 'PreemptMode=[^ ]*')
+  fi
+  echo "${ff_mode^^}"
 }
 
 # A job that was stopped early exits with an error, so that Slurm starts no afterok job after it.
@@ -239,9 +297,12 @@ cd /home/me/sweep
 ff_write_result_on_exit "$@"
 set -- # sourced files must not see this script's arguments
 ff_forward_warning
+ff_empty_logs_on_first_start unique
+ff_note_job_started
 ff_reset_requeue_count
 ff_export_rendezvous
 export LOCAL_WORLD_SIZE=4
+ff_separate_commands
 
 # The module command is a shell function, which the job may not have inherited.
 for ff_init in "${MODULESHOME:-/usr/share/modules}/init/bash" /etc/profile.d/{z00_lmod,lmod,modules}.sh /etc/profile; do

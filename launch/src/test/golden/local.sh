@@ -36,6 +36,9 @@ ff_task() {
 # Starts the command in the background and sets ff_pid. Its process id and exit code come through
 # a pipe, because bash's wait loses the exit code if a signal arrives at the same moment.
 ff_start() { # COMMAND...
+  if [[ ${ff_own_group-} ]] && hash setsid 2>/dev/null; then
+    set -- setsid "$@"
+  fi
   exec 200<&0 201>&1
   exec 202< <(
     trap : TERM USR1 USR2

@@ -8,6 +8,7 @@ import dev.fanfleet.core.WaitTimeoutException;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.internal.slurm.BatchScript;
+import dev.fanfleet.launch.internal.slurm.QueryThrottle;
 import dev.fanfleet.launch.internal.slurm.SlurmClient;
 import dev.fanfleet.launch.internal.slurm.SlurmJob;
 import dev.fanfleet.launch.internal.slurm.SlurmJobHandle;
@@ -80,7 +81,7 @@ public final class Slurm implements Launcher {
      */
     @Override
     public Job submit(Launch launch) {
-        return new SlurmJob(poller, new Submission(poller.client(), launch).submit(poller.time()));
+        return new SlurmJob(poller, new Submission(poller.client(), launch).submit(poller.searchPoller()));
     }
 
     /**
@@ -129,6 +130,7 @@ public final class Slurm implements Launcher {
         private Timekeeper time = Timekeeper.SYSTEM;
         private Duration commandTimeLimit = SlurmClient.DEFAULT_TIME_LIMIT;
         private Duration pollInterval = Duration.ofSeconds(15);
+        private Duration minQueryInterval = Duration.ZERO;
         private Duration outageLimit = Duration.ofMinutes(15);
 
         private Builder(Shell shell) {
@@ -147,6 +149,16 @@ public final class Slurm implements Launcher {
             return this;
         }
 
+        /**
+         * Sets the least time between the status queries of all the waits on this launcher together, for a site that
+         * limits them. One query then serves every wait, and logs are still followed in between. {@link Job#status()},
+         * {@link Job#cancel()} and {@link Slurm#statuses} ask at once. Zero by default.
+         */
+        public Builder minQueryInterval(Duration interval) {
+            this.minQueryInterval = interval;
+            return this;
+        }
+
         /** Sets how long a wait goes on while Slurm or its host does not answer. 15 minutes by default. */
         public Builder outageLimit(Duration limit) {
             this.outageLimit = limit;
@@ -161,14 +173,19 @@ public final class Slurm implements Launcher {
         /**
          * Builds the launcher.
          *
-         * @throws InvalidValueException if a time is not positive
+         * @throws InvalidValueException if {@code minQueryInterval} is negative, or another time is not positive
          */
         public Slurm build() {
             Require.positive("commandTimeLimit", commandTimeLimit);
             Require.positive("pollInterval", pollInterval);
             Require.positive("outageLimit", outageLimit);
-            return new Slurm(
-                    new SlurmJobPoller(new SlurmClient(shell, commandTimeLimit), time, pollInterval, outageLimit));
+            Require.that(!minQueryInterval.isNegative(), "minQueryInterval", minQueryInterval, "must not be negative");
+            return new Slurm(new SlurmJobPoller(
+                    new SlurmClient(shell, commandTimeLimit),
+                    time,
+                    pollInterval,
+                    outageLimit,
+                    new QueryThrottle(time, minQueryInterval)));
         }
     }
 }

@@ -23,6 +23,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Jobs that are stopped early, on a real Slurm with pre-emption and accounting. */
 @Tag("lab")
@@ -34,6 +35,7 @@ class CutShortLabTest {
             PreemptMode=CANCEL
             PartitionName=low Nodes=ALL PriorityTier=1 GraceTime=20
             PartitionName=again Nodes=ALL PriorityTier=1 PreemptMode=REQUEUE GraceTime=1
+            PartitionName=grace Nodes=ALL PriorityTier=1 PreemptMode=REQUEUE GraceTime=60
             PartitionName=high Nodes=ALL PriorityTier=2""";
 
     private static SlurmLab lab;
@@ -153,6 +155,59 @@ class CutShortLabTest {
     }
 
     @Test
+    void aJobThatSavesWithinItsGraceTimeIsRequeuedAndAFailedSaveKeepsItsExitCode() {
+        Job saves = slurm.submit(sh("[[ $SLURM_RESTART_COUNT ]] && echo resumed && exit; " + SAVES)
+                .slurm(on("grace").build())
+                .build());
+        Job dies = slurm.submit(sh("[[ $SLURM_RESTART_COUNT ]] && echo resumed && exit; echo ready; sleep 100")
+                .slurm(on("grace").build())
+                .build());
+        Job once = slurm.submit(sh(SAVES)
+                .slurm(on("grace").addSbatchOptions("--no-requeue").build())
+                .build());
+        Job fails = slurm.submit(
+                sh(SAVES.replace("exit 0", "exit 7")).slurm(on("grace").build()).build());
+        List.of(saves, dies, once, fails).forEach(job -> awaitOutput(job, "ready", 1));
+
+        preEmpt();
+
+        for (Job view : List.of(fails, without(fails, "squeue", "sacct"))) {
+            assertThat(view.await(LIMIT).toString())
+                    .contains("failed", "exit code 7: task 0 on node1 exited with code 7", "pre-empted");
+        }
+        assertThat(lines(saves, "re")).containsExactly("ready", "resumed");
+        assertThat(lines(dies, "re")).containsExactly("ready", "resumed");
+        assertThat(once.await(LIMIT).toString()).contains("cancelled", "pre-empted");
+    }
+
+    @Test
+    void aJobThatSavesOnTheWarningAndIsNotRequeuedHasTimedOut() {
+        Job job = slurm.submit(sh(SAVES.replace("TERM", "USR1"))
+                .timeLimit(Duration.ofHours(1))
+                .slurm(on("low").warningTime(Duration.ofMinutes(1)).build())
+                .build());
+        Job next = slurm.submit(
+                sh("true").slurm(on("low").afterSuccessOf(job).build()).build());
+        awaitOutput(job, "ready", 1);
+
+        Lab.run(lab.shell(), "scancel", "--batch", "--signal=USR1", job.id());
+
+        for (Job view : List.of(job, without(job, "squeue"), without(job, "squeue", "sacct"))) {
+            assertThat(view.await(LIMIT).toString()).contains("timed out", "warned of its time limit");
+        }
+        assertThat(next.await(LIMIT).state()).isEqualTo(JobState.CANCELLED);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"trap '' TERM; kill 0", "trap 'exit 0' TERM; trap 'kill 0' EXIT"})
+    void aJobThatCleansUpItsOwnProcessGroupHasSucceeded(String cleanUp) {
+        Job job = slurm.submit(
+                sh("sleep 100 & sleep 0.5; echo done; " + cleanUp).nodes(2).build());
+
+        assertThat(lines(job, "done")).hasSize(2);
+    }
+
+    @Test
     void accountingKnowsALongArrayThatWasCancelledInTheQueue() {
         String squares = IntStream.rangeClosed(1, 30).mapToObj(i -> "" + i * i).collect(Collectors.joining(","));
         Job array = slurm.submit(sh("true")
@@ -174,14 +229,21 @@ class CutShortLabTest {
             Slurm cluster = Slurm.builder(small.shell())
                     .pollInterval(Duration.ofMillis(500))
                     .build();
-            Job killed = cluster.submit(
-                    sh("true").name("reused").addSetupLines("kill -KILL $$").build());
+            Job killed = cluster.submit(sh("true")
+                    .name("reused")
+                    .addSetupLines("echo earlier", "kill -KILL $$")
+                    .build());
             killed.await(LIMIT);
             awaitAccounting(small, killed, "FAILED");
 
             small.forgetJobs();
-            Job later = cluster.submit(sh("true").name("reused").build());
-            later.await(LIMIT).requireSuccess();
+            SlurmOptions held =
+                    SlurmOptions.builder().addSbatchOptions("--hold").build();
+            Job later =
+                    cluster.submit(sh("echo later").name("reused").slurm(held).build());
+            assertThat(later.output()).as("before it starts").isEmpty();
+            Lab.run(small.shell(), "scontrol", "release", later.id());
+            assertThat(lines(later, "")).containsExactly("later");
             awaitAccounting(small, later, "COMPLETED");
 
             assertThat(later.id()).isEqualTo(killed.id());

@@ -55,11 +55,14 @@ final class JobFixtures {
         return Mount.builder().dataset("data").path(data.toString()).build();
     }
 
-    /** Closes the files that it inherited, and then looks for the dataset's users as a sweep does. */
+    /** Looks for the dataset's users as a sweep does, once the job's shell and the command have closed their files. */
     static Launch.Builder lookingForUsersOf(Mount mount) {
         String script = """
                 for fd in {3..255}; do exec {fd}<&-; done
                 [[ $(find /proc/[0-9]*/fd -maxdepth 1 -lname "$0" 2>/dev/null) ]] && echo in use || echo unused""";
-        return Launch.builder().command("bash", "-c", script, mount.path()).addMounts(mount);
+        return Launch.builder()
+                .command("bash", "-c", script, mount.path())
+                .addMounts(mount)
+                .addSetupLines("for fd in {10..99}; do exec {fd}<&-; done");
     }
 }

@@ -4,6 +4,7 @@ import static dev.fanfleet.launch.JobFixtures.lines;
 import static dev.fanfleet.launch.JobFixtures.sh;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.InvalidValueException;
@@ -11,6 +12,7 @@ import dev.fanfleet.core.Shell;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.Map;
+import java.util.function.IntFunction;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -93,5 +95,23 @@ class LaunchSizeTest {
         assertRefused(() -> Slurm.on(smallStack).submit(launch), "environment");
         assertThat(stubs.note("sbatch.script")).isEmpty();
         assertThat(Slurm.on(stubbed).submit(launch).id()).isEqualTo("41");
+    }
+
+    @Test
+    void theLargestEnvironmentThatIsAcceptedRunsWithALongCommand(@TempDir Path directory) {
+        StubPrograms stubs = StubPrograms.ofCluster(directory);
+        Slurm slurm = Slurm.on(stubs.shell(Map.of()));
+        IntFunction<Launch> ofKilobytes = size -> withValuesOf100Kb(size / 100)
+                .putEnvironment("REST", "x".repeat(size % 100 * 1_000))
+                .command("bash", "-c", "echo ran", "x".repeat(100_000))
+                .build();
+        int accepted = 1_000;
+        for (int step = 4_096; step > 0; step /= 2) {
+            int size = accepted + step;
+            accepted = catchThrowable(() -> slurm.validate(ofKilobytes.apply(size))) == null ? size : accepted;
+        }
+
+        assertThat(accepted).isGreaterThan(1_500);
+        assertThat(stubs.run(ofKilobytes.apply(accepted), Map.of()).stdout()).isEqualTo("ran\n");
     }
 }

@@ -5,17 +5,21 @@ import static dev.fanfleet.launch.JobFixtures.sh;
 import static dev.fanfleet.launch.StubPrograms.script;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.Assumptions.assumeThat;
 
 import dev.fanfleet.accelerators.DeviceSelector;
 import dev.fanfleet.accelerators.Mps;
 import dev.fanfleet.accelerators.Vendor;
+import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.Mount;
 import dev.fanfleet.core.Size;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -425,13 +429,110 @@ class SlurmScriptTest {
         assertThat(directory.resolve(".fanfleet/1001.result")).content().contains("pre-empted", "2026-01-02T03:04:05");
     }
 
-    @Test
-    void logsAreAppendedToUnlessAnEarlierJobMayHaveWrittenThem() {
-        String append = "#SBATCH --open-mode=append\n";
+    /** Runs the script with its logs opened for appending, as Slurm does, and returns what they hold. */
+    private String logsAfter(Launch launch, Map<String, String> variables) {
+        return stubs.shell(variables)
+                .run(Command.of(
+                        "sh",
+                        "-c",
+                        "SLURM_JOB_ID=7 \"$0\" >>out 2>>err; cat out err",
+                        stubs.add("job.sbatch", script(launch))))
+                .stdout();
+    }
 
-        assertThat(script(sh("true").errorFile("%j.err").build())).contains(append);
-        assertThat(script(sh("true").outputFile("100%%j.out").build())).doesNotContain(append);
-        assertThat(script(sh("true").errorFile("%x.err").build())).doesNotContain(append);
+    @Test
+    void onlyAJobsFirstStartEmptiesItsLogs() throws IOException {
+        Launch.Builder launch = sh("printf o; printf e >&2").outputFile("out").errorFile("err");
+        Map<String, String> restarted = Map.of("SLURM_RESTART_COUNT", "1");
+        Files.writeString(directory.resolve("out"), "earlier");
+        Files.writeString(directory.resolve("err"), "earlier");
+
+        assertThat(script(launch.build())).contains("#SBATCH --open-mode=append\n");
+        assertThat(logsAfter(launch.build(), restarted))
+                .as("requeued before its script ever ran")
+                .isEqualTo("oe");
+        assertThat(logsAfter(launch.build(), restarted)).isEqualTo("ooee");
+        assertThat(logsAfter(launch.build(), Map.of()))
+                .as("a new job with the same id")
+                .isEqualTo("oe");
+        launch.slurm(
+                SlurmOptions.builder().addSbatchOptions("--open-mode=append").build());
+        assertThat(logsAfter(launch.build(), Map.of())).isEqualTo("ooee");
+    }
+
+    @Test
+    void whatTheSitesPrologWroteToANewLogStays() throws IOException {
+        Files.writeString(Files.createDirectory(directory.resolve(".fanfleet")).resolve("submitted"), "");
+        Files.setLastModifiedTime(
+                directory.resolve(".fanfleet/submitted"),
+                FileTime.from(Instant.now().minusSeconds(9)));
+        Files.writeString(directory.resolve("out"), "prolog ");
+        assumeThat(stubs.shell(Map.of())
+                        .run(Command.of("stat", "-c", "%W", "out"))
+                        .stdout())
+                .as("the file system keeps the time of creation")
+                .isNotEqualTo("0\n");
+
+        assertThat(logsAfter(sh("printf o").build(), Map.of())).isEqualTo("prolog o");
+        assertThat(logsAfter(sh("printf o").outputFile("out").build(), Map.of()))
+                .as("a log that other jobs share")
+                .isEqualTo("o");
+    }
+
+    @Test
+    void aWarningThatCameBeforeTheTasksDoesNotRuleOutSuccess() {
+        Launch.Builder launch = sh("echo finished")
+                .addSetupLines("kill -USR1 $$")
+                .timeLimit(Duration.ofHours(1))
+                .slurm(SlurmOptions.builder().warningTime(Duration.ofMinutes(1)).build());
+
+        assertThat(output(launch, Map.of())).isEqualTo("finished\n");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"cgroup, own", "linuxproc, own", "pgid, shared"})
+    void aCommandHasItsOwnProcessGroupUnlessSlurmWouldLoseIt(String tracking, String group) {
+        stubs.add("scontrol", "#!/bin/sh\necho ProctrackType = proctrack/" + tracking + "\n");
+
+        assertThat(output(sh("(($(ps -o pgid= -p $$) == $$)) && echo own || echo shared"), Map.of()))
+                .isEqualTo(group + "\n");
+    }
+
+    @Test
+    void aDatasetIsOpenDuringTheSetUpWhichMayAlsoMountIt() throws IOException {
+        Mount mount = JobFixtures.dataset(directory);
+        Mount later =
+                Mount.builder().dataset("later").path(directory + "/later").build();
+        Launch.Builder launch = sh("true")
+                .addMounts(mount, later)
+                .addSetupLines("find /proc/$$/fd/ -lname '*/data set' -printf '%l\\n' 2>&1", "mkdir -p later/shard");
+
+        assertThat(output(launch, Map.of())).isEqualTo(mount.path() + "\n");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "partition_prio, REQUEUE, cancel, true",
+        "partition_prio, CANCEL, requeue, false",
+        "qos, CANCEL, requeue, true",
+        "qos, REQUEUE, cancel, false",
+        "qos, REQUEUE, cluster, true"
+    })
+    void aPreEmptedJobRequeuesItselfWhereSlurmWould(String type, String partition, String qos, boolean requeued) {
+        stubs.add("squeue", "#!/bin/sh\necho '2026-01-02T03:04:05|RUNNING|None'\n");
+        stubs.add("sacctmgr", "#!/bin/sh\necho " + qos + "\n");
+        stubs.add("scontrol", """
+                #!/bin/sh
+                case $* in
+                  *config*) echo 'PreemptType = preempt/%s'; echo 'PreemptMode = %2$s' ;;
+                  *partition*) echo '   OverTimeLimit=NONE PreemptMode=%s' ;;
+                  requeue*) echo $2 >"$STUBS/requeued" ;;
+                esac
+                """.formatted(type, partition));
+
+        stubs.run(sh("true").build(), Map.of());
+
+        assertThat(stubs.note("requeued")).isEqualTo(requeued ? "1001\n" : "");
     }
 
     @Test

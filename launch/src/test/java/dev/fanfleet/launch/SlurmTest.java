@@ -14,8 +14,10 @@ import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.WaitTimeoutException;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -46,11 +48,12 @@ class SlurmTest {
             "sacct", command -> failure("Slurm accounting storage is disabled"),
             "scancel", command -> success("")));
     private final Map<String, List<Command>> calls = new HashMap<>();
-    private final Slurm slurm =
-            Slurm.builder(this::answer).time(new VirtualTime()).build();
+    private final VirtualTime time = new VirtualTime();
+    private final Slurm slurm = Slurm.builder(this::answer).time(time).build();
 
     private static final class VirtualTime implements Timekeeper {
         private long nanos;
+        private Runnable afterEachPause = () -> {};
 
         @Override
         public Instant now() {
@@ -65,6 +68,7 @@ class SlurmTest {
         @Override
         public void sleep(Duration duration) {
             nanos += duration.toNanos();
+            afterEachPause.run();
         }
     }
 
@@ -146,7 +150,7 @@ class SlurmTest {
                 .containsExactlyInAnyOrder("SLURM_CONF=/x/slurm.conf", "SBATCH_ACCOUNT=site");
         assertThat(nested.job(handle).status().state()).isEqualTo(JobState.UNKNOWN);
         assertThat(stubs.shell(Map.of())
-                        .run(Command.of("find", ".fanfleet", "-type", "f"))
+                        .run(Command.of("find", ".fanfleet", "-type", "f", "-size", "+100c"))
                         .stdout())
                 .as("the script, which holds the environment, is gone")
                 .isEmpty();
@@ -522,5 +526,147 @@ class SlurmTest {
 
         assertThatThrownBy(() -> job("3").output()).hasMessageContainingAll("Cannot read", "3.out");
         assertThat(job("4").output()).isEmpty();
+    }
+
+    @Test
+    void aJobThatNeverStartedDoesNotShowTheLogOfAnEarlierOne() throws IOException {
+        StubPrograms stubs = StubPrograms.ofCluster(directory);
+        Slurm cluster = Slurm.on(stubs.shell(Map.of()));
+        Path log = Files.writeString(directory.resolve("job-41.out"), "earlier\n");
+        Files.setLastModifiedTime(log, FileTime.from(Instant.EPOCH));
+        Job job = cluster.job(cluster.submit(sh("true").build()).handle());
+        Job sharingItsLog = cluster.submit(sh("true").outputFile("shared.out").build());
+        Path shared = Files.writeString(directory.resolve("shared.out"), "a job that is still running\n");
+        Files.setLastModifiedTime(shared, FileTime.from(Instant.now().plusSeconds(9)));
+        stubs.add("squeue", "#!/bin/sh\necho '41|CANCELLED|None|0'\n");
+        List<String> followed = new ArrayList<>();
+
+        job.follow(followed::add);
+
+        assertThat(followed).isEmpty();
+        assertThat(job.output()).isEmpty();
+        assertThat(sharingItsLog.output()).isEmpty();
+
+        Files.delete(log);
+        Files.writeString(log, "slurmstepd: error: TaskProlog failed\n");
+        Files.setLastModifiedTime(log, FileTime.from(Instant.now().plusSeconds(9)));
+        assertThat(job.output()).as("why Slurm could not start the script").contains("TaskProlog");
+    }
+
+    @Test
+    void aJobWhoseSaveFailedHasFailedThoughSlurmCallsItPreEmpted() throws IOException {
+        writeResult("fanfleet-result 1\nexit 7\nreason task 0 on n1 exited with code 7\nsignal \nslurm RUNNING None\n");
+        say("squeue", success("3|PREEMPTED|None|7:0\n"));
+
+        assertThat(job("3").await()).hasToString("Job 3 failed, exit code 7: task 0 on n1 exited with code 7");
+    }
+
+    private void after(int seconds, Runnable action) {
+        time.afterEachPause = () -> {
+            if (time.now().getEpochSecond() >= seconds) {
+                time.afterEachPause = () -> {};
+                action.run();
+            }
+        };
+    }
+
+    private void write(String name, String text) {
+        try {
+            Files.createDirectories(directory.resolve(name).getParent());
+            Files.writeString(directory.resolve(name), text);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aLogThatNfsShowsLateIsAwaited(boolean follow) {
+        say("squeue", success("3|COMPLETED|None|0|n1\n"));
+        after(45, () -> write("3.out", "late\n"));
+        Job job = job("3");
+        List<String> lines = new ArrayList<>();
+
+        if (follow) {
+            job.follow(lines::add);
+        } else {
+            job.await();
+            lines.addAll(job.output().lines().toList());
+        }
+
+        assertThat(lines).containsExactly("late");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"COMPLETED|None|0|n1, 60", "CANCELLED|None|0, 0", "FAILED|NonZeroExitCode|256|n1, 60"})
+    void missingFilesAreAwaitedOnceAndOnlyIfTheJobRan(String row, int seconds) {
+        say("squeue", success("3|" + row + "\n"));
+        Job job = job("3");
+
+        job.await();
+        job.await();
+
+        assertThat(job.output() + job.output()).isEmpty();
+        assertThat(time.now().getEpochSecond()).isEqualTo(seconds);
+    }
+
+    @Test
+    void aResultFileThatNfsShowsLateStillNamesTheTask() {
+        say("squeue", success("3|FAILED|NonZeroExitCode|256|n1\n"));
+        after(30, () -> write(TAG + "/3.result", "fanfleet-result 1\nexit 7\nreason task 2 failed\nsignal \n"));
+        Job job = job("3");
+
+        assertThat(job.await(Duration.ofSeconds(5)).exitCode()).hasValue(1);
+        assertThat(job.await()).hasToString("Job 3 failed on n1, exit code 7: task 2 failed");
+    }
+
+    @Test
+    void theDirectoryIsListedBeforeALogCountsAsMissing() {
+        StubPrograms stubs = StubPrograms.ofCluster(directory);
+        stubs.add("ls", "#!/bin/sh\nfor last; do :; done; echo shown >\"$last/3.out\"\n");
+
+        assertThat(Slurm.on(stubs.shell(Map.of())).job(job("3").handle()).output())
+                .isEqualTo("shown\n");
+    }
+
+    private Slurm onceAMinute() {
+        return Slurm.builder(this::answer)
+                .time(time)
+                .minQueryInterval(Duration.ofMinutes(1))
+                .build();
+    }
+
+    @Test
+    void allWaitsShareOneQueryInEachIntervalAndLogsAreReadInBetween() {
+        List<Long> asked = new ArrayList<>();
+        answers.put("squeue", command -> {
+            asked.add(time.now().getEpochSecond());
+            return success(
+                    asked.size() < 3 ? "3|RUNNING|None\n4|RUNNING|None\n" : "3|COMPLETED|None|0\n4|COMPLETED|None|0\n");
+        });
+        Slurm limited = onceAMinute();
+        Job other = limited.job(job("4").handle());
+        after(5, () -> write("3.out", "early\n"));
+
+        JobResult result = limited.job(job("3").handle()).follow(line -> {
+            assertThat(asked).as("when the line came").hasSize(1);
+            assertThat(other.await().succeeded())
+                    .as("a second wait, within the first")
+                    .isTrue();
+        });
+
+        assertThat(result.succeeded()).isTrue();
+        assertThat(asked).hasSize(3);
+        assertThat(List.of(asked.get(1) - asked.get(0), asked.get(2) - asked.get(1)))
+                .allMatch(gap -> gap >= 60);
+        assertThat(calls("squeue").get(2).arguments()).contains("--jobs=3,4");
+    }
+
+    @Test
+    void anOutageStillEndsAWaitThatSeldomAsks() {
+        say("squeue", failure("slurm_load_jobs error: Unable to contact slurm controller"));
+
+        assertThatThrownBy(onceAMinute().job(job("3").handle())::await).hasMessageContaining("may still be running");
+        assertThat(calls("squeue")).hasSizeBetween(10, 16);
     }
 }

@@ -39,6 +39,8 @@ final class StubPrograms {
                 "nvidia-cuda-mps-control");
         stubs.add("sacct", "#!/bin/sh\necho 'Slurm accounting storage is disabled' >&2; exit 1\n");
         stubs.add("scancel", "#!/bin/sh\n");
+        stubs.add("sacctmgr", "#!/bin/sh\n");
+        stubs.add("sinfo", "#!/bin/sh\n");
         return stubs;
     }
 

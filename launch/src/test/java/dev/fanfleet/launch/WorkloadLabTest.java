@@ -237,7 +237,8 @@ class WorkloadLabTest {
 
         Lab.run(lab.shell(), "scancel", "--batch", "--signal=USR1", job.id());
 
-        assertThat(lines(job, "saved")).hasSizeGreaterThanOrEqualTo(2);
+        assertThat(job.await(LIMIT).reason()).hasValue("warned of its time limit");
+        assertThat(job.output().lines()).filteredOn("saved"::equals).hasSizeGreaterThanOrEqualTo(2);
     }
 
     @Test
@@ -345,6 +346,6 @@ class WorkloadLabTest {
 
         JobResult result = job.await(LIMIT);
         assertThat(result.succeeded()).isFalse();
-        assertThat(result.reason().orElseThrow()).containsAnyOf("got SIGTERM", "ran torchrun, which exited");
+        assertThat(result.reason().orElseThrow()).contains("got SIGTERM");
     }
 }

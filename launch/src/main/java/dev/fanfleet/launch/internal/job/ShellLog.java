@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +51,11 @@ public record ShellLog(Shell shell, List<String> paths, Duration timeLimit) impl
             parts.add(readParts(request.toString()));
         }
         return String.join("", parts);
+    }
+
+    /** The paths at which there is a file. */
+    public Set<String> existing() {
+        return sizes().keySet();
     }
 
     /** The sizes of the logs that exist, in order. Unlike stat, wc opens each file, so NFS reports its current size. */

@@ -1,5 +1,6 @@
 package dev.fanfleet.launch.internal.script;
 
+import dev.fanfleet.core.Mount;
 import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.internal.task.TaskSpec;
 import java.util.ArrayList;
@@ -13,6 +14,10 @@ public final class JobSetupSection {
     public static List<String> render(TaskSpec task, String killWait) {
         Launch launch = task.launch();
         List<String> lines = new ArrayList<>();
+        if (!launch.mounts().isEmpty()) {
+            lines.add("ff_keep_open "
+                    + Bash.join(launch.mounts().stream().map(Mount::path).toList()));
+        }
         if (!launch.modules().isEmpty()) {
             lines.add("\n" + Bash.fragment(JobSetupSection.class, "modules.sh").strip());
             launch.modules().forEach(module -> lines.add("module load " + Bash.quote(module)));

@@ -1,9 +1,8 @@
 package dev.fanfleet.launch.internal.slurm;
 
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.value.Require;
-import java.util.List;
-import java.util.SortedSet;
-import java.util.TreeSet;
+import java.util.BitSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -11,11 +10,18 @@ import java.util.regex.Pattern;
 public final class ArrayIndices {
     private static final Pattern RANGE = Pattern.compile("(\\d{1,7})(?:-(\\d{1,7})(?::([1-9]\\d{0,6}))?)?");
     private static final int HIGHEST = 4_000_000;
+    private static final int MOST_ELEMENTS = 100_000;
 
     private ArrayIndices() {}
 
-    public static List<Integer> expand(String indices) {
-        SortedSet<Integer> expanded = new TreeSet<>();
+    /** Refuses malformed indices, and more elements than a small heap has room for. */
+    public static void check(String indices) {
+        String rule = "must have at most " + MessageText.count(MOST_ELEMENTS, "element") + ": submit several arrays";
+        Require.that(parse(indices).cardinality() <= MOST_ELEMENTS, "array", indices, rule);
+    }
+
+    static BitSet parse(String indices) {
+        BitSet expanded = new BitSet();
         for (String range : indices.replaceFirst("%\\d+\\z", "").split(",", -1)) {
             Matcher bounds = RANGE.matcher(range);
             Require.that(bounds.matches(), "array", indices, "must be like 0-9, 1,3,8-20:4 or 0-99%5");
@@ -24,9 +30,9 @@ public final class ArrayIndices {
             int step = bounds.group(3) == null ? 1 : Integer.parseInt(bounds.group(3));
             Require.that(low <= high && high <= HIGHEST, "array", indices, "must count upwards, to 4,000,000 at most");
             for (int index = low; index <= high; index += step) {
-                expanded.add(index);
+                expanded.set(index);
             }
         }
-        return List.copyOf(expanded);
+        return expanded;
     }
 }

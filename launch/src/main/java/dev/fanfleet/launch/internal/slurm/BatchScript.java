@@ -5,6 +5,7 @@ import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.Container;
 import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.SlurmOptions;
+import dev.fanfleet.launch.internal.job.LogPattern;
 import dev.fanfleet.launch.internal.script.Bash;
 import dev.fanfleet.launch.internal.script.JobScript;
 import dev.fanfleet.launch.internal.script.JobSetupSection;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The script that sbatch is given. It is a pure function of the launch. */
 public final class BatchScript {
@@ -56,10 +58,17 @@ public final class BatchScript {
         task.launch().workingDirectory().ifPresent(path -> lines.add("cd " + Bash.quote(path)));
         lines.addAll(List.of("ff_write_result_on_exit \"$@\"", JobScript.CLEAR_ARGUMENTS));
         slurm.warningTime().ifPresent(time -> lines.add("ff_forward_warning"));
+        if (slurm.sbatchOptions().stream().noneMatch(option -> option.matches("--open(-mode)?=[aA].*"))) {
+            lines.add("ff_empty_logs_on_first_start" + (logsHaveJobId(task.launch()) ? " unique" : ""));
+        }
+        lines.add("ff_note_job_started");
         if (slurm.requeueLimit() > 0) {
             lines.add("ff_reset_requeue_count");
         }
         lines.addAll(List.of("ff_export_rendezvous", "export LOCAL_WORLD_SIZE=" + task.tasksPerNode()));
+        if (!task.launch().usesTorchrun()) { // torchrun gives each worker a group of its own
+            lines.add("ff_separate_commands");
+        }
         lines.addAll(JobSetupSection.render(task, "\"$(ff_print_kill_wait)\""));
         if (task.needsDatasetStep()) {
             lines.add("\nff_start_dataset_step");
@@ -67,6 +76,11 @@ public final class BatchScript {
         lines.add("\n# srun runs in the background, because only then does bash handle a signal at once.");
         lines.addAll(List.of(srun(task) + " &", "ff_note_srun $!", waitForSrun(slurm)));
         return lines;
+    }
+
+    private static boolean logsHaveJobId(Launch launch) {
+        return Stream.concat(launch.outputFile().stream(), launch.errorFile().stream())
+                .allMatch(pattern -> new LogPattern(pattern).hasJobId());
     }
 
     private static String srun(TaskSpec task) {

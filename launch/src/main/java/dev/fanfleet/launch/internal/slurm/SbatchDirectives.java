@@ -28,7 +28,7 @@ final class SbatchDirectives {
         directives.files(launch);
         directives.site(launch.slurm());
         directives.schedule(launch.slurm());
-        directives.openMode(launch);
+        directives.add("open-mode", "append"); // Slurm may requeue any job
         for (String option : launch.slurm().sbatchOptions()) {
             String[] parts = option.substring(2).split("=", 2);
             directives.flag(parts.length == 1 ? parts[0] : parts[0] + "=" + quote(parts[1]));
@@ -124,20 +124,6 @@ final class SbatchDirectives {
         slurm.warningTime().ifPresent(time -> add("signal", "B:USR1@" + time.toSeconds()));
         if (slurm.requeueLimit() > 0) {
             flag("requeue");
-        }
-    }
-
-    /**
-     * Slurm may requeue any job, and appending keeps the output of earlier attempts. But a log without the job's id in
-     * its name may be left from an earlier job, so it is emptied unless the launch requeues itself.
-     */
-    private void openMode(Launch launch) {
-        boolean ownLogs = output(launch).hasJobId()
-                && launch.errorFile()
-                        .map(pattern -> new LogPattern(pattern).hasJobId())
-                        .orElse(true);
-        if (ownLogs || launch.slurm().requeueLimit() > 0) {
-            add("open-mode", "append");
         }
     }
 

@@ -1,6 +1,8 @@
 package dev.fanfleet.launch.internal.slurm;
 
 import dev.fanfleet.core.internal.text.MessageText;
+import dev.fanfleet.core.internal.time.Deadline;
+import dev.fanfleet.core.internal.time.Poller;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.Job;
 import dev.fanfleet.launch.JobResult;
@@ -9,15 +11,16 @@ import dev.fanfleet.launch.JobStatus;
 import dev.fanfleet.launch.internal.job.JobLog;
 import dev.fanfleet.launch.internal.job.LogFollower;
 import dev.fanfleet.launch.internal.job.LogPattern;
-import dev.fanfleet.launch.internal.job.ShellLog;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A Slurm job, a job array, or one element of an array. */
@@ -25,8 +28,13 @@ public final class SlurmJob implements Job {
     private final SlurmJobPoller poller;
     private final SlurmJobHandle handle;
 
-    /** The final status, which is kept because Slurm will forget it. */
-    private volatile @Nullable JobStatus end;
+    /** NFS may hide a new file from the login node for this long. */
+    static final Duration FILE_DELAY = Duration.ofMinutes(1);
+
+    /** The final status, which is kept because Slurm will forget it, and by when the job's files must be visible. */
+    private record End(JobStatus status, Deadline filesDue) {}
+
+    private volatile @Nullable End end;
 
     public SlurmJob(SlurmJobPoller poller, SlurmJobHandle handle) {
         this.poller = poller;
@@ -41,17 +49,24 @@ public final class SlurmJob implements Job {
         return handle;
     }
 
-    boolean hasEnded() {
-        return end != null;
+    /** Whether the job has ended, and no result file is still to appear. */
+    boolean isSettled() {
+        End known = end;
+        return known != null
+                && (!StatusRules.lacksResultFile(known.status())
+                        || known.filesDue().passed());
+    }
+
+    Optional<JobStatus> finalStatus() {
+        return Optional.ofNullable(end).map(End::status);
     }
 
     /** Returns the final status if that is known, and otherwise the fresh one. */
-    JobStatus remember(@Nullable JobStatus fresh) {
-        JobStatus status = Objects.requireNonNullElse(end, fresh);
-        if (status.state().ended() && status.state() != JobState.UNKNOWN) {
-            end = status;
+    synchronized JobStatus remember(@Nullable JobStatus fresh) {
+        if (fresh != null && fresh.state().ended() && fresh.state() != JobState.UNKNOWN && !isSettled()) {
+            end = new End(fresh, end == null ? poller.time().deadline(FILE_DELAY) : end.filesDue());
         }
-        return status;
+        return end == null ? Objects.requireNonNull(fresh) : end.status();
     }
 
     @Override
@@ -80,12 +95,12 @@ public final class SlurmJob implements Job {
 
     @Override
     public String output() {
-        return log(handle.output()).tail();
+        return awaitLog(handle.output()).tail();
     }
 
     @Override
     public String errorOutput() {
-        return handle.error().map(pattern -> log(pattern).tail()).orElse("");
+        return handle.error().map(pattern -> awaitLog(pattern).tail()).orElse("");
     }
 
     @Override
@@ -105,12 +120,30 @@ public final class SlurmJob implements Job {
         Require.that(
                 handle.array().isEmpty(), "a job to follow", this, "must not be an array: follow one of elements()");
         LogFollower follower = new LogFollower(log(handle.output()), lines);
-        return poller.await(List.of(this), follower::catchUp, waitLimit).get(0);
+        UnaryOperator<JobStatus> catchUp = status -> {
+            awaitLog(handle.output());
+            return follower.catchUp(status);
+        };
+        return poller.await(List.of(this), catchUp, waitLimit).get(0);
     }
 
-    private JobLog log(LogPattern pattern) {
-        List<String> paths = handle.ids().stream().map(pattern::path).toList();
-        return new ShellLog(client().shell(), paths, client().timeLimit());
+    private SlurmLog log(LogPattern pattern) {
+        return new SlurmLog(client(), handle, pattern);
+    }
+
+    /** Just after the end, waits for the logs of whatever Slurm says has run. */
+    private JobLog awaitLog(LogPattern pattern) {
+        SlurmLog log = log(pattern);
+        End known = end;
+        if (known != null && !known.filesDue().passed()) {
+            List<String> ran = Stream.concat(Stream.of(known.status()), known.status().elements().values().stream())
+                    .filter(StatusRules::ranItsScript)
+                    .map(JobStatus::id)
+                    .toList();
+            Poller.every(poller.time(), Duration.ofSeconds(2))
+                    .until(known.filesDue().remaining(), () -> ran.isEmpty() || log.existsFor(ran));
+        }
+        return log;
     }
 
     @Override

@@ -83,7 +83,9 @@ public record SlurmJobHandle(
     }
 
     List<Integer> indices() {
-        return array.map(ArrayIndices::expand).orElse(List.of());
+        return array.stream()
+                .flatMap(indices -> ArrayIndices.parse(indices).stream().boxed())
+                .toList();
     }
 
     /** The ids that Slurm reports on: those of an array's elements, or the job's own. */

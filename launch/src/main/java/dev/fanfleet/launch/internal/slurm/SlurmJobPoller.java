@@ -6,19 +6,23 @@ import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.OutcomeUnknownException;
 import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.time.Deadline;
+import dev.fanfleet.core.internal.time.Poller;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.launch.JobResult;
 import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.JobStatus;
 import dev.fanfleet.launch.internal.job.JobWaiter;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,11 +30,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param outageLimit how long a wait continues while the controller is down or the connection is lost
  */
-public record SlurmJobPoller(SlurmClient client, Timekeeper time, Duration interval, Duration outageLimit) {
+public record SlurmJobPoller(
+        SlurmClient client, Timekeeper time, Duration interval, Duration outageLimit, QueryThrottle throttle) {
+    /** For the search of the queue after a lost reply. */
+    public Poller searchPoller() {
+        return Poller.every(time, Collections.max(List.of(Duration.ofSeconds(2), throttle.interval())));
+    }
+
     /** Each job is queried through the client that it came from, since this one may be for another cluster. */
     public List<JobStatus> statuses(List<SlurmJob> jobs) {
         Map<SlurmJob, JobStatus> fresh = new HashMap<>();
-        List<SlurmJob> live = jobs.stream().filter(job -> !job.hasEnded()).toList();
+        List<SlurmJob> live = jobs.stream().filter(job -> !job.isSettled()).toList();
         live.stream().collect(Collectors.groupingBy(SlurmJob::client)).forEach((own, group) -> {
             Map<SlurmJobHandle, JobStatus> statuses =
                     query(own, group.stream().map(SlurmJob::identity).toList());
@@ -41,17 +51,36 @@ public record SlurmJobPoller(SlurmClient client, Timekeeper time, Duration inter
 
     public List<JobResult> await(List<SlurmJob> jobs, UnaryOperator<JobStatus> onEachPoll, Duration limit) {
         AtomicReference<@Nullable Deadline> outage = new AtomicReference<>();
-        return new JobWaiter(time, interval).awaitAll(limit, () -> {
+        Supplier<List<JobStatus>> poll = () -> {
             try {
-                List<JobStatus> statuses =
-                        statuses(jobs).stream().map(onEachPoll).toList();
+                List<JobStatus> statuses = throttle.statuses(jobs, this::statuses).stream()
+                        .map(onEachPoll)
+                        .toList();
                 outage.set(null);
                 return statuses;
             } catch (SlurmClient.TransientException | HostUnreachableException | OutcomeUnknownException e) {
                 outage.compareAndSet(null, time.deadline(outageLimit));
                 return duringOutage(jobs, Objects.requireNonNull(outage.get()), e);
             }
-        });
+        };
+        return throttle.during(jobs, () -> await(jobs, poll, time.deadline(limit)));
+    }
+
+    /** A result file that is not yet visible is awaited too, though the wait's limit is then no error. */
+    private List<JobResult> await(List<SlurmJob> jobs, Supplier<List<JobStatus>> poll, Deadline deadline) {
+        JobWaiter waiter = new JobWaiter(time, interval);
+        List<JobResult> results = waiter.awaitAll(deadline.limit(), poll);
+        if (results.stream().map(JobResult::status).anyMatch(StatusRules::lacksResultFile)) {
+            waiter.poller()
+                    .until(
+                            Collections.min(List.of(deadline.remaining(), SlurmJob.FILE_DELAY)),
+                            () -> poll.get().stream().noneMatch(StatusRules::lacksResultFile)
+                                    || jobs.stream().allMatch(SlurmJob::isSettled));
+        }
+        return IntStream.range(0, jobs.size())
+                .mapToObj(i -> JobResult.of(
+                        jobs.get(i).finalStatus().orElse(results.get(i).status())))
+                .toList();
     }
 
     private List<JobStatus> duringOutage(List<SlurmJob> jobs, Deadline outage, FanfleetException cause) {

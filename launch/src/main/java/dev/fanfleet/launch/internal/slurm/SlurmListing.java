@@ -3,6 +3,7 @@ package dev.fanfleet.launch.internal.slurm;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.launch.HostList;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,12 +18,13 @@ import java.util.stream.IntStream;
 /**
  * The parsed output of squeue or sacct. Lines of any other shape, such as banners and job steps, are skipped.
  *
- * @param rows the rows of each job id, with the most reliable last: an array element's own row follows that of a range
- *     which includes it
+ * @param rows the rows of each job or array element
+ * @param ranges the rows that stand for several elements, by the array's id. They are not expanded, since another
+ *     user's array with the same id may have millions
  * @param error why the command gave no listing
  */
-record SlurmListing(Map<String, List<JobRow>> rows, Optional<String> error) {
-    static final SlurmListing EMPTY = new SlurmListing(Map.of(), Optional.empty());
+record SlurmListing(Map<String, List<JobRow>> rows, Map<String, List<RangeRow>> ranges, Optional<String> error) {
+    static final SlurmListing EMPTY = new SlurmListing(Map.of(), Map.of(), Optional.empty());
 
     /** The command and the name come last, because they may contain the separator. */
     static final String QUEUE_FORMAT = "JobArrayID:|,State:|,Reason:|,exit_code:|,NodeList:|,Command:|,Name:";
@@ -57,6 +59,8 @@ record SlurmListing(Map<String, List<JobRow>> rows, Optional<String> error) {
         }
     }
 
+    record RangeRow(BitSet indices, JobRow row) {}
+
     static SlurmListing ofQueue(String output) {
         return parse(
                 output, 6, row -> new JobRow(row.get(1), row.get(2), exitCode(row.get(3)), row.get(4), row.get(5)));
@@ -71,15 +75,30 @@ record SlurmListing(Map<String, List<JobRow>> rows, Optional<String> error) {
     }
 
     static SlurmListing failed(String error) {
-        return new SlurmListing(Map.of(), Optional.of(error));
+        return new SlurmListing(Map.of(), Map.of(), Optional.of(error));
     }
 
+    /** The most reliable row comes last: an array element's own follows that of a range which includes it. */
     List<JobRow> rowsOf(String id) {
-        return rows.getOrDefault(id, List.of());
+        List<JobRow> found = new ArrayList<>(rows.getOrDefault(id, List.of()));
+        String[] arrayAndIndex = id.split("_", 2);
+        if (arrayAndIndex.length == 2) {
+            ranges.getOrDefault(arrayAndIndex[0], List.of()).stream()
+                    .filter(range -> range.indices().get(Integer.parseInt(arrayAndIndex[1])))
+                    .forEach(range -> found.add(0, range.row()));
+        }
+        return found;
+    }
+
+    /** Whether the job with this number, or any element of it, is listed. */
+    boolean lists(String number) {
+        return ranges.containsKey(number)
+                || rows.keySet().stream().map(SlurmJobHandle::number).anyMatch(number::equals);
     }
 
     private static SlurmListing parse(String output, int columns, Function<List<String>, JobRow> reader) {
         Map<String, List<JobRow>> rows = new HashMap<>();
+        Map<String, List<RangeRow>> ranges = new HashMap<>();
         output.lines().filter(line -> line.contains("|")).forEach(line -> {
             List<String> cells = cells(line, columns);
             Matcher id = ID.matcher(cells.get(0));
@@ -89,14 +108,12 @@ record SlurmListing(Map<String, List<JobRow>> rows, Optional<String> error) {
             JobRow row = reader.apply(cells);
             if (id.group(3) == null) {
                 rows.computeIfAbsent(id.group(), unused -> new ArrayList<>()).add(row);
-                return;
-            }
-            for (int index : ArrayIndices.expand(id.group(3))) {
-                rows.computeIfAbsent(id.group(1) + "_" + index, unused -> new ArrayList<>(1))
-                        .add(0, row);
+            } else {
+                ranges.computeIfAbsent(id.group(1), unused -> new ArrayList<>())
+                        .add(new RangeRow(ArrayIndices.parse(id.group(3)), row));
             }
         });
-        return new SlurmListing(rows, Optional.empty());
+        return new SlurmListing(rows, ranges, Optional.empty());
     }
 
     /** Cells that the line lacks are empty. */

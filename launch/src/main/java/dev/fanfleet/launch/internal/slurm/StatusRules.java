@@ -14,6 +14,10 @@ final class StatusRules {
     /** Starts the reason of a script that exited with an error only because the job was told to stop. */
     private static final String CUT_SHORT = "cut short: ";
 
+    private static final String WARNED = CUT_SHORT + "warned of its time limit";
+
+    private static final int KILLED = 137;
+
     /** sacct stores no reason, so these states supply their own. */
     private static final Map<String, String> REASONS = Map.of(
             "OUT_OF_MEMORY", "OutOfMemory",
@@ -55,6 +59,21 @@ final class StatusRules {
                 && result.filter(file -> state(file) != JobState.CANCELLED).isEmpty();
     }
 
+    /** Whether Slurm itself reports an end that a job which never started cannot have. */
+    static boolean ranItsScript(JobStatus status) {
+        return status.schedulerState().isPresent()
+                && !status.hosts().isEmpty()
+                && (status.exitCode().isPresent() || status.state() == JobState.TIMED_OUT);
+    }
+
+    /** Whether squeue saw the script exit with an error, and the result file that it must have written was not found. */
+    static boolean lacksResultFile(JobStatus status) {
+        return status.elements().isEmpty()
+                ? status.reason().equals(Optional.of("NonZeroExitCode"))
+                        && status.exitCode().orElse(KILLED) != KILLED
+                : status.elements().values().stream().anyMatch(StatusRules::lacksResultFile);
+    }
+
     /** An array takes its state, exit code and reason from the first element with the most important state. */
     static JobStatus ofArray(String id, List<Integer> indices, List<JobStatus> elements) {
         JobStatus deciding = Collections.min(elements, Comparator.comparingInt(it -> PRECEDENCE.indexOf(it.state())));
@@ -84,7 +103,9 @@ final class StatusRules {
 
     /** If Slurm no longer listed the job as running when its script exited, it was stopped, whatever its tasks did. */
     private static JobState state(ResultFile file) {
-        if (file.slurm().startsWith("TIMEOUT") || file.slurm().endsWith(" TimeLimit")) {
+        if (file.slurm().startsWith("TIMEOUT")
+                || file.slurm().endsWith(" TimeLimit")
+                || file.reason().equals(WARNED)) {
             return JobState.TIMED_OUT;
         }
         if (file.signalled() || file.slurm().matches("(COMPLETING|CANCELLED|PENDING|REQUEUE|PREEMPTED|NODE_FAIL).*")) {
@@ -93,12 +114,22 @@ final class StatusRules {
         return file.exitCode() == 0 ? JobState.SUCCEEDED : JobState.FAILED;
     }
 
-    /** The result file adds what Slurm does not know: which task failed with which code, or that the job was cut short. */
+    /** The result file may have what Slurm does not: which task failed with which code, or that the job was cut short. */
+    private static boolean knowsBetter(ResultFile file, JobRow row) {
+        return file.reason().startsWith(CUT_SHORT)
+                ? row.state().matches("COMPLETED|FAILED")
+                : state(file) == JobState.FAILED && row.state().matches("FAILED|PREEMPTED");
+    }
+
     private static JobStatus ofRow(String id, JobRow row, Optional<ResultFile> result) {
+        if (result.filter(file -> knowsBetter(file, row)).isPresent()) {
+            return ofResult(id, result.get()).toBuilder()
+                    .schedulerState(row.state())
+                    .addHosts(row.hosts())
+                    .build();
+        }
         Optional<ResultFile> stopped = result.filter(file -> state(file) == JobState.CANCELLED);
-        boolean cutShort =
-                stopped.filter(file -> file.reason().startsWith(CUT_SHORT)).isPresent();
-        JobState state = cutShort && row.state().matches("COMPLETED|FAILED") ? JobState.CANCELLED : state(row);
+        JobState state = state(row);
         JobStatus.Builder status =
                 JobStatus.builder(id, state).schedulerState(row.state()).addHosts(row.hosts());
         if (state == JobState.SUCCEEDED) {
@@ -115,8 +146,6 @@ final class StatusRules {
         }
         if (state == JobState.FAILED) {
             row.exitCode().stream().filter(code -> code != 0).forEach(status::exitCode);
-            result.filter(file -> row.state().equals("FAILED") && state(file) == JobState.FAILED)
-                    .ifPresent(file -> status.exitCode(file.exitCode()).reason(whyFailed(file)));
         }
         return status.build();
     }
@@ -126,7 +155,7 @@ final class StatusRules {
         switch (state(file)) {
             case SUCCEEDED -> status.exitCode(0);
             case FAILED -> status.exitCode(file.exitCode()).reason(whyFailed(file));
-            case TIMED_OUT -> status.reason("TimeLimit");
+            case TIMED_OUT -> status.reason(file.reason().equals(WARNED) ? whyStopped(file) : "TimeLimit");
             default -> status.reason(whyStopped(file));
         }
         return status.build();

@@ -74,7 +74,7 @@ record StatusSources(SlurmListing queue, ResultStore results, SlurmListing accou
 
     /** Array elements that were cancelled together before they started may be listed under the array's own id. */
     private Optional<JobRow> anyQueueRow(SlurmJobHandle job, String id) {
-        String listedAs = queue.rows().containsKey(id) ? id : job.number();
+        String listedAs = queue.rowsOf(id).isEmpty() ? job.number() : id;
         return queue.rowsOf(listedAs).stream().reduce((first, second) -> second);
     }
 
@@ -82,7 +82,7 @@ record StatusSources(SlurmListing queue, ResultStore results, SlurmListing accou
     private Optional<JobRow> queueRow(SlurmJobHandle job, String id) {
         boolean ended = results.result(job, id).isPresent();
         return anyQueueRow(job, id)
-                .filter(row -> queue.rows().containsKey(id) || !ended)
+                .filter(row -> !queue.rowsOf(id).isEmpty() || !ended)
                 .filter(row -> hasTag(row, job) || (!ended && hasMovedScript(row, job)));
     }
 

@@ -7,13 +7,11 @@ import dev.fanfleet.core.OutcomeUnknownException;
 import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.time.Interrupts;
 import dev.fanfleet.core.internal.time.Poller;
-import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.internal.job.LogPattern;
 import dev.fanfleet.launch.internal.slurm.SlurmClient.QueuedJob;
 import dev.fanfleet.launch.internal.task.ExecLimits;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -58,10 +56,10 @@ public final class Submission {
         return MessageText.lastLines(reply.stdout() + "\n" + reply.stderr());
     }
 
-    public SlurmJobHandle submit(Timekeeper time) {
+    public SlurmJobHandle submit(Poller poller) {
         requireKnownDependencies();
         try {
-            QueuedJob job = send(time);
+            QueuedJob job = send(poller);
             return new SlurmJobHandle(
                     job.id(), job.cluster(), launch.name(), launch.slurm().array(), records(), output, error);
         } catch (OperationInterruptedException e) {
@@ -70,12 +68,12 @@ public final class Submission {
         }
     }
 
-    private QueuedJob send(Timekeeper time) {
+    private QueuedJob send(Poller poller) {
         CommandResult reply;
         try {
             reply = runSbatch();
         } catch (OutcomeUnknownException e) {
-            return search(time, String.valueOf(e.getMessage()));
+            return search(poller, String.valueOf(e.getMessage()));
         }
         Optional<QueuedJob> job = SlurmClient.queuedJob(reply);
         if (job.isPresent()) {
@@ -88,7 +86,7 @@ public final class Submission {
         boolean killed = reply.exitCode() > 128;
         if (reply.succeeded() || killed || LOST_REPLY.matcher(reply.stderr()).find()) {
             return search(
-                    time,
+                    poller,
                     "sbatch gave no job id, and " + MessageText.quoted((reply.stdout() + reply.stderr()).strip()));
         }
         return findInQueue().orElseThrow(() -> refusal(reply));
@@ -109,9 +107,8 @@ public final class Submission {
     }
 
     /** A busy controller may queue the job long after sbatch has given up. */
-    private QueuedJob search(Timekeeper time, String symptom) {
-        return Poller.every(time, Duration.ofSeconds(2))
-                .poll(client.timeLimit(), this::findInQueue)
+    private QueuedJob search(Poller poller, String symptom) {
+        return poller.poll(client.timeLimit(), this::findInQueue)
                 .orElseThrow(() -> new OutcomeUnknownException(
                         "Job " + MessageText.quoted(launch.name()) + " may or may not be queued: " + symptom
                                 + ". Before submitting again, look for " + records() + " in: squeue --me -o '%i %o'"));
@@ -145,13 +142,9 @@ public final class Submission {
             return;
         }
         SlurmListing queue = client.queue(SlurmClient.clusters(launch.slurm()), String.join(",", needed));
-        List<String> listed = queue.rows().keySet().stream()
-                .map(SlurmJobHandle::number)
-                .distinct()
-                .toList();
         String rule =
                 "must be one that Slurm still lists (for an older one, check its result and leave the condition out)";
-        needed.forEach(job -> Require.that(listed.contains(job), "a job in dependencies", job, rule));
+        needed.forEach(job -> Require.that(queue.lists(job), "a job in dependencies", job, rule));
     }
 
     private FanfleetException refusal(CommandResult reply) {

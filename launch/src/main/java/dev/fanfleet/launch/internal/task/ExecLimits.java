@@ -5,6 +5,7 @@ import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.launch.Container;
 import dev.fanfleet.launch.Launch;
 import java.util.Collections;
 import java.util.List;
@@ -21,7 +22,11 @@ public final class ExecLimits {
     private static final long LARGEST_ENVIRONMENT = 6 << 20;
 
     private static final long WORTH_ASKING_THE_HOST = 1 << 20;
-    private static final String ROOM = "most=$(getconf ARG_MAX) && echo $((most - $(env | wc -c)))";
+    private static final String ROOM = "most=$(getconf ARG_MAX) && echo $(((most < $0 ? most : $0) - $(env | wc -c)))";
+
+    /** Room for the script's functions, and for the variables that Slurm, the modules and the script add. */
+    private static final long ADDED_BY_THE_JOB = 64 << 10;
+
     private static final List<String> APPTAINER_PREFIXES = List.of("", "APPTAINERENV_", "SINGULARITYENV_");
 
     private ExecLimits() {}
@@ -43,9 +48,12 @@ public final class ExecLimits {
     public static void checkOnHost(Launch launch, Shell host) {
         long bytes = environmentBytes(launch);
         if (bytes > WORTH_ASKING_THE_HOST) {
-            String room = host.run(Command.of("sh", "-c", ROOM)).stdout().strip();
+            String room = host.run(Command.of("sh", "-c", ROOM, "" + LARGEST_ENVIRONMENT))
+                    .stdout()
+                    .strip();
             if (room.matches("\\d{1,18}")) {
-                require("environment, at the stack limit of " + host.name() + ",", bytes, Long.parseLong(room));
+                long left = Long.parseLong(room) - ADDED_BY_THE_JOB - argumentBytes(launch);
+                require("environment, beside the command and at the stack limit of " + host.name() + ",", bytes, left);
             }
         }
     }
@@ -69,6 +77,18 @@ public final class ExecLimits {
         for (int i = 0; i < words.size(); i++) {
             require("word " + (i + 1) + " of " + field, bytes(words.get(i)), LONGEST_WORD);
         }
+    }
+
+    /** The command is passed twice: as words, and quoted inside the task's script, where a byte may take four. */
+    private static long argumentBytes(Launch launch) {
+        long command = wordBytes(launch.command());
+        return Math.max(command, Math.min(4 * command, LONGEST_WORD))
+                + wordBytes(launch.slurm().srunOptions())
+                + wordBytes(launch.container().map(Container::options).orElse(List.of()));
+    }
+
+    private static long wordBytes(List<String> words) {
+        return words.stream().mapToLong(word -> bytes(word) + 1 + Long.BYTES).sum();
     }
 
     /** Each variable also takes a NUL and a pointer. */

@@ -8,6 +8,9 @@
 # Starts the command in the background and sets ff_pid. Its process id and exit code come through
 # a pipe, because bash's wait loses the exit code if a signal arrives at the same moment.
 ff_start() { # COMMAND...
+  if [[ ${ff_own_group-} ]] && hash setsid 2>/dev/null; then
+    set -- setsid "$@"
+  fi
   exec 200<&0 201>&1
   exec 202< <(
     trap : TERM USR1 USR2
@@ -56,6 +59,17 @@ ff_write_once() { # FILE LINE
 }
 
 # --- Helpers: datasets
+
+# Keeps the directories open in the job's own shell, so that they cannot be unmounted during the
+# set-up. One that is missing is left to the tasks' check, since the set-up may yet provide it.
+ff_keep_open() { # PATH...
+  local ff_path ff_open
+  for ff_path; do
+    if [[ -d $ff_path && -r $ff_path ]]; then
+      exec {ff_open}<"$ff_path"
+    fi
+  done
+}
 
 # Fails unless this node has the dataset. The directory stays open until the task ends, so that
 # it cannot be unmounted even while the command has no file open.

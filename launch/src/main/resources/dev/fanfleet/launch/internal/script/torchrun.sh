@@ -42,6 +42,8 @@ ff_wait_for_torchrun() {
   ff_read_exit_code
   ((ff_code != 0)) || return 0
   ff_note=$(printf '%s\n' "$ff_record".worker.* | sort -V | tail -n 1)
+  # torchrun exits with 1 on SIGTERM even if its workers exit with 0. The job counts as cut short.
+  [[ -s $ff_note || ! -e $ff_record.stopped ]] || return 0
   [[ -s $ff_note ]] || ff_fail "$ff_code" "ran torchrun, which exited with code $ff_code"
   read -r ff_code RANK SLURMD_NODENAME <"$ff_note"
   ff_fail "$ff_code" "exited with code $ff_code"

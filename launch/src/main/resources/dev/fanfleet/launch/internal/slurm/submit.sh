@@ -4,6 +4,7 @@
 # Slurm stores the script's path, by which the job can be found if the reply is lost.
 
 script=$1
+marker=${script%/*}/submitted
 bytes=$2
 shift 2
 while [[ $1 != -- ]]; do
@@ -16,7 +17,7 @@ shift
 remove_script() {
   local code=$?
   rm -f -- "$script"
-  ((code == 0)) || rmdir -- "${script%/*}" 2>/dev/null
+  ((code == 0)) || { rm -f -- "$marker" && rmdir -- "${script%/*}"; } 2>/dev/null
   exit $code
 }
 trap remove_script EXIT
@@ -26,4 +27,6 @@ if ! (($(wc -c <"$script") == bytes)); then
   echo "the script arrived incomplete" >&2
   exit 97
 fi
+# Its time tells this job's logs from those of an earlier job with the same id.
+echo 'fanfleet-submit 1' >"$marker" || exit 97
 "$@"

@@ -26,6 +26,6 @@ ff_handle_signals() {
 
 # Asks the command to stop. The task goes on waiting for it.
 ff_on_sigterm() {
-  kill -TERM "$ff_pid"
+  kill -TERM "$ff_pid" 2>/dev/null
   ff_note_sigterm
 }
