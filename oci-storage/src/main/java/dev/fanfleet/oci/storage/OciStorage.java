@@ -12,6 +12,7 @@ import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.internal.time.Interrupts;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.oci.storage.internal.cloud.Ocid;
+import dev.fanfleet.oci.storage.internal.cloud.ProxyAddress;
 import dev.fanfleet.oci.storage.internal.share.ApplyOperation;
 import dev.fanfleet.oci.storage.internal.share.ReleaseOperation;
 import dev.fanfleet.oci.storage.internal.share.ShareFinder;
@@ -230,30 +231,58 @@ public final class OciStorage implements AutoCloseable {
 
         private Builder() {}
 
-        /** Sets the OCI configuration file. Defaults to {@code ~/.oci/config}. */
+        /**
+         * Sets the OCI configuration file. Defaults to {@code ~/.oci/config}, or where that is missing to what {@code
+         * OCI_CLI_CONFIG_FILE} or {@code OCI_CONFIG_FILE} names.
+         */
         public Builder configFile(Path file) {
-            settings.configFile = requireNonNull(file, "configFile");
+            settings.signIn.configFile = requireNonNull(file, "configFile");
             return this;
         }
 
-        /** Sets the profile in the configuration file, which must name an API key. Defaults to {@code DEFAULT}. */
+        /**
+         * Sets the profile: an API key, a session, or an instance or resource principal. Defaults to {@code DEFAULT}, or
+         * where that or the home file is missing to {@code OCI_CLI_PROFILE}.
+         */
         public Builder profile(String profile) {
             Require.line("profile", profile);
-            settings.profile = profile;
+            settings.signIn.profile = profile;
             return this;
         }
 
-        /** Uses any of the SDK's providers in place of a configuration file. It gives the region too. */
+        /** Sets the passphrase for the profile's key, if that is encrypted. It is copied. Defaults to {@code pass_phrase}. */
+        public Builder passphrase(char[] passphrase) {
+            settings.signIn.passphrase =
+                    requireNonNull(passphrase, "passphrase").clone();
+            return this;
+        }
+
+        /** Uses any of the SDK's providers in place of a configuration file. It stays yours to close. */
         public Builder credentials(AbstractAuthenticationDetailsProvider provider) {
             settings.credentials = requireNonNull(provider, "credentials");
             return this;
         }
 
-        /** Sends all requests to this address, such as a simulator's. Defaults to that of the credentials' region. */
+        /** Sets the region, such as {@code us-ashburn-1}. Defaults to that of the profile or credentials. */
+        public Builder region(String region) {
+            settings.signIn.region = StorageSettings.checkedRegion(region);
+            return this;
+        }
+
+        /**
+         * Sends requests through the proxy at {@code http://host:port}, which may have {@code user:password@} before the
+         * host. A principal's requests for tokens do not use it. None by default.
+         */
+        public Builder proxy(URI proxy) {
+            settings.signIn.proxy = ProxyAddress.parse(proxy);
+            return this;
+        }
+
+        /** Sends all requests, but a principal's for tokens, to this address, such as a simulator's. Defaults to the region's. */
         public Builder endpoint(URI endpoint) {
             boolean web = "https".equals(endpoint.getScheme()) || "http".equals(endpoint.getScheme());
             Require.that(web && endpoint.getHost() != null, "endpoint", endpoint, "must be an http or https address");
-            settings.transport = client -> client.endpoint(endpoint.toString().replaceAll("/+$", ""));
+            settings.signIn.endpoint = endpoint.toString().replaceAll("/+$", "");
             return this;
         }
 
@@ -338,10 +367,11 @@ public final class OciStorage implements AutoCloseable {
         }
 
         /**
-         * Reads the credentials. Sends no request.
+         * Reads the credentials. A principal fetches its first token, and a session is renewed from now until {@link
+         * OciStorage#close}. No other request is sent.
          *
-         * @throws InvalidValueException if a provider is given together with a file or profile
-         * @throws FanfleetException if the configuration file or its key cannot be read
+         * @throws InvalidValueException if a provider is given together with a file, profile or passphrase, or no region is known
+         * @throws FanfleetException if the configuration file, its key or its token cannot be read, or the session has expired
          */
         public OciStorage build() {
             return new OciStorage(settings.prices, settings.connect());

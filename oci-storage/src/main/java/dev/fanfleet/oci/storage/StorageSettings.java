@@ -1,8 +1,10 @@
 package dev.fanfleet.oci.storage;
 
 import com.oracle.bmc.auth.AbstractAuthenticationDetailsProvider;
-import com.oracle.bmc.auth.ConfigFileAuthenticationDetailsProvider;
 import com.oracle.bmc.common.ClientBuilderBase;
+import com.oracle.bmc.common.RegionalClientBuilder;
+import com.oracle.bmc.http.client.ProxyConfiguration;
+import com.oracle.bmc.http.client.StandardClientProperties;
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Listener;
@@ -10,11 +12,11 @@ import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.internal.event.Events;
 import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.time.Timekeeper;
-import dev.fanfleet.oci.storage.internal.cloud.ConfigProfile;
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.oci.storage.internal.cloud.Credentials;
 import dev.fanfleet.oci.storage.internal.cloud.OciClients;
+import dev.fanfleet.oci.storage.internal.signin.SignIn;
 import dev.fanfleet.oci.storage.internal.work.StorageServices;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.LinkedHashSet;
@@ -31,12 +33,7 @@ import org.jspecify.annotations.Nullable;
 /** The settings of an {@link OciStorage.Builder}, with their defaults. */
 final class StorageSettings {
     final Set<String> compartments = new LinkedHashSet<>();
-
-    @Nullable
-    Path configFile;
-
-    @Nullable
-    String profile;
+    final SignIn signIn = new SignIn();
 
     @Nullable
     AbstractAuthenticationDetailsProvider credentials;
@@ -60,11 +57,14 @@ final class StorageSettings {
 
     /** Later changes to these settings do not reach the result. */
     StorageServices connect() {
-        if (credentials != null && (configFile != null || profile != null)) {
-            throw new InvalidValueException("credentials cannot be combined with configFile or profile");
+        if (credentials != null && (signIn.configFile != null || signIn.profile != null || signIn.passphrase != null)) {
+            throw new InvalidValueException(
+                    "credentials cannot be combined with configFile or profile, nor with passphrase");
         }
         Events events = new Events(listener);
-        OciClients cloud = cloud(credentials != null ? credentials : readConfigFile(events));
+        AbstractAuthenticationDetailsProvider given = credentials;
+        OciClients cloud = cloud(
+                given != null ? () -> given : signIn.credentials(warning -> events.warning("credentials", warning)));
         int size = parallelism;
         IntFunction<ExecutorService> threads = pool;
         return new StorageServices(
@@ -81,11 +81,13 @@ final class StorageSettings {
                 () -> threads.apply(size));
     }
 
-    private OciClients cloud(AbstractAuthenticationDetailsProvider provider) {
+    private OciClients cloud(Credentials signer) {
+        Optional<String> region = Optional.ofNullable(signIn.region).or(signer::region);
+        OciClients cloud;
         try {
-            return new OciClients(new OciClients.Options(
-                    provider,
-                    transport,
+            cloud = new OciClients(new OciClients.Options(
+                    signer,
+                    client -> route(client, region),
                     requestsPerSecond,
                     parallelism,
                     retryLimit,
@@ -93,26 +95,34 @@ final class StorageSettings {
                     time,
                     random));
         } catch (RuntimeException e) {
-            throw new FanfleetException("Cannot use the OCI credentials: " + reason(e), e);
-        }
-    }
-
-    private AbstractAuthenticationDetailsProvider readConfigFile(Events events) {
-        Path file = configFile != null ? configFile : Path.of(System.getProperty("user.home"), ".oci", "config");
-        String section = profile != null ? profile : ConfigProfile.DEFAULT;
-        try {
-            return new ConfigFileAuthenticationDetailsProvider(
-                    ConfigProfile.read(file, section, warning -> events.warning("credentials", warning)));
-        } catch (IOException | RuntimeException e) {
+            signer.close();
             throw new FanfleetException(
-                    "Cannot read profile " + MessageText.quoted(section) + " of the OCI configuration file "
-                            + MessageText.quoted(file.toString()) + ": " + reason(e)
-                            + ". Run `oci setup config`, or name another file or profile.",
-                    e);
+                    "Cannot use the OCI credentials: " + MessageText.visible(String.valueOf(e.getMessage())), e);
         }
+        if (cloud.endpoint().isEmpty()) {
+            cloud.close();
+            throw new InvalidValueException(
+                    "region must be set, as to us-ashburn-1: the profile or credentials name none, and no endpoint is set");
+        }
+        return cloud;
     }
 
-    private static String reason(Exception e) {
-        return MessageText.visible(String.valueOf(e.getMessage()));
+    private void route(ClientBuilderBase<?, ?> client, Optional<String> region) {
+        // Never both: the SDK would let the region override the endpoint.
+        if (signIn.endpoint != null) {
+            client.endpoint(signIn.endpoint);
+        } else {
+            region.ifPresent(id -> ((RegionalClientBuilder<?, ?>) client).region(checkedRegion(id)));
+        }
+        ProxyConfiguration proxy = signIn.proxy;
+        if (proxy != null) {
+            client.additionalClientConfigurator(http -> http.property(StandardClientProperties.PROXY, proxy));
+        }
+        transport.accept(client);
+    }
+
+    static String checkedRegion(String region) {
+        Require.that(region.matches("[\\w-]{1,63}"), "region", region, "must be an identifier such as us-ashburn-1");
+        return region;
     }
 }

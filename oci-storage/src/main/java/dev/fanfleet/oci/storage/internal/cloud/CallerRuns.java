@@ -6,7 +6,7 @@ import org.glassfish.jersey.spi.ExecutorServiceProvider;
 
 /** Has Jersey send a request on the thread that waits for it. Otherwise each SDK client grows a pool of 50 threads. */
 @ClientAsyncExecutor
-final class CallerRuns implements ExecutorServiceProvider {
+public final class CallerRuns implements ExecutorServiceProvider {
     @Override
     public ExecutorService getExecutorService() {
         return new DirectExecutor();

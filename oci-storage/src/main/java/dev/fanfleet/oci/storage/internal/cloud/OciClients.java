@@ -1,7 +1,6 @@
 package dev.fanfleet.oci.storage.internal.cloud;
 
 import com.oracle.bmc.ClientConfiguration;
-import com.oracle.bmc.auth.AbstractAuthenticationDetailsProvider;
 import com.oracle.bmc.common.ClientBuilderBase;
 import com.oracle.bmc.core.BlockstorageClient;
 import com.oracle.bmc.core.ComputeClient;
@@ -15,6 +14,7 @@ import dev.fanfleet.core.OutcomeUnknownException;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.oci.storage.OciException;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.Random;
 import java.util.function.Consumer;
 
@@ -23,9 +23,9 @@ import java.util.function.Consumer;
  * {@link OciException}; a change that never got an answer is an {@link OutcomeUnknownException}.
  */
 public final class OciClients implements AutoCloseable {
-    /** {@code transport} adjusts each SDK client before it is built, as by giving it an endpoint. */
+    /** {@code transport} adjusts each SDK client before it is built, as by giving it an endpoint. Closing the clients closes {@code credentials}. */
     public record Options(
-            AbstractAuthenticationDetailsProvider credentials,
+            Credentials credentials,
             Consumer<ClientBuilderBase<?, ?>> transport,
             int requestsPerSecond,
             int parallelism,
@@ -34,6 +34,7 @@ public final class OciClients implements AutoCloseable {
             Timekeeper time,
             Random random) {}
 
+    private final Credentials credentials;
     private final Requests requests;
     private final BlockstorageClient storage;
     private final ComputeClient compute;
@@ -41,6 +42,7 @@ public final class OciClients implements AutoCloseable {
     private final VirtualNetworkClient network;
 
     public OciClients(Options options) {
+        this.credentials = options.credentials();
         this.requests = new Requests(options);
         this.storage = client(BlockstorageClient.builder(), options);
         this.compute = client(ComputeClient.builder(), options);
@@ -59,7 +61,12 @@ public final class OciClients implements AutoCloseable {
         builder.additionalClientConfigurator(
                 http -> http.property(Jersey3ClientProperties.EXECUTOR_SERVICE_PROVIDER, new CallerRuns()));
         options.transport().accept(builder);
-        return builder.build(options.credentials());
+        return builder.build(options.credentials().provider());
+    }
+
+    /** Where requests about volumes go. Empty if neither a region nor an endpoint is known. */
+    public Optional<String> endpoint() {
+        return Optional.ofNullable(storage.getEndpoint());
     }
 
     public Volumes volumes() {
@@ -90,5 +97,6 @@ public final class OciClients implements AutoCloseable {
         compute.close();
         management.close();
         network.close();
+        credentials.close();
     }
 }

@@ -35,15 +35,12 @@ record RequestDescription(String what, List<String> grants, boolean changes) {
         if (code.equals("QuotaExceeded")) {
             return "Free some capacity, or have the compartment's quota policy raised.";
         }
-        if (status == 401) {
-            return "Check the key, its fingerprint, and that this machine's clock is right within 5 minutes.";
-        }
         if (status == 403 || code.contains("NotAuthorized")) {
             return grants.stream()
                     .map(grant -> grant.contains(" in ") ? grant : grant + " in compartment <compartment>")
                     .map(grant -> "\"Allow group <group> to " + grant + "\"")
                     .collect(Collectors.joining(" and ", "Check the id and the region, and that a policy says ", "."));
         }
-        return status == 0 ? "Check the region, the endpoint and the network." : "";
+        return status == 0 ? "Check the region, the endpoint and the network, which may demand a proxy." : "";
     }
 }

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
@@ -38,6 +39,9 @@ final class Requests {
 
     private static final Logger log = LoggerFactory.getLogger(Requests.class);
     private static final int BURSTS_PER_SECOND = 20;
+    /** Two, since another thread may replace a principal's key while this one signs. */
+    private static final int MOST_NEW_TOKENS = 2;
+
     private static final Duration UNTIL_INTERRUPTED = Duration.ofDays(365);
 
     private final OciClients.Options options;
@@ -106,10 +110,15 @@ final class Requests {
         }
     }
 
-    /** For one request: a 429 always is, and another transient error until {@code retryLimit} has passed without a 429. */
+    /** For one request: a 429 always is, and another transient error until {@code retryLimit} has passed without a 429. A 401 is if there may be a newer token. */
     private Predicate<OciException> worthRepeating() {
         AtomicReference<Deadline> limit = new AtomicReference<>(options.time().deadline(options.retryLimit()));
+        AtomicInteger newTokens = new AtomicInteger();
         return e -> {
+            if (e.status() == 401) {
+                return newTokens.incrementAndGet() <= MOST_NEW_TOKENS
+                        && options.credentials().discardToken();
+            }
             if (e.status() == 429) {
                 limit.set(options.time().deadline(options.retryLimit()));
             }
@@ -199,7 +208,7 @@ final class Requests {
         return e.status() == 0 || e.status() == 429 || (e.status() >= 500 && e.status() != 501 && !outOfCapacity);
     }
 
-    private static OciException translate(RequestDescription description, BmcException e) {
+    private OciException translate(RequestDescription description, BmcException e) {
         // A 2xx status on a failure means that the body was cut off.
         int status = e.getStatusCode() < 300 ? 0 : e.getStatusCode();
         String code = requireNonNullElse(e.getServiceCode(), "");
@@ -210,7 +219,7 @@ final class Requests {
         String answer = status == 0 ? "no answer" : (status + " " + code).strip();
         String message = "Cannot " + description.what() + ": " + said + " (" + answer
                 + (requestId.isEmpty() ? "" : ", opc-request-id " + requestId) + "). "
-                + description.remedy(status, code);
+                + (status == 401 ? options.credentials().remedy() : description.remedy(status, code));
         return new OciException(message.strip(), status, code, requestId, e);
     }
 }

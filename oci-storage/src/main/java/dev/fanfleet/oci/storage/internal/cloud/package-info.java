@@ -1,4 +1,4 @@
-/** The only code that calls the OCI SDK: its requests, with retries and paging, in our own types. */
+/** The requests of the OCI SDK, with retries and paging, in our own types. */
 @NullMarked
 package dev.fanfleet.oci.storage.internal.cloud;
 

@@ -1,69 +1,71 @@
-package dev.fanfleet.oci.storage.internal.cloud;
+package dev.fanfleet.oci.storage.internal.signin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.oracle.bmc.ConfigFileReader;
-import com.oracle.bmc.ConfigFileReader.ConfigFile;
 import dev.fanfleet.core.internal.text.Invisible;
-import dev.fanfleet.core.internal.text.MessageText;
-import java.io.ByteArrayInputStream;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Reads a profile of an OCI configuration file as the OCI CLI does, which is with Python's configparser.
+ * Reads an OCI configuration file as the OCI CLI does, which is with Python's configparser.
  *
  * <p>The SDK's reader takes {@code [PROD] # env=prod} for a key and does not know {@code User=} for {@code user}, so it
  * can sign as another profile's user. What only that reader accepts, indented and repeated keys, keeps its meaning and
  * gives a warning. A line may hold a passphrase, so messages give its number and never its text.
  */
-public final class ConfigProfile {
-    public static final String DEFAULT = "DEFAULT";
-
+final class ConfigReader {
     private static final int LARGEST_FILE = 1 << 20;
     private static final Set<String> ONE_WORD_KEYS = Set.of("user", "tenancy", "fingerprint", "region");
     private static final Set<String> OTHER_SIGNING_KEYS = Set.of("key_file", "pass_phrase");
     private static final Pattern HEADER = Pattern.compile("\\[([^\\]]*)]\\s*[#;].*|\\[(.*)][^\\]]*", Pattern.DOTALL);
     private static final Pattern SEPARATOR = Pattern.compile("[=:]");
 
-    private final String wanted;
-    private final Consumer<String> warnings;
+    private final List<Warning> warnings = new ArrayList<>();
     private final Map<String, Map<String, String>> profiles = new TreeMap<>();
     private String profile = "";
     private String previousKey = "";
     private int previousIndent;
     private int number;
 
-    private ConfigProfile(String wanted, Consumer<String> warnings) {
-        this.wanted = wanted;
-        this.warnings = warnings;
-    }
+    private record Warning(String profile, String text) {}
 
-    /** The profile's keys over those of {@code DEFAULT}, in the form that the SDK's providers take. */
-    public static ConfigFile read(Path file, String profile, Consumer<String> warnings) throws IOException {
-        ConfigProfile reader = new ConfigProfile(Invisible.strip(profile), warnings);
+    private ConfigReader() {}
+
+    static ConfigReader read(Path file) throws IOException {
+        ConfigReader reader = new ConfigReader();
         for (String line : lines(file)) {
             reader.readLine(line);
         }
-        return reader.toConfigFile();
+        return reader;
+    }
+
+    /** The keys of each profile, by its name. */
+    Map<String, Map<String, String>> profiles() {
+        return profiles;
+    }
+
+    /** The warnings about this profile and {@code DEFAULT}. */
+    List<String> warnings(String name) {
+        return warnings.stream()
+                .filter(warning ->
+                        warning.profile().equals(name) || warning.profile().equals(Profile.DEFAULT))
+                .map(Warning::text)
+                .toList();
     }
 
     private static List<String> lines(Path file) throws IOException {
-        String path = file.startsWith("~")
-                ? System.getProperty("user.home") + file.toString().substring(1)
-                : file.toString();
-        try (InputStream in = new FileInputStream(path)) {
+        try (InputStream in = new FileInputStream(file.toFile())) {
             byte[] bytes = in.readNBytes(LARGEST_FILE + 1);
             if (bytes.length > LARGEST_FILE) {
                 throw new IOException("it is larger than 1 MiB, which is the limit");
@@ -126,7 +128,7 @@ public final class ConfigProfile {
                         .split("\\s[#;]", 2)[0]
                         .replaceAll("[\"']", "")
                         .strip()
-                : text;
+                : text.trim();
     }
 
     private static boolean signs(String key) {
@@ -140,20 +142,10 @@ public final class ConfigProfile {
     }
 
     private void warn(String key, String problem) {
-        if (signs(key) && (profile.equals(wanted) || profile.equals(DEFAULT))) {
-            warnings.accept("Line " + number + " of the OCI configuration file sets " + key + ", and " + problem + ".");
+        if (signs(key)) {
+            warnings.add(new Warning(
+                    profile,
+                    "Line " + number + " of the OCI configuration file sets " + key + ", and " + problem + "."));
         }
-    }
-
-    private ConfigFile toConfigFile() throws IOException {
-        if (!profiles.containsKey(wanted)) {
-            throw new IOException("it has no such profile"
-                    + (profiles.isEmpty() ? "" : ", only " + MessageText.quoted(String.join(", ", profiles.keySet()))));
-        }
-        Map<String, String> keys = new HashMap<>(profiles.getOrDefault(DEFAULT, Map.of()));
-        keys.putAll(profiles.get(wanted));
-        StringBuilder plain = new StringBuilder("[" + DEFAULT + "]\n");
-        keys.forEach((key, value) -> plain.append(key).append('=').append(value).append('\n'));
-        return ConfigFileReader.parse(new ByteArrayInputStream(plain.toString().getBytes(UTF_8)), DEFAULT);
     }
 }
