@@ -10,6 +10,7 @@ import com.sun.net.httpserver.HttpServer;
 import dev.fanfleet.testkit.internal.wire.JsonObject;
 import java.io.IOException;
 import java.math.BigInteger;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.security.GeneralSecurityException;
@@ -61,7 +62,7 @@ final class AuthStandIn implements AutoCloseable {
     AuthStandIn(String certificate, KeyPair instanceKey) throws IOException {
         this.certificate = certificate;
         this.instanceKey = instanceKey;
-        server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 100);
+        server = HttpServer.create(new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0), 100);
         server.createContext("/", exchange -> {
             try (exchange) {
                 serve(exchange);

@@ -43,6 +43,6 @@ final class KeyFile {
         if (e.getCause() instanceof PemEncryptionException) {
             return "cannot be decrypted. The passphrase is wrong, or the cipher is not AES.";
         }
-        return "holds no RSA private key that the OCI SDK reads. It must be in PEM format, and plain or encrypted with AES.";
+        return "holds no RSA private key that the OCI SDK reads. It must be in PEM format; an encrypted one needs AES and Unix line ends.";
     }
 }
