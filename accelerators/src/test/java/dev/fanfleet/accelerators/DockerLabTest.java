@@ -2,129 +2,79 @@ package dev.fanfleet.accelerators;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
-import dev.fanfleet.core.Command;
-import dev.fanfleet.core.Shell;
-import dev.fanfleet.testkit.lab.Lab;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.nio.charset.StandardCharsets;
+import dev.fanfleet.testkit.lab.DockerLab;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-/** The real docker client, against a stub of the engine on loopback that records the container asked for. */
+/**
+ * Containers on a real Docker engine, without devices. The engine tells NVIDIA's hook which GPUs to add through
+ * NVIDIA_VISIBLE_DEVICES, which the container sees too.
+ */
 @Tag("lab")
 class DockerLabTest {
-    private final AtomicReference<String> created = new AtomicReference<>();
-    private HttpServer engine;
+    private static DockerLab lab;
 
-    @TempDir
-    Path configuration;
-
-    @BeforeEach
-    void startEngine() throws IOException {
-        engine = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-        engine.createContext("/", this::answer);
-        engine.start();
+    @BeforeAll
+    static void start() {
+        lab = DockerLab.start();
     }
 
-    @AfterEach
-    void stopEngine() {
-        engine.stop(0);
+    @AfterAll
+    static void stop() {
+        lab.close();
     }
 
-    private void answer(HttpExchange exchange) throws IOException {
-        try (exchange) {
-            String path = exchange.getRequestURI().getPath();
-            String request = new String(exchange.getRequestBody().readAllBytes(), StandardCharsets.UTF_8);
-            if (path.endsWith("/containers/create")) {
-                created.set(request);
-            }
-            exchange.getResponseHeaders().add("Api-Version", "1.44");
-            if (path.endsWith("/_ping") || path.endsWith("/start")) {
-                exchange.sendResponseHeaders(path.endsWith("/start") ? 204 : 200, -1);
-                return;
-            }
-            byte[] body = "{\"Id\":\"c0ffee\",\"StatusCode\":0}".getBytes(StandardCharsets.UTF_8);
-            exchange.sendResponseHeaders(path.endsWith("/create") ? 201 : 200, body.length);
-            exchange.getResponseBody().write(body);
-        }
+    private static String run(List<String> arguments, String script) {
+        List<String> words = new ArrayList<>(List.of("run"));
+        words.addAll(arguments);
+        words.addAll(List.of(DockerLab.IMAGE, "bash", "-ec", script));
+        return lab.docker(words.toArray(String[]::new));
     }
 
-    private String run(List<String> arguments) {
-        Lab.run(
-                Shell.local(),
-                Command.builder("docker")
-                        .removeEnvironment(
-                                "DOCKER_HOST",
-                                "DOCKER_CONTEXT",
-                                "DOCKER_TLS_VERIFY",
-                                "HTTP_PROXY",
-                                "http_proxy",
-                                "ALL_PROXY",
-                                "all_proxy")
-                        .addArguments(
-                                "--config",
-                                configuration.toString(),
-                                "--host",
-                                "tcp://127.0.0.1:" + engine.getAddress().getPort(),
-                                "run",
-                                "--detach",
-                                "--pull=never")
-                        .addArguments(arguments)
-                        .addArguments("trainer")
-                        .build());
-        return created.get();
+    private static String inspectLatest(String format) {
+        return lab.docker("inspect", "--format", format, lab.docker("ps", "--latest", "--quiet"));
     }
 
     @Test
     void asksForExactlyTheSelectedGpus() {
         Selection gpus = DeviceSelector.nvidia().addIndices(3, 1).build().select(Synthetic.gpus(4));
         Selection slice = DeviceSelector.nvidia().migProfile("1g.5gb").build().select(Synthetic.migHost());
+        String script = "echo $NVIDIA_VISIBLE_DEVICES";
 
-        assertThat(run(gpus.dockerArguments()))
-                .containsOnlyOnce("DeviceIDs")
-                .contains("\"Count\":0,\"DeviceIDs\":[\"GPU-3f\",\"GPU-1f\"]");
-        assertThat(run(gpus.byIndex().dockerArguments())).contains("\"Count\":0,\"DeviceIDs\":[\"3\",\"1\"]");
-        assertThat(run(slice.dockerArguments())).contains("\"Count\":0,\"DeviceIDs\":[\"MIG-b111\"]");
+        assertThat(run(gpus.dockerArguments(), script)).isEqualTo("GPU-3f,GPU-1f");
+        assertThat(run(gpus.byIndex().dockerArguments(), script)).isEqualTo("3,1");
+        assertThat(run(slice.dockerArguments(), script)).isEqualTo("MIG-b111");
     }
 
     @Test
     void asksForTheHabanaRuntimeAndTheSelectedCards() {
-        assertThat(run(DeviceSelector.gaudi()
-                        .count(4)
-                        .build()
-                        .select(Synthetic.gaudiNode())
-                        .dockerArguments()))
-                .contains(
-                        "\"Runtime\":\"habana\"",
-                        "\"HABANA_VISIBLE_DEVICES=6,5,4,7\"",
-                        "\"HABANA_VISIBLE_MODULES=0,1,2,3\"")
-                .doesNotContain("DeviceIDs");
+        Selection cards = DeviceSelector.gaudi().count(4).build().select(Synthetic.gaudiNode());
+
+        assertThat(run(cards.dockerArguments(), "echo $HABANA_VISIBLE_DEVICES $HABANA_VISIBLE_MODULES"))
+                .isEqualTo("6,5,4,7 0,1,2,3");
+        assertThat(inspectLatest("{{.HostConfig.Runtime}} {{.HostConfig.DeviceRequests}}"))
+                .isEqualTo("habana []");
     }
 
     @Test
-    void asksForWhatAnMpsClientNeeds() {
+    void anMpsClientReachesTheDaemonsPipes() {
         Selection gpus = Synthetic.all(Synthetic.gpus(2));
         try (MpsDaemon daemon = Mps.builder().build().start(new FakeMpsHost(), gpus)) {
             Accelerator gpu = gpus.devices().get(1);
-            String pipe = daemon.clientEnvironment(gpu).get("CUDA_MPS_PIPE_DIRECTORY");
+            Path pipes = Path.of(daemon.clientEnvironment(gpu).get("CUDA_MPS_PIPE_DIRECTORY"));
 
-            assertThat(run(daemon.dockerArguments(gpu)))
-                    .contains(
-                            "\"DeviceIDs\":[\"GPU-1f\"]",
-                            "\"IpcMode\":\"host\"",
-                            "\"User\":\"0:0\"",
-                            "\"Binds\":[\"" + pipe + ":" + pipe + "\"]",
-                            "\"CUDA_MPS_PIPE_DIRECTORY=" + pipe + "\"");
+            assertThat(run(
+                            daemon.dockerArguments(gpu),
+                            "touch $CUDA_MPS_PIPE_DIRECTORY/client; echo $NVIDIA_VISIBLE_DEVICES"))
+                    .isEqualTo("GPU-1f");
+            assertThat(pipes.resolve("client")).exists();
+            assertThat(inspectLatest("{{.HostConfig.IpcMode}} {{.Config.User}}"))
+                    .isEqualTo("host 0:0");
         }
     }
 }

@@ -75,6 +75,17 @@ public final class Lab {
         run("rm", "-rf", "--one-file-system", directory.toString());
     }
 
+    /** This machine, with a lab's wrappers first on the {@code PATH}. */
+    static Shell withWrappers(Path lab) {
+        return command -> {
+            String path = command.environment().getOrDefault("PATH", System.getenv("PATH"));
+            return Shell.local()
+                    .run(command.toBuilder()
+                            .putEnvironment("PATH", lab.resolve("bin") + ":" + path)
+                            .build());
+        };
+    }
+
     static Shell keep(List<Shell> toClose, Shell shell) {
         toClose.add(shell);
         return shell;

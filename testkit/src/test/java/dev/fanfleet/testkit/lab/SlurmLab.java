@@ -21,11 +21,23 @@ public final class SlurmLab implements AutoCloseable {
 
     /** Starts a cluster with the script's settings, such as {@code SLURM_LAB_CONF} and {@code SLURM_LAB_ACCOUNTING}. */
     public static SlurmLab start(int nodes, Map<String, String> settings) {
+        return start(Command.builder(Lab.script("slurm-lab").toString()), nodes, settings);
+    }
+
+    /** Starts a cluster of Slurm 24.11, which has no accounting and no MPI; see {@code testkit/lab/with-new-slurm}. */
+    public static SlurmLab startNew(int nodes, Map<String, String> settings) {
+        return start(
+                Command.builder(Lab.script("with-new-slurm").toString())
+                        .addArguments(Lab.script("slurm-lab").toString()),
+                nodes,
+                settings);
+    }
+
+    private static SlurmLab start(Command.Builder script, int nodes, Map<String, String> settings) {
         SlurmLab lab = new SlurmLab();
         Lab.run(
                 Shell.local(),
-                Command.builder(Lab.script("slurm-lab").toString())
-                        .addArguments("up", lab.directory.toString(), "" + nodes)
+                script.addArguments("up", lab.directory.toString(), "" + nodes)
                         .putEnvironment(settings)
                         .build());
         return lab;
@@ -38,13 +50,7 @@ public final class SlurmLab implements AutoCloseable {
 
     /** This machine, with the lab's wrappers for Slurm's commands first on the {@code PATH}. */
     public Shell shell() {
-        return command -> {
-            String path = command.environment().getOrDefault("PATH", System.getenv("PATH"));
-            return Shell.local()
-                    .run(command.toBuilder()
-                            .putEnvironment("PATH", directory.resolve("bin") + ":" + path)
-                            .build());
-        };
+        return Lab.withWrappers(directory);
     }
 
     /** How to log in to {@code head} or a node as root, over real SSH. */
@@ -70,6 +76,17 @@ public final class SlurmLab implements AutoCloseable {
     /** Restarts the controller without its state, so that job ids start again. Accounting keeps its records. */
     public void forgetJobs() {
         Lab.run(Lab.script("slurm-lab").toString(), "forget", directory.toString());
+    }
+
+    /** Adds a line to slurm.conf, where the last value counts, and has the daemons read it. */
+    public void reconfigure(String line) {
+        Lab.run(
+                "sh",
+                "-c",
+                "echo \"$1\" >>\"$0\"",
+                directory.resolve("etc/slurm.conf").toString(),
+                line);
+        Lab.run(shell(), "scontrol", "reconfigure");
     }
 
     @Override
