@@ -21,6 +21,7 @@ ff_task() {
   ff_find_devices 4
   export CUDA_DEVICE_ORDER=PCI_BUS_ID
   ff_export_devices CUDA_VISIBLE_DEVICES "$LOCAL_RANK" 1
+  ff_find_singularity
   ff_forward_to_apptainer \
     RANK LOCAL_RANK NODE_RANK WORLD_SIZE LOCAL_WORLD_SIZE CUDA_DEVICE_ORDER CUDA_VISIBLE_DEVICES \
     MASTER_ADDR MASTER_PORT
@@ -113,6 +114,13 @@ ff_pick() { # LIST FIRST COUNT
 }
 
 # --- Helpers: the container
+
+# Lets apptainer answer to the name singularity on a host that has no such command.
+ff_find_singularity() {
+  if ! command -v singularity >/dev/null && command -v apptainer >/dev/null; then
+    hash -p "$(command -v apptainer)" singularity
+  fi
+}
 
 # Passes variables into the container, where they override the image's. With --no-eval their
 # values are not expanded.
@@ -215,6 +223,15 @@ ff_write_result_on_exit() { # [DIRECTORY]
   trap ff_exit_on_sigterm TERM
 }
 
+# Asks again if SIGTERM ended squeue. Slurm signals the tasks first, so its signal to this script
+# can come when they have already exited.
+ff_print_slurm_state() {
+  for _ in 1 2; do
+    timeout 10 squeue -h -t all -j "$ff_id" -O 'PreemptTime:|,State:|,Reason:'
+    (($? == 143)) || break
+  done
+}
+
 # Slurm sends SIGTERM on a cancel, a pre-emption and the time limit.
 ff_exit_on_sigterm() {
   ff_signal=TERM
@@ -254,7 +271,7 @@ ff_finish() {
   # Write the file before asking squeue, since SIGKILL may come before the answer.
   ff_write_result
   IFS='|' read -r ff_preempted ff_state ff_reason \
-    <<<"$(timeout 10 squeue -h -t all -j "$ff_id" -O 'PreemptTime:|,State:|,Reason:')"
+    <<<"$(ff_print_slurm_state)"
   if [[ $ff_state && $ff_preempted == *[0-9]* ]]; then
     ff_note_preemption
     ff_write_result
@@ -310,8 +327,8 @@ ff_write_result() {
 # Each task starts in a new shell, which is given these functions as text.
 ff_task_functions=(
   ff_task ff_start ff_read_exit_code ff_wait ff_fail ff_note_sigterm ff_write_once
-  ff_export_devices ff_pick ff_forward_to_apptainer ff_save_variables ff_require_command_ran
-  ff_find_devices ff_export_ranks ff_handle_signals ff_on_sigterm
+  ff_export_devices ff_pick ff_find_singularity ff_forward_to_apptainer ff_save_variables
+  ff_require_command_ran ff_find_devices ff_export_ranks ff_handle_signals ff_on_sigterm
 )
 
 ff_write_result_on_exit "$@"
@@ -328,7 +345,11 @@ for ff_init in "${MODULESHOME:-/usr/share/modules}/init/bash" /etc/profile.d/{z0
   # shellcheck source=/dev/null
   [[ ! -r $ff_init ]] || source "$ff_init" || true
 done
-module load brics/singularity-multi-node
+if ! module is-avail brics/singularity-multi-node && module is-avail brics/apptainer-multi-node; then
+  module load brics/apptainer-multi-node
+else
+  module load brics/singularity-multi-node
+fi
 
 # srun runs in the background, because only then does bash handle a signal at once.
 srun --export=ALL --kill-on-bad-exit=1 --mpi=pmix \

@@ -94,6 +94,11 @@ ff_write_once() { # FILE LINE
   ) 2>/dev/null
 }
 
+# Prints the ids of a process's children. Small images have no pgrep.
+ff_print_children() { # PID
+  grep -lsx "PPid:[[:space:]]*$1" /proc/[0-9]*/status | cut -d / -f 3
+}
+
 # --- Helpers: choosing devices
 # A task chooses only from $ff_granted, the list of devices that the job was granted on its node.
 
@@ -254,7 +259,7 @@ ff_mps_commands_ended() {
 ff_kill_trees() { # PID...
   local ff_parent ff_children
   for ff_parent; do
-    ff_children=$(pgrep -P "$ff_parent")
+    ff_children=$(ff_print_children "$ff_parent")
     kill -KILL "$ff_parent"
     # shellcheck disable=SC2086 # one word for each process id
     ff_kill_trees $ff_children
@@ -346,6 +351,15 @@ ff_write_result_on_exit() { # [DIRECTORY]
   trap ff_exit_on_sigterm TERM
 }
 
+# Asks again if SIGTERM ended squeue. Slurm signals the tasks first, so its signal to this script
+# can come when they have already exited.
+ff_print_slurm_state() {
+  for _ in 1 2; do
+    timeout 10 squeue -h -t all -j "$ff_id" -O 'PreemptTime:|,State:|,Reason:'
+    (($? == 143)) || break
+  done
+}
+
 # Slurm sends SIGTERM on a cancel, a pre-emption and the time limit.
 ff_exit_on_sigterm() {
   ff_signal=TERM
@@ -385,7 +399,7 @@ ff_finish() {
   # Write the file before asking squeue, since SIGKILL may come before the answer.
   ff_write_result
   IFS='|' read -r ff_preempted ff_state ff_reason \
-    <<<"$(timeout 10 squeue -h -t all -j "$ff_id" -O 'PreemptTime:|,State:|,Reason:')"
+    <<<"$(ff_print_slurm_state)"
   if [[ $ff_state && $ff_preempted == *[0-9]* ]]; then
     ff_note_preemption
     ff_write_result
@@ -440,11 +454,12 @@ ff_write_result() {
 
 # Each task starts in a new shell, which is given these functions as text.
 ff_task_functions=(
-  ff_task ff_start ff_read_exit_code ff_wait ff_fail ff_note_sigterm ff_write_once ff_pick
-  ff_forward_to_apptainer ff_mps_use_node_daemon ff_mps_answers ff_mps_fail ff_mps_control
-  ff_mps_start ff_mps_start_daemon ff_mps_exit_on_sigterm ff_mps_on_exit ff_mps_register_command
-  ff_mps_wait_for_other_ranks ff_mps_stop ff_mps_signal_commands ff_mps_commands_ended
-  ff_kill_trees ff_retry ff_find_devices ff_export_ranks ff_handle_signals ff_on_sigterm
+  ff_task ff_start ff_read_exit_code ff_wait ff_fail ff_note_sigterm ff_write_once
+  ff_print_children ff_pick ff_forward_to_apptainer ff_mps_use_node_daemon ff_mps_answers
+  ff_mps_fail ff_mps_control ff_mps_start ff_mps_start_daemon ff_mps_exit_on_sigterm
+  ff_mps_on_exit ff_mps_register_command ff_mps_wait_for_other_ranks ff_mps_stop
+  ff_mps_signal_commands ff_mps_commands_ended ff_kill_trees ff_retry ff_find_devices
+  ff_export_ranks ff_handle_signals ff_on_sigterm
 )
 
 ff_write_result_on_exit "$@"

@@ -141,6 +141,15 @@ ff_write_result_on_exit() { # [DIRECTORY]
   trap ff_exit_on_sigterm TERM
 }
 
+# Asks again if SIGTERM ended squeue. Slurm signals the tasks first, so its signal to this script
+# can come when they have already exited.
+ff_print_slurm_state() {
+  for _ in 1 2; do
+    timeout 10 squeue -h -t all -j "$ff_id" -O 'PreemptTime:|,State:|,Reason:'
+    (($? == 143)) || break
+  done
+}
+
 # Slurm sends SIGTERM on a cancel, a pre-emption and the time limit.
 ff_exit_on_sigterm() {
   ff_signal=TERM
@@ -180,7 +189,7 @@ ff_finish() {
   # Write the file before asking squeue, since SIGKILL may come before the answer.
   ff_write_result
   IFS='|' read -r ff_preempted ff_state ff_reason \
-    <<<"$(timeout 10 squeue -h -t all -j "$ff_id" -O 'PreemptTime:|,State:|,Reason:')"
+    <<<"$(ff_print_slurm_state)"
   if [[ $ff_state && $ff_preempted == *[0-9]* ]]; then
     ff_note_preemption
     ff_write_result

@@ -22,6 +22,7 @@ ff_task() {
   ff_find_devices 4
   export CUDA_DEVICE_ORDER=PCI_BUS_ID
   ff_export_devices CUDA_VISIBLE_DEVICES "$LOCAL_RANK" 1
+  ff_warn_without_cuda
   ff_start python train.py
   ff_handle_signals
   ff_wait
@@ -134,6 +135,17 @@ ff_pick() { # LIST FIRST COUNT
   ff_picked="${ff_all[*]:$2:$3}"
 }
 
+# --- Helpers: the container
+
+# Enroot adds CUDA's driver library only if the image, the site or the job asks for it. The job does
+# not ask by itself, since its list would replace a longer one of the image.
+ff_warn_without_cuda() {
+  if ((RANK == 0)) && [[ ! ${NVIDIA_DRIVER_CAPABILITIES-} =~ compute|all ]]; then
+    echo "fanfleet: the image does not ask for CUDA. If the program finds no GPU, set" \
+      "NVIDIA_DRIVER_CAPABILITIES to compute,utility with putEnvironment" >&2
+  fi
+}
+
 # --- Helpers: NVIDIA devices under Slurm
 
 # Sets ff_granted to the GPUs or MIG slices that Slurm granted on this node.
@@ -205,6 +217,15 @@ ff_write_result_on_exit() { # [DIRECTORY]
   trap ff_exit_on_sigterm TERM
 }
 
+# Asks again if SIGTERM ended squeue. Slurm signals the tasks first, so its signal to this script
+# can come when they have already exited.
+ff_print_slurm_state() {
+  for _ in 1 2; do
+    timeout 10 squeue -h -t all -j "$ff_id" -O 'PreemptTime:|,State:|,Reason:'
+    (($? == 143)) || break
+  done
+}
+
 # Slurm sends SIGTERM on a cancel, a pre-emption and the time limit.
 ff_exit_on_sigterm() {
   ff_signal=TERM
@@ -244,7 +265,7 @@ ff_finish() {
   # Write the file before asking squeue, since SIGKILL may come before the answer.
   ff_write_result
   IFS='|' read -r ff_preempted ff_state ff_reason \
-    <<<"$(timeout 10 squeue -h -t all -j "$ff_id" -O 'PreemptTime:|,State:|,Reason:')"
+    <<<"$(ff_print_slurm_state)"
   if [[ $ff_state && $ff_preempted == *[0-9]* ]]; then
     ff_note_preemption
     ff_write_result
@@ -341,8 +362,8 @@ ff_end_dataset_step() {
 # Each task starts in a new shell, which is given these functions as text.
 ff_task_functions=(
   ff_task ff_check_datasets ff_start ff_read_exit_code ff_wait ff_fail ff_note_sigterm
-  ff_write_once ff_require_dataset ff_export_devices ff_pick ff_find_devices ff_export_ranks
-  ff_handle_signals ff_on_sigterm
+  ff_write_once ff_require_dataset ff_export_devices ff_pick ff_warn_without_cuda ff_find_devices
+  ff_export_ranks ff_handle_signals ff_on_sigterm
 )
 
 ff_write_result_on_exit "$@"
@@ -353,12 +374,13 @@ ff_export_rendezvous
 export LOCAL_WORLD_SIZE=4
 ff_separate_commands
 ff_keep_open /mnt/imagenet
+export NVIDIA_VISIBLE_DEVICES=${NVIDIA_VISIBLE_DEVICES:-all} # or Enroot adds no driver
 
 ff_start_dataset_step
 
 # srun runs in the background, because only then does bash handle a signal at once.
 srun --export=ALL --kill-on-bad-exit=1 \
-  '--container-image=nvcr.io#nvidia/pytorch:24.01-py3' \
+  --container-image='nvcr.io#nvidia/pytorch:24.01-py3' \
   --container-mounts="$PWD:$PWD,${ff_record%/*}:${ff_record%/*}",/mnt/imagenet:/mnt/imagenet:ro \
   --container-workdir="$PWD" \
   --container-env=MASTER_ADDR,MASTER_PORT \

@@ -3,6 +3,7 @@ package dev.fanfleet.launch;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.core.internal.value.ValueStyle;
+import dev.fanfleet.launch.internal.script.HostPath;
 import java.util.List;
 import java.util.Optional;
 import org.immutables.value.Value;
@@ -10,6 +11,10 @@ import org.immutables.value.Value;
 /**
  * The container that each task of a {@link Launch} runs in. The working directory is bound at its own path, and so is
  * each dataset, read-only. The launch's environment and the rank variables override those of the image.
+ *
+ * <p>A path in a bind is absolute, or starts with {@code ~} or one variable, as {@code ~/data} and {@code $TMPDIR/cache}
+ * do. The task reads the variable on its node, outside the container, and fails unless it holds an absolute path. Under
+ * Pyxis the job's first node reads it for all. The path of an image file may start with {@code ~/} too.
  *
  * <p>Immutable.
  */
@@ -23,7 +28,7 @@ public abstract class Container {
         return builder(Kind.APPTAINER, image);
     }
 
-    /** Starts a container for the {@code singularity} command: SingularityCE 3.10 or later, or Apptainer's alias. */
+    /** Starts a container for SingularityCE 3.10 or later. Where there is no {@code singularity}, Apptainer runs it. */
     public static Builder singularity(String image) {
         return builder(Kind.SINGULARITY, image);
     }
@@ -98,7 +103,7 @@ public abstract class Container {
 
     /** Every runtime splits its bind option at these characters, or reads them as quoting. */
     static void requireBindable(String field, String path) {
-        Require.absolutePath(field, path);
+        HostPath.check(field, path);
         Require.that(
                 path.chars().noneMatch(c -> ",:\"\\".indexOf(c) >= 0) && path.equals(path.strip()),
                 field,
@@ -140,7 +145,8 @@ public abstract class Container {
         }
 
         /**
-         * Binds a path of the host for reading and writing, in addition to the site's binds.
+         * Binds a path of the host for reading and writing, in addition to the site's binds. Either path may start
+         * with {@code ~} or a variable, as {@link Container} describes.
          *
          * @throws InvalidValueException if a path is relative, or holds a character that runtimes cannot take
          */

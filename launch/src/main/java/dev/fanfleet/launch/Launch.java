@@ -232,7 +232,8 @@ public abstract class Launch {
 
         /**
          * Appends lines of bash, which are not quoted. They run once, on the first node and outside any container,
-         * after the modules and the environment. What they export reaches the tasks. They run under
+         * after the modules and the environment. What they export reaches the tasks, but in a container the image's
+         * value wins, and Docker passes on only the names of {@link #putEnvironment}. They run under
          * {@code set -eo pipefail}: a failure ends the job, unless it is on the left of {@code &&} or {@code ||}.
          */
         public Builder addSetupLines(String... lines) {

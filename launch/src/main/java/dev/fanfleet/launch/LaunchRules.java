@@ -8,6 +8,7 @@ import dev.fanfleet.core.Mount;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.internal.job.LogPattern;
+import dev.fanfleet.launch.internal.script.ModuleLoad;
 import dev.fanfleet.launch.internal.task.ExecLimits;
 import dev.fanfleet.launch.internal.task.RankLayout;
 import dev.fanfleet.launch.internal.task.ReservedVariables;
@@ -35,10 +36,7 @@ final class LaunchRules {
         checkPaths(launch);
         checkSlurm(launch, launch.slurm());
         ReservedVariables.check(launch);
-        for (String module : launch.modules()) {
-            Require.name("modules", module);
-            Require.that(!module.startsWith("-"), "modules", module, "must not start with '-'");
-        }
+        ModuleLoad.check(launch.modules());
         for (String line : launch.setupLines()) {
             Require.passable("setupLines", line);
             Require.that(!line.contains("\r"), "setupLines", line, "must not hold a carriage return");

@@ -8,6 +8,7 @@ public final class Sites {
 
     /**
      * Isambard-AI: four tasks on each node's four GPUs, in a Singularity image that is given the host's MPI and NCCL.
+     * It loads {@code brics/singularity-multi-node} or, where the site has only that, {@code brics/apptainer-multi-node}.
      * Add the nodes and the command; any setting can be replaced.
      */
     public static Launch.Builder isambardAi(String image) {

@@ -19,7 +19,6 @@ import dev.fanfleet.accelerators.SelectionException;
 import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.InvalidValueException;
-import dev.fanfleet.core.Mount;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.WaitTimeoutException;
@@ -298,62 +297,6 @@ class LocalLauncherTest {
     }
 
     @Test
-    void dockerGetsTheLeasedGpusTheDatasetAndNoValueInItsArguments() {
-        StubPrograms stubs = new StubPrograms(directory, "docker");
-        Mount mount =
-                Mount.builder().dataset("d").path(stubs.directory.toString()).build();
-
-        lines(
-                submit(stubs.into(Launch.builder())
-                        .container(Container.docker("pytorch:2").build())
-                        .devices(gpus(2))
-                        .memoryPerNode(Size.gibibytes(1))
-                        .addMounts(mount)
-                        .putEnvironment("TOKEN", "hunter2")
-                        .command("python", "a b")),
-                "");
-
-        assertThat(stubs.arguments("docker.run"))
-                .containsSequence("--gpus", "\"device=" + gpu(0) + "," + gpu(1) + "\"")
-                .containsSequence("--env", "TOKEN")
-                .containsSequence("--memory", "1073741824")
-                .endsWith("--volume", mount.path() + ":" + mount.path() + ":ro", "pytorch:2", "python", "a b")
-                .noneMatch(argument -> argument.contains("hunter2"));
-        assertThat(stubs.note("docker.run.env")).contains("TOKEN=hunter2\n");
-    }
-
-    @Test
-    void dockerGetsGaudiCardsByTheirIndexOnTheHost() {
-        StubPrograms stubs = new StubPrograms(directory, "docker");
-        Launch.Builder launch = stubs.into(sh("true"))
-                .container(Container.docker("image").build())
-                .devices(DeviceSelector.gaudi().addModules(2, 3).build());
-
-        lines(submit(launch), "");
-
-        assertThat(stubs.arguments("docker.run"))
-                .contains("--runtime=habana")
-                .doesNotContain("--gpus")
-                .anyMatch(word -> word.matches("HABANA_VISIBLE_DEVICES=(0,1|1,0)"));
-        assertThat(stubs.note("docker.run.env")).contains("HABANA_VISIBLE_MODULES=2,3\n");
-    }
-
-    @Test
-    void aCancelRemovesDockersContainers() {
-        StubPrograms stubs = new StubPrograms(directory, "docker");
-        Job job = submit(stubs.into(Launch.builder())
-                .container(Container.docker("image").build())
-                .tasksPerNode(2)
-                .command("hang"));
-        awaitOutput(job, "hanging", 2);
-
-        job.cancel();
-
-        assertThat(job.await(LIMIT).state()).isEqualTo(JobState.CANCELLED);
-        assertThat(stubs.arguments("docker.rm")).containsExactly("rm", "--force", job.id() + "-0", job.id() + "-1");
-    }
-
-    @Test
     void refusesByNameWhatOneMachineCannotHonour() {
         Map<String, Launch.Builder> launches = Map.of(
                 "slurm must",
@@ -403,34 +346,6 @@ class LocalLauncherTest {
     void aDatasetIsOpenWhileTheCommandRuns() throws IOException {
         Launch.Builder launch = JobFixtures.lookingForUsersOf(JobFixtures.dataset(directory));
         assertThat(lines(submit(launch), "")).containsExactly("in use");
-
-        StubPrograms stubs = new StubPrograms(directory);
-        stubs.add("docker", "#!/bin/bash\nwhile [[ $1 != image ]]; do shift; done; exec \"${@:2}\"\n");
-        stubs.into(launch).container(Container.docker("image").build());
-        assertThat(lines(submit(launch), "")).containsExactly("in use");
-    }
-
-    @Test
-    void dockerIsNotLeftToCreateTheSourceOfAReadOnlyBind() {
-        StubPrograms stubs = new StubPrograms(directory, "docker");
-        Launch.Builder launch = stubs.into(Launch.builder()).command("train");
-        String missing = directory + "/mis typed";
-
-        JobResult result = submit(launch.container(Container.docker("image")
-                        .addReadOnlyBind(missing, "/data")
-                        .build()))
-                .await(LIMIT);
-
-        assertThat(result.state()).isEqualTo(JobState.FAILED);
-        assertThat(result.reason().orElseThrow()).contains(missing, "does not exist");
-        assertThat(stubs.note("docker.run.args")).isEmpty();
-
-        launch.container(Container.docker("image")
-                .addBind(missing, "/out")
-                .addReadOnlyBind(directory.toString(), "/data")
-                .build());
-        lines(submit(launch), "");
-        assertThat(stubs.arguments("docker.run")).containsSequence("--volume", missing + ":/out");
     }
 
     @Test

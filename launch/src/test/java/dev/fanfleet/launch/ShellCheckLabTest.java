@@ -76,7 +76,9 @@ class ShellCheckLabTest {
                                 .devices(gpus(2))
                                 .tasksPerNode(8)
                                 .mps(Mps.bright().build())
-                                .container(Container.pyxis("a").build()),
+                                .container(Container.pyxis("~/a.sqsh")
+                                        .addBind("$TMPDIR/a b", "~/a")
+                                        .build()),
                         sh("true")
                                 .devices(gpus(1))
                                 .mps(Mps.builder().sitePipeDirectory("/run/mps").build()),

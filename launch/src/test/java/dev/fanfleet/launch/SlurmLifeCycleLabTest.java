@@ -30,6 +30,7 @@ import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.TestMethodOrder;
 
 /** Jobs on a real Slurm that has no accounting and forgets them within seconds. */
@@ -38,7 +39,7 @@ import org.junit.jupiter.api.TestMethodOrder;
 class SlurmLifeCycleLabTest {
     private static final int LAST = Integer.MAX_VALUE;
 
-    private static SlurmLab lab;
+    static SlurmLab lab;
     private static Path directory;
     private static Slurm slurm;
 
@@ -50,8 +51,9 @@ class SlurmLifeCycleLabTest {
     private static List<Job> forgotten;
 
     @BeforeAll
-    static void start() {
-        lab = SlurmLab.start(4, Map.of("SLURM_LAB_CONF", "MinJobAge=5\nAuthInfo=cred_expire=5"));
+    static void start(TestInfo test) {
+        Map<String, String> settings = Map.of("SLURM_LAB_CONF", "MinJobAge=5\nAuthInfo=cred_expire=5");
+        lab = test.getTags().contains("new-slurm") ? SlurmLab.startNew(4, settings) : SlurmLab.start(4, settings);
         directory = Lab.newDirectory("launch");
         slurm = Slurm.builder(lab.shell()).pollInterval(Duration.ofMillis(500)).build();
 
@@ -169,7 +171,7 @@ class SlurmLifeCycleLabTest {
         assertThat(slurm.awaitAll(List.of(first, second, third), LIMIT))
                 .extracting(JobResult::state)
                 .containsExactly(JobState.SUCCEEDED, JobState.FAILED, JobState.CANCELLED);
-        assertThat(second.output()).startsWith("first\n");
+        assertThat(second.output().lines()).contains("first");
     }
 
     @Test

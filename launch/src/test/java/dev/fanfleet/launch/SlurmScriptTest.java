@@ -441,6 +441,15 @@ class SlurmScriptTest {
     }
 
     @Test
+    void theTimeLimitIsNotedThoughItsSigtermAlsoEndsTheScriptsQuestionToSlurm() {
+        stubs.add("squeue", "#!/bin/sh\nmkdir asked && kill -TERM $$\necho 'N/A|COMPLETING|TimeLimit'\n");
+
+        stubs.run(sh("true").build(), Map.of());
+
+        assertThat(directory.resolve(".fanfleet/1001.result")).content().contains("slurm COMPLETING TimeLimit");
+    }
+
+    @Test
     void onlyAJobsFirstStartEmptiesItsLogs() throws IOException {
         Launch.Builder launch = sh("printf o; printf e >&2").outputFile("out").errorFile("err");
         Map<String, String> restarted = Map.of("SLURM_RESTART_COUNT", "1");

@@ -11,6 +11,10 @@ import dev.fanfleet.accelerators.Mps;
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.Mount;
 import dev.fanfleet.core.Shell;
+import dev.fanfleet.launch.preflight.Checks;
+import dev.fanfleet.launch.preflight.Finding;
+import dev.fanfleet.launch.preflight.Preflight;
+import dev.fanfleet.launch.preflight.Status;
 import dev.fanfleet.testkit.lab.Lab;
 import dev.fanfleet.testkit.lab.SlurmLab;
 import java.io.IOException;
@@ -74,13 +78,16 @@ class WorkloadLabTest {
                 .addSetupLines("PATH=" + Lab.conda("pytorch") + "/bin:$PATH");
     }
 
-    /** Submits with the site's modules on the path, as a login there would have them. */
-    private static Job submit(Launch.Builder launch) {
-        Shell login = command -> lab.shell()
+    /** Has the site's modules on its path. */
+    private static Shell login(String modules) {
+        return command -> lab.shell()
                 .run(command.toBuilder()
-                        .putEnvironment("MODULEPATH", site + "/modules")
+                        .putEnvironment("MODULEPATH", site + "/" + modules)
                         .build());
-        return slurm.job(Slurm.on(login).submit(launch.build()).handle());
+    }
+
+    private static Job submit(Launch.Builder launch) {
+        return slurm.job(Slurm.on(login("modules")).submit(launch.build()).handle());
     }
 
     @Test
@@ -93,6 +100,32 @@ class WorkloadLabTest {
     @Test
     void ourLocalRanksWinOverTheAdaptScriptInAContainer() {
         assertThat(lines(submit(isambard()), "rank")).isEqualTo(ALLREDUCE);
+    }
+
+    @Test
+    void thePresetAndItsPreflightWorkOnceTheSiteHasRenamedItsModule() {
+        Shell login = login("renamed-modules");
+        Launch launch = isambard().build();
+
+        assertThat(lines(Slurm.on(login).submit(launch), "rank")).isEqualTo(ALLREDUCE);
+        assertThat(Preflight.builder()
+                        .addChecks(Checks.modules(launch.modules().toArray(String[]::new)))
+                        .build()
+                        .run(List.of(login))
+                        .findings())
+                .extracting(Finding::status)
+                .containsExactly(Status.PASS, Status.PASS);
+    }
+
+    @Test
+    void thePresetPrefersTheOldModule() {
+        Launch launch = JobFixtures.sh("echo loaded $LOADEDMODULES")
+                .addModules(isambard().build().modules())
+                .workingDirectory(site.toString())
+                .build();
+
+        assertThat(lines(Slurm.on(login("renamed-modules:" + site + "/modules")).submit(launch), "loaded"))
+                .containsExactly("loaded brics/singularity-multi-node");
     }
 
     @Test

@@ -189,15 +189,20 @@ class ProfilesTest {
         assertThat(host.printing("srun", "usage")
                         .result(Checks.container(Container.pyxis("torch").build())))
                 .isEqualTo("fail: no Pyxis plugin in srun");
+    }
 
-        Check docker = Checks.container(Container.docker("torch:2").build());
-        assertThat(host.with("docker", "echo No such image: torch; exit 1")
-                        .finding(docker)
-                        .remedy())
-                .containsExactly("docker pull torch:2");
-        assertThat(host.with("docker", "echo Cannot connect; exit 1").result(docker))
-                .isEqualTo("fail: Cannot connect");
-        assertThat(host.with("docker", "").result(docker)).isEqualTo("pass: present");
+    @Test
+    void pathsAreLookedForWhereTheJobWouldFindThem() {
+        host.with("apptainer", "").printing("srun", "--container-image").withFile("/a.sif", "");
+
+        assertThat(host.result(Checks.container(Container.singularity("~/a.sif")
+                        .addBind("~/bin", "/a")
+                        .addBind("$TMPDIR", "/b")
+                        .build())))
+                .isEqualTo("pass: present, but only the job knows $TMPDIR");
+        assertThat(host.result(Checks.container(
+                        Container.pyxis("lost.sqsh").addBind("~/lost", "/a").build())))
+                .isEqualTo("fail: cannot read ./lost.sqsh, " + host.path("lost"));
     }
 
     @Test

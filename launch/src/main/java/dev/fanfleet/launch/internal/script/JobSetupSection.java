@@ -18,10 +18,7 @@ public final class JobSetupSection {
             lines.add("ff_keep_open "
                     + Bash.join(launch.mounts().stream().map(Mount::path).toList()));
         }
-        if (!launch.modules().isEmpty()) {
-            lines.add("\n" + Bash.fragment(JobSetupSection.class, "modules.sh").strip());
-            launch.modules().forEach(module -> lines.add("module load " + Bash.quote(module)));
-        }
+        lines.addAll(ModuleLoad.render(launch.modules()));
         launch.cpusPerTask().ifPresent(cpus -> lines.add("export OMP_NUM_THREADS=" + cpus));
         if (task.startsMps()) {
             lines.add("ff_mps_prepare_job " + killWait);

@@ -41,9 +41,12 @@ final class TaskCommandLine {
     private void container(Container container) {
         switch (container.kind()) {
             case APPTAINER -> apptainer("apptainer", container);
-            case SINGULARITY -> apptainer("singularity", container);
+            case SINGULARITY -> {
+                preparation.add("ff_find_singularity");
+                apptainer("singularity", container);
+            }
             case DOCKER -> docker(container);
-            case PYXIS -> noRuntime(); // srun has already entered the container
+            case PYXIS -> pyxis();
         }
         container.adaptScript().ifPresent(script -> {
             List<String> names = new ArrayList<>(task.taskVariables());
@@ -57,6 +60,14 @@ final class TaskCommandLine {
         });
     }
 
+    /** srun has already entered the container. */
+    private void pyxis() {
+        if (task.usesNvidia()) {
+            preparation.add("ff_warn_without_cuda");
+        }
+        noRuntime();
+    }
+
     private void noRuntime() {
         List<String> variables = Bash.assignments("", task.commandEnvironment());
         if (!variables.isEmpty()) {
@@ -66,6 +77,7 @@ final class TaskCommandLine {
     }
 
     private void apptainer(String program, Container container) {
+        preparation.addAll(Binds.checks(container.binds()));
         forward("ff_forward_to_apptainer", container.cleanEnvironment());
         preparation.addAll(Bash.assignments("export APPTAINERENV_", task.commandEnvironment()));
         preparation.addAll(Bash.assignments("export SINGULARITYENV_", task.commandEnvironment()));
@@ -86,9 +98,11 @@ final class TaskCommandLine {
     }
 
     private void docker(Container container) {
+        preparation.addAll(Binds.checks(container.binds()));
         container.binds().stream()
                 .filter(bind -> bind.endsWith(":ro"))
-                .forEach(bind -> preparation.add("ff_require_bind_source " + Bash.quote(bind.split(":", 2)[0])));
+                .forEach(bind -> preparation.add(
+                        "ff_require_bind_source " + HostPath.ofBind(bind).get(0).toBash()));
         forward("ff_forward_to_docker", true);
         command.add("docker run --rm --init --name \"$ff_job-$RANK\" --network host --ipc host");
         command.add("--user \"$UID:$(id -g)\" --workdir \"$PWD\" \"${ff_docker_variables[@]}\"");
@@ -112,7 +126,7 @@ final class TaskCommandLine {
             command.add(option + "\"${ff_record%/*}:${ff_record%/*}\"");
         }
         launch.mps().ifPresent(mps -> command.add(option + mpsBind(mps)));
-        task.binds().forEach(bind -> command.add(option + Bash.quote(bind)));
+        task.binds().forEach(bind -> command.add(option + Binds.toBash(bind)));
     }
 
     /** A rank needs the pipes of one daemon. The workers of a torchrun agent may use all of the node's. */
@@ -126,7 +140,7 @@ final class TaskCommandLine {
 
     private void image(Container container) {
         command.add(Bash.join(container.options()));
-        command.add(Bash.quote(container.image()));
+        command.add(HostPath.ofImage(container).toBash());
     }
 
     private void program() {

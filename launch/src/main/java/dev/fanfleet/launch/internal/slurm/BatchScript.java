@@ -70,6 +70,7 @@ public final class BatchScript {
             lines.add("ff_separate_commands");
         }
         lines.addAll(JobSetupSection.render(task, "\"$(ff_print_kill_wait)\""));
+        lines.addAll(PyxisOptions.preparation(task));
         if (task.needsDatasetStep()) {
             lines.add("\nff_start_dataset_step");
         }
@@ -91,24 +92,10 @@ public final class BatchScript {
         options.addAll(launch.slurm().srunOptions());
         List<String> lines = new ArrayList<>(List.of("srun " + Bash.join(options)));
         if (TaskSpec.usesRuntime(launch, Container.Kind.PYXIS)) {
-            lines.addAll(pyxisOptions(task, launch.container().orElseThrow()));
+            lines.addAll(PyxisOptions.render(task, launch.container().orElseThrow()));
         }
         lines.add("bash -c " + JobScript.RUN_TASK);
         return Bash.continued(lines);
-    }
-
-    private static List<String> pyxisOptions(TaskSpec task, Container container) {
-        Require.that(!task.launch().command().isEmpty(), "command", "empty", "must name a program under Pyxis");
-        List<String> binds = new ArrayList<>(task.binds());
-        task.launch().mps().map(TaskSpec::mpsDirectory).ifPresent(path -> binds.add(path + ":" + path));
-        return List.of(
-                Bash.quote("--container-image=" + container.image()),
-                "--container-mounts=\"$PWD:$PWD,${ff_record%/*}:${ff_record%/*}\""
-                        + (binds.isEmpty() ? "" : Bash.quote("," + String.join(",", binds))),
-                "--container-workdir=\"$PWD\"",
-                "--container-env=" + String.join(",", task.jobVariables()),
-                container.runscript() ? "--container-entrypoint" : "--no-container-entrypoint",
-                Bash.join(container.options()));
     }
 
     /** After a warning, the tasks have three quarters of the warning time to exit before the job is requeued. */

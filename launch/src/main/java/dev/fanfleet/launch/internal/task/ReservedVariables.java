@@ -35,6 +35,10 @@ public final class ReservedVariables {
         }
         boolean devices = RankLayout.devicesPerNode(launch).isPresent();
         boolean apptainer = TaskSpec.usesApptainer(launch);
+        boolean tilde = launch.container()
+                .filter(it -> it.image().startsWith("~/")
+                        || it.binds().stream().anyMatch(bind -> bind.startsWith("~") || bind.contains(":~")))
+                .isPresent();
         for (String name : launch.environment().keySet()) {
             refuseIf(RANKS.contains(name), name, "must not be a rank or world size, which each task sets itself");
             refuseIf(devices && DEVICES.contains(name), name, "must leave the choice of devices to devices(..)");
@@ -42,6 +46,7 @@ public final class ReservedVariables {
             refuseIf(SLURM.matcher(name).matches(), name, "must not be one that Slurm sets");
             refuseIf(BASH.matcher(name).matches(), name, "must not be one that bash or the job's script uses");
             refuseIf(apptainer && name.equals("HOME"), name, "must not be one that Apptainer overrides: use --home");
+            refuseIf(tilde && name.equals("HOME"), name, "must not change what ~ means in the container's paths");
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.fanfleet.launch.internal.task;
 
 import dev.fanfleet.accelerators.Mps;
+import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.accelerators.internal.profile.VendorProfile;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.Container;
@@ -48,6 +49,13 @@ public record TaskSpec(Launch launch, int devices, boolean devicesKnown) {
 
     public Optional<VendorProfile> vendor() {
         return RankLayout.devicesPerNode(launch).map(selector -> VendorProfile.of(selector.vendor()));
+    }
+
+    /** Requests for MPS units or shards name no vendor, and mean part of an NVIDIA GPU. */
+    public boolean usesNvidia() {
+        return launch.slurm().mpsUnits().isPresent()
+                || launch.slurm().shards().isPresent()
+                || vendor().equals(Optional.of(VendorProfile.of(Vendor.NVIDIA)));
     }
 
     public int tasksPerNode() {

@@ -4,6 +4,13 @@
 
 # --- Helpers: the container
 
+# Lets apptainer answer to the name singularity on a host that has no such command.
+ff_find_singularity() {
+  if ! command -v singularity >/dev/null && command -v apptainer >/dev/null; then
+    hash -p "$(command -v apptainer)" singularity
+  fi
+}
+
 # Passes variables into the container, where they override the image's. With --no-eval their
 # values are not expanded.
 ff_forward_to_apptainer() { # NAME...
@@ -20,6 +27,24 @@ ff_forward_to_docker() { # NAME...
   for ff_name; do
     ff_docker_variables+=(--env "$ff_name")
   done
+}
+
+# Fails unless the variable holds a path that can be bound. Runtimes split a bind at commas and colons.
+ff_require_bind_variable() { # NAME
+  if [[ -z ${!1-} ]]; then
+    ff_fail 1 "cannot bind \$$1: the variable is empty or not exported"
+  elif [[ ${!1} != /* || ${!1} == *[,:\"\\[:cntrl:]]* ]]; then
+    ff_fail 1 "cannot bind \$$1: it must be an absolute path on one line, with no comma, colon, double quote or backslash"
+  fi
+}
+
+# Enroot adds CUDA's driver library only if the image, the site or the job asks for it. The job does
+# not ask by itself, since its list would replace a longer one of the image.
+ff_warn_without_cuda() {
+  if ((RANK == 0)) && [[ ! ${NVIDIA_DRIVER_CAPABILITIES-} =~ compute|all ]]; then
+    echo "fanfleet: the image does not ask for CUDA. If the program finds no GPU, set" \
+      "NVIDIA_DRIVER_CAPABILITIES to compute,utility with putEnvironment" >&2
+  fi
 }
 
 # Fails if the path does not exist, since Docker would create it as an empty directory. A path

@@ -202,7 +202,7 @@ ff_mps_commands_ended() {
 ff_kill_trees() { # PID...
   local ff_parent ff_children
   for ff_parent; do
-    ff_children=$(pgrep -P "$ff_parent")
+    ff_children=$(ff_print_children "$ff_parent")
     kill -KILL "$ff_parent"
     # shellcheck disable=SC2086 # one word for each process id
     ff_kill_trees $ff_children

@@ -58,6 +58,11 @@ ff_write_once() { # FILE LINE
   ) 2>/dev/null
 }
 
+# Prints the ids of a process's children. Small images have no pgrep.
+ff_print_children() { # PID
+  grep -lsx "PPid:[[:space:]]*$1" /proc/[0-9]*/status | cut -d / -f 3
+}
+
 # --- Helpers: datasets
 
 # Keeps the directories open in the job's own shell, so that they cannot be unmounted during the

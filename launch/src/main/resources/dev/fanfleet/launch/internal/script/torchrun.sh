@@ -52,7 +52,7 @@ ff_wait_for_torchrun() {
 # Sends SIGUSR1 to the workers among a process's descendants. torchrun does not pass it on.
 ff_warn_workers() { # PID
   local ff_child
-  for ff_child in $(pgrep -P "$1"); do
+  for ff_child in $(ff_print_children "$1"); do
     if grep -qsz '^ff_is_worker=' "/proc/$ff_child/environ"; then
       kill -USR1 "$ff_child"
     else

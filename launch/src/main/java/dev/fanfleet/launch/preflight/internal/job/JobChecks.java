@@ -6,7 +6,9 @@ import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.Container;
 import dev.fanfleet.launch.Mpi;
 import dev.fanfleet.launch.internal.script.Bash;
+import dev.fanfleet.launch.internal.script.HostPath;
 import dev.fanfleet.launch.internal.script.JobSetupSection;
+import dev.fanfleet.launch.internal.script.ModuleLoad;
 import dev.fanfleet.launch.preflight.Check;
 import dev.fanfleet.launch.preflight.Probe;
 import dev.fanfleet.launch.preflight.Verdict;
@@ -16,10 +18,13 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Checks that run as the job would: in its directory, with its PATH and its modules. An empty value means "not set".
@@ -34,10 +39,7 @@ public record JobChecks(String directory, String path, List<String> modules) {
             Set.of("srun", "plugin", "types", "are", "specific", "versions", "available");
 
     public JobChecks {
-        for (String module : modules) {
-            Require.name("modules", module);
-            Require.that(!module.startsWith("-"), "modules", module, "must not start with '-'");
-        }
+        ModuleLoad.check(modules);
     }
 
     public Check modulesLoad() {
@@ -81,13 +83,19 @@ public record JobChecks(String directory, String path, List<String> modules) {
         String runtime = container.kind().name().toLowerCase(Locale.ROOT);
         String image = container.image();
         boolean docker = container.kind() == Container.Kind.DOCKER;
+        String file =
+                image.startsWith("~/") ? image : HostPath.ofImage(container).rest();
         boolean remote =
-                container.kind() == Container.Kind.PYXIS ? !image.matches("\\.{0,2}/.*") : image.contains("://");
+                container.kind() == Container.Kind.PYXIS ? !file.matches("(~/|[./]).*") : image.contains("://");
         List<String> arguments = new ArrayList<>(List.of(runtime, image));
         if (!docker && !remote) {
-            arguments.add(image);
+            arguments.add(file);
         }
-        container.binds().forEach(bind -> arguments.add(bind.split(":", 2)[0]));
+        Map<Boolean, List<String>> sources = container.binds().stream()
+                .map(bind -> bind.split(":", 2)[0])
+                .collect(Collectors.partitioningBy(source -> source.startsWith("$")));
+        arguments.addAll(sources.getOrDefault(false, List.of()));
+        String unchecked = String.join(", ", sources.getOrDefault(true, List.of()));
         return ProbeScript.check("container", runtime + " with " + image, call("container", arguments), fields -> {
             if (fields.has("missing") || fields.has("broken")) {
                 return Verdict.fail(fields.find("broken").orElseGet(() -> "no " + fields.get("missing")))
@@ -104,7 +112,7 @@ public record JobChecks(String directory, String path, List<String> modules) {
             return remote && !docker
                     ? Verdict.warn("the runtime is present, but the image is in a registry, which was not contacted")
                             .withAdvice("Pull the image to a shared file first, or every node will pull it.")
-                    : Verdict.pass("present");
+                    : Verdict.pass(unchecked.isEmpty() ? "present" : "present, but only the job knows " + unchecked);
         });
     }
 
@@ -122,6 +130,9 @@ public record JobChecks(String directory, String path, List<String> modules) {
     }
 
     private Probe call(String function, List<String> arguments) {
-        return SCRIPT.call(function, directory, path, MODULE_COMMAND, modules, "--", arguments);
+        List<String> loads = modules.stream()
+                .flatMap(module -> Stream.of(module, ModuleLoad.statement(module)))
+                .toList();
+        return SCRIPT.call(function, directory, path, MODULE_COMMAND, loads, "--", arguments);
     }
 }

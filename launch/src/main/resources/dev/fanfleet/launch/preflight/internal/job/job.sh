@@ -1,6 +1,6 @@
 #!/bin/bash
 # Sets up the same environment as the job's script: $1 is its directory, $2 its PATH (either may be empty), $3 the code that defines
-# the module command, and then come modules up to "--". Leaves the remaining arguments in $rest.
+# the module command, and then, up to "--", each module and the code that loads it. Leaves the remaining arguments in $rest.
 enter() {
   local output path=$2
   [[ -z $1 ]] || cd -- "$1" 2>/dev/null || cd / || exit
@@ -9,12 +9,12 @@ enter() {
   while [[ $1 != -- ]]; do
     if ! type module &>/dev/null; then
       fact unloaded "$1: there is no module command"
-    elif ! output=$(module load "$1" 2>&1) || [[ $output == *ERROR* ]]; then # old releases exit with 0 after an error
+    elif ! output=$(eval "$2" 2>&1) || [[ $output == *ERROR* ]]; then # old releases exit with 0 after an error
       fact unloaded "$1: $output"
     else
-      module load "$1" &>/dev/null
+      eval "$2" &>/dev/null
     fi
-    shift
+    shift 2
   done
   PATH=${path:-$PATH}
   rest=("${@:2}")
@@ -41,6 +41,7 @@ mpi_plugins() {
 container() {
   local path output
   enter "$@"
+  if [[ ${rest[0]} == singularity ]] && ! have singularity && have apptainer; then rest[0]=apptainer; fi
   case ${rest[0]} in
     pyxis) [[ $(srun --help 2>&1) == *--container-image* ]] || fact missing "Pyxis plugin in srun" ;;
     docker)
@@ -59,6 +60,7 @@ container() {
       ;;
   esac
   for path in "${rest[@]:2}"; do
+    [[ $path != \~ && $path != \~/* ]] || path=$HOME${path#\~}
     [[ -r $path ]] || fact unreadable "$path"
   done
 }
