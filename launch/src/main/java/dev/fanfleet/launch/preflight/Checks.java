@@ -5,6 +5,7 @@ import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Mount;
 import dev.fanfleet.core.Size;
+import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.Container;
 import dev.fanfleet.launch.Mpi;
@@ -197,6 +198,18 @@ public final class Checks {
     /** The dataset is present, as {@link Mount} defines it, on a file system that is mounted read-only. */
     public static Check mount(Mount mount) {
         return MountChecks.presentAndReadOnly(mount);
+    }
+
+    /**
+     * While all hosts read at once, each gets at least 90% of this many MB/s (10<sup>6</sup> bytes) from the block
+     * device that holds the dataset. The reads are direct and last 16 seconds, after all other checks have ended.
+     * Nothing is written to the device. The shell needs the right to read it, or passwordless sudo.
+     *
+     * <p>The result is "could not check" unless all hosts of the run, and at least as many as {@link Mount#hosts()}
+     * lists, are proven to have read at the same time. Inside a Slurm allocation it is always that.
+     */
+    public static Check readThroughput(Mount mount, double megabytesPerSecond) {
+        return new ReadThroughputCheck(mount, megabytesPerSecond, Timekeeper.SYSTEM::sleep).check();
     }
 
     /** There are exactly this many working cards of the vendor. A GPU in MIG mode counts as one. */

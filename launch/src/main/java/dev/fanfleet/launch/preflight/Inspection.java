@@ -77,6 +77,10 @@ public final class Inspection {
         run.report(host(host).name(), adjustment.apply(Objects.requireNonNull(verdict, "verdict")));
     }
 
+    void waitUntilAlone() {
+        run.waitUntilAlone();
+    }
+
     Inspection advisory() {
         return new Inspection(run, List.copyOf(hosts.values()), Verdict::asWarning);
     }

@@ -3,6 +3,7 @@ package dev.fanfleet.launch.preflight.internal.directory;
 import dev.fanfleet.core.Mount;
 import dev.fanfleet.core.internal.text.ShellWords;
 import dev.fanfleet.launch.preflight.Check;
+import dev.fanfleet.launch.preflight.Probe;
 import dev.fanfleet.launch.preflight.Verdict;
 import dev.fanfleet.launch.preflight.internal.probe.ProbeFields;
 import dev.fanfleet.launch.preflight.internal.probe.ProbeScript;
@@ -32,17 +33,25 @@ public final class MountChecks {
         });
     }
 
-    private static Check check(Mount mount, String wanted, Function<ProbeFields, Verdict> whenPresent) {
+    public static Probe probe(Mount mount) {
         List<String> marker = Stream.concat(mount.markerFile().stream(), mount.markerLine().stream())
                 .toList();
+        return DirectoryChecks.SCRIPT.call("dataset", mount.path(), marker);
+    }
+
+    /** The failure, if the output of {@link #probe} shows that the dataset is not there. */
+    public static Optional<Verdict> failure(ProbeFields fields) {
+        return absence(fields)
+                .map(found -> Verdict.fail(found)
+                        .withAdvice("Mount the dataset; for a share, apply its plan again with this host."));
+    }
+
+    private static Check check(Mount mount, String wanted, Function<ProbeFields, Verdict> whenPresent) {
         return ProbeScript.check(
                 "dataset " + mount.dataset(),
                 wanted + " at " + mount.path(),
-                DirectoryChecks.SCRIPT.call("dataset", mount.path(), marker),
-                fields -> absence(fields)
-                        .map(found -> Verdict.fail(found)
-                                .withAdvice("Mount the dataset; for a share, apply its plan again with this host."))
-                        .orElseGet(() -> whenPresent.apply(fields)));
+                probe(mount),
+                fields -> failure(fields).orElseGet(() -> whenPresent.apply(fields)));
     }
 
     private static Optional<String> absence(ProbeFields fields) {

@@ -40,6 +40,7 @@ public final class CheckRun {
     private final Thread thread;
     private @Nullable Verdict abort;
     private int steps;
+    private volatile boolean alone;
 
     public CheckRun(Consumer<CheckRun> body) {
         this.thread = WorkerThreads.create("fanfleet-preflight-check", () -> compute(body));
@@ -54,7 +55,7 @@ public final class CheckRun {
         }
         Map<String, Probe> request = new LinkedHashMap<>(probes);
         request.keySet().removeAll(droppedHosts);
-        HostPool.Replies round = exchange(request);
+        HostPool.Replies round = exchange(Optional.of(request));
 
         Map<String, String> outputs = new LinkedHashMap<>();
         request.forEach((host, probe) -> {
@@ -69,8 +70,18 @@ public final class CheckRun {
         return Collections.unmodifiableMap(outputs);
     }
 
-    private HostPool.Replies exchange(Map<String, Probe> request) {
-        requests.add(Optional.of(request));
+    /** Waits until no other check is running. From then on the check may sleep, so it must bound its own time. */
+    public void waitUntilAlone() {
+        alone = true;
+        exchange(Optional.empty());
+    }
+
+    boolean wantsToBeAlone() {
+        return alone;
+    }
+
+    private HostPool.Replies exchange(Optional<Map<String, Probe>> request) {
+        requests.add(request);
         try {
             return replies.take();
         } catch (InterruptedException e) {
@@ -86,7 +97,7 @@ public final class CheckRun {
         cleanUps.add(probes);
     }
 
-    /** Resumes the check, and returns the probes that it asks for next; empty if it has ended. */
+    /** Resumes the check, and returns the probes that it asks for next; empty if it has ended or waits to be alone. */
     Optional<Map<String, Probe>> advance(HostPool.Replies lastRound, Duration limit) {
         if (thread.getState() == Thread.State.NEW) {
             thread.start();
