@@ -148,12 +148,23 @@ ff_on_sigterm() {
 
 # --- Helpers: the job under Slurm
 
-# Exports the address at which the ranks meet: the first node, and a port that depends on the job.
-# The ports lie below PyTorch's default and below those that the kernel assigns.
-ff_export_rendezvous() {
-  MASTER_ADDR=$(scontrol show hostnames "$SLURM_JOB_NODELIST" | sed -n 1p)
+# Exports the address at which the ranks meet: HOST, or the first node if that is empty, and a port
+# that depends on the job. The ports lie below PyTorch's default and those that the kernel assigns.
+ff_export_rendezvous() { # HOST
+  MASTER_ADDR=$(scontrol show hostnames "${1:-$SLURM_JOB_NODELIST}" | sed -n 1p)
   export MASTER_ADDR
   export MASTER_PORT=$((20000 + SLURM_JOB_ID % 9500))
+}
+
+# Rank 0 need not be on the first node, so a short step with the tasks' placement finds it.
+ff_print_rank_zero_node() { # SRUN_OPTION...
+  ff_probe_tasks "$@" | awk '$1 == 0 { print $2 }'
+}
+
+# Runs a step, and prints each task's rank, its node, and the number of GPUs there.
+ff_probe_tasks() { # SRUN_OPTION...
+  srun --export=ALL "$@" sh -c "echo ff_probe \$SLURM_PROCID \$SLURMD_NODENAME \$SLURM_GPUS_ON_NODE" </dev/null |
+    sed -n 's/.*ff_probe //p'
 }
 
 # Gives each command a process group of its own, so that a "kill 0" with which it cleans up stays
@@ -205,13 +216,13 @@ ff_exit_on_sigterm() {
 # Slurm appends to the logs, so that a requeued job keeps them. What they hold at the first start
 # is an earlier job's. With "unique", for logs that are named after the job's id, one that was made
 # after the submission stays, since the site's prolog may have written to it.
-ff_empty_logs_on_first_start() { # [unique]
+ff_empty_logs_on_first_start() { # unique|shared
   local ff_log ff_submitted
   [[ ! $SLURM_RESTART_COUNT || ! -e $ff_record-started ]] || return 0
   ff_submitted=$(stat -c %.9Y "${ff_record%/*}/submitted" 2>/dev/null) || set --
   for ff_log in /proc/$$/fd/{1,2}; do
     [[ -f $ff_log ]] || continue
-    [[ $1 && $(stat -L -c %.9W "$ff_log") > $ff_submitted ]] || : >"$ff_log"
+    [[ $1 == unique && $(stat -L -c %.9W "$ff_log") > $ff_submitted ]] || : >"$ff_log"
   done
 }
 
@@ -298,8 +309,8 @@ ff_write_result_on_exit "$@"
 set -- # sourced files must not see this script's arguments
 ff_empty_logs_on_first_start unique
 ff_note_job_started
-ff_export_rendezvous
 export LOCAL_WORLD_SIZE=4
+ff_export_rendezvous "$(ff_print_rank_zero_node --mpi=none)"
 ff_separate_commands
 
 # srun runs in the background, because only then does bash handle a signal at once.

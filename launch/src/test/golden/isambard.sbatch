@@ -36,7 +36,7 @@ ff_task() {
     /bin/sh -c "$ff_restore_variables" "$ff_record.ran.$RANK" \
     python train.py
   ff_handle_signals
-  ff_wait
+  ff_wait_pinned
   ff_require_command_ran
 }
 
@@ -67,10 +67,15 @@ ff_read_exit_code() {
   ff_code=${ff_code:-137}
 }
 
-# Waits for the command, and fails the task if the command failed.
-ff_wait() {
+# As ff_wait, for a task that sees only its own GPUs. Many programs fail on that from a node's second rank on.
+ff_wait_pinned() {
+  local ff_hint=''
   ff_read_exit_code
-  ((ff_code == 0)) || ff_fail "$ff_code" "exited with code $ff_code"
+  if ((LOCAL_RANK > 0 && ff_code < 128)); then
+    ff_hint='. It saw only its own GPUs, numbered from 0. If the program takes device LOCAL_RANK,'
+    ff_hint+=' as Lightning and DeepSpeed do, set pinDevices(false)'
+  fi
+  ((ff_code == 0)) || ff_fail "$ff_code" "exited with code $ff_code$ff_hint"
 }
 
 # Ends this task. The first task to fail leaves its exit code and reason for the job's result,
@@ -184,12 +189,23 @@ ff_on_sigterm() {
 
 # --- Helpers: the job under Slurm
 
-# Exports the address at which the ranks meet: the first node, and a port that depends on the job.
-# The ports lie below PyTorch's default and below those that the kernel assigns.
-ff_export_rendezvous() {
-  MASTER_ADDR=$(scontrol show hostnames "$SLURM_JOB_NODELIST" | sed -n 1p)
+# Exports the address at which the ranks meet: HOST, or the first node if that is empty, and a port
+# that depends on the job. The ports lie below PyTorch's default and those that the kernel assigns.
+ff_export_rendezvous() { # HOST
+  MASTER_ADDR=$(scontrol show hostnames "${1:-$SLURM_JOB_NODELIST}" | sed -n 1p)
   export MASTER_ADDR
   export MASTER_PORT=$((20000 + SLURM_JOB_ID % 9500))
+}
+
+# Rank 0 need not be on the first node, so a short step with the tasks' placement finds it.
+ff_print_rank_zero_node() { # SRUN_OPTION...
+  ff_probe_tasks "$@" | awk '$1 == 0 { print $2 }'
+}
+
+# Runs a step, and prints each task's rank, its node, and the number of GPUs there.
+ff_probe_tasks() { # SRUN_OPTION...
+  srun --export=ALL "$@" sh -c "echo ff_probe \$SLURM_PROCID \$SLURMD_NODENAME \$SLURM_GPUS_ON_NODE" </dev/null |
+    sed -n 's/.*ff_probe //p'
 }
 
 # Gives each command a process group of its own, so that a "kill 0" with which it cleans up stays
@@ -241,13 +257,13 @@ ff_exit_on_sigterm() {
 # Slurm appends to the logs, so that a requeued job keeps them. What they hold at the first start
 # is an earlier job's. With "unique", for logs that are named after the job's id, one that was made
 # after the submission stays, since the site's prolog may have written to it.
-ff_empty_logs_on_first_start() { # [unique]
+ff_empty_logs_on_first_start() { # unique|shared
   local ff_log ff_submitted
   [[ ! $SLURM_RESTART_COUNT || ! -e $ff_record-started ]] || return 0
   ff_submitted=$(stat -c %.9Y "${ff_record%/*}/submitted" 2>/dev/null) || set --
   for ff_log in /proc/$$/fd/{1,2}; do
     [[ -f $ff_log ]] || continue
-    [[ $1 && $(stat -L -c %.9W "$ff_log") > $ff_submitted ]] || : >"$ff_log"
+    [[ $1 == unique && $(stat -L -c %.9W "$ff_log") > $ff_submitted ]] || : >"$ff_log"
   done
 }
 
@@ -326,7 +342,7 @@ ff_write_result() {
 
 # Each task starts in a new shell, which is given these functions as text.
 ff_task_functions=(
-  ff_task ff_start ff_read_exit_code ff_wait ff_fail ff_note_sigterm ff_write_once
+  ff_task ff_start ff_read_exit_code ff_wait_pinned ff_fail ff_note_sigterm ff_write_once
   ff_export_devices ff_pick ff_find_singularity ff_forward_to_apptainer ff_save_variables
   ff_require_command_ran ff_find_devices ff_export_ranks ff_handle_signals ff_on_sigterm
 )
@@ -335,15 +351,16 @@ ff_write_result_on_exit "$@"
 set -- # sourced files must not see this script's arguments
 ff_empty_logs_on_first_start unique
 ff_note_job_started
-ff_export_rendezvous
 export LOCAL_WORLD_SIZE=4
+ff_export_rendezvous "$(ff_print_rank_zero_node --mpi=none)"
 ff_separate_commands
 
-# The module command is a shell function, which the job may not have inherited.
+# The module command is a shell function, which the job may not have inherited. OpenHPC's file does
+# nothing if SLURM_NODELIST is set.
 for ff_init in "${MODULESHOME:-/usr/share/modules}/init/bash" /etc/profile.d/{z00_lmod,lmod,modules}.sh /etc/profile; do
   command -v module >/dev/null && break
   # shellcheck source=/dev/null
-  [[ ! -r $ff_init ]] || source "$ff_init" || true
+  [[ ! -r $ff_init ]] || SLURM_NODELIST='' source "$ff_init" || true
 done
 if ! module is-avail brics/singularity-multi-node && module is-avail brics/apptainer-multi-node; then
   module load brics/apptainer-multi-node

@@ -27,7 +27,7 @@ ff_task() {
     pytorch/pytorch \
     python train.py
   ff_handle_signals
-  ff_wait
+  ff_wait_pinned
 }
 
 # --- Helpers: running the command
@@ -57,10 +57,15 @@ ff_read_exit_code() {
   ff_code=${ff_code:-137}
 }
 
-# Waits for the command, and fails the task if the command failed.
-ff_wait() {
+# As ff_wait, for a task that sees only its own GPUs. Many programs fail on that from a node's second rank on.
+ff_wait_pinned() {
+  local ff_hint=''
   ff_read_exit_code
-  ((ff_code == 0)) || ff_fail "$ff_code" "exited with code $ff_code"
+  if ((LOCAL_RANK > 0 && ff_code < 128)); then
+    ff_hint='. It saw only its own GPUs, numbered from 0. If the program takes device LOCAL_RANK,'
+    ff_hint+=' as Lightning and DeepSpeed do, set pinDevices(false)'
+  fi
+  ((ff_code == 0)) || ff_fail "$ff_code" "exited with code $ff_code$ff_hint"
 }
 
 # Ends this task. The first task to fail leaves its exit code and reason for the job's result,
@@ -186,7 +191,7 @@ ff_run_tasks() { # COUNT SCRIPT
 
 # Each task starts in a new shell, which is given these functions as text.
 ff_task_functions=(
-  ff_task ff_start ff_read_exit_code ff_wait ff_fail ff_note_sigterm ff_write_once
+  ff_task ff_start ff_read_exit_code ff_wait_pinned ff_fail ff_note_sigterm ff_write_once
   ff_export_devices ff_pick ff_forward_to_docker ff_export_ranks ff_find_devices ff_handle_signals
   ff_on_sigterm
 )

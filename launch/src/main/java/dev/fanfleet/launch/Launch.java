@@ -95,7 +95,7 @@ public abstract class Launch {
     /** The variables that the tasks get, in addition to those that they inherit. */
     public abstract Map<String, String> environment();
 
-    /** The absolute path where the tasks start; by default, where the launcher's shell does. */
+    /** The path where the tasks start, as it was given; by default, where the launcher's shell does. */
     public abstract Optional<String> workingDirectory();
 
     /** The pattern for the file that takes the tasks' output. */
@@ -199,7 +199,8 @@ public abstract class Launch {
         /**
          * Sets whether a task sees only its own devices, so that its first is device 0 whatever its
          * {@code LOCAL_RANK} is. True by default. Turn it off for a program that picks device {@code LOCAL_RANK} by
-         * itself. Workers of torchrun see all the node's devices, except under {@link #mps}.
+         * itself, as Lightning, DeepSpeed, Megatron, Accelerate and JAX do. Workers of torchrun see all the node's
+         * devices, except under {@link #mps}.
          */
         public Builder pinDevices(boolean pin) {
             values.pinDevices(pin);
@@ -274,7 +275,10 @@ public abstract class Launch {
             return this;
         }
 
-        /** Sets the absolute path where the tasks start. It is created if need be, and the nodes must share it. */
+        /**
+         * Sets where the tasks start: an absolute path, or one such as {@code ~/run} in the home directory on the
+         * launcher's host. It is created if need be, and the nodes must share it.
+         */
         public Builder workingDirectory(String directory) {
             values.workingDirectory(directory);
             return this;
@@ -283,8 +287,8 @@ public abstract class Launch {
         /**
          * Sets the file for the tasks' output, absolute or relative to the working directory. In the file's own name,
          * {@code %x} is the job's name and {@code %j} its id, with the index in an array; {@code %%} is a percent sign
-         * anywhere. The default is {@code %x-%j.out} on Slurm, and a temporary file locally. A job that Slurm
-         * requeues appends to its logs if each has {@code %j} in its name.
+         * anywhere. The default is {@code %x-%j.out} on Slurm, and a temporary file locally. A job empties its
+         * logs when it first starts, and appends to them if Slurm requeues it.
          */
         public Builder outputFile(String pattern) {
             values.outputFile(pattern);
@@ -312,7 +316,7 @@ public abstract class Launch {
          * In place of a command, starts one torchrun agent on each node, with {@link #tasksPerNode} workers. The
          * arguments are any options of torchrun ({@code --name=value}, {@code -m} or {@code --no-python}), the script,
          * and its arguments. Options that set the nodes, workers or rendezvous, such as {@code --standalone}, are
-         * refused.
+         * refused. {@code --rdzv-backend=c10d} is given the job's endpoint, unless it has one.
          */
         public Builder torchrun(String... arguments) {
             return torchrun(List.of(arguments));

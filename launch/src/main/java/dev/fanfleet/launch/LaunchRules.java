@@ -14,6 +14,7 @@ import dev.fanfleet.launch.internal.task.RankLayout;
 import dev.fanfleet.launch.internal.task.ReservedVariables;
 import dev.fanfleet.launch.internal.task.TaskSpec;
 import dev.fanfleet.launch.internal.task.TorchrunArguments;
+import dev.fanfleet.launch.internal.task.WorkingDirectory;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.HashSet;
@@ -102,7 +103,7 @@ final class LaunchRules {
     }
 
     private static void checkPaths(Launch launch) {
-        launch.workingDirectory().ifPresent(directory -> Require.absolutePath("workingDirectory", directory));
+        launch.workingDirectory().ifPresent(WorkingDirectory::check);
         boolean array = launch.slurm().array().isPresent();
         launch.outputFile().ifPresent(pattern -> LogPattern.check("outputFile", pattern, array));
         launch.errorFile().ifPresent(pattern -> {
@@ -116,13 +117,15 @@ final class LaunchRules {
         }
         if (launch.container().isPresent()) {
             paths.forEach(path -> Container.requireBindable("a path in mounts", path));
-            launch.workingDirectory().ifPresent(directory -> Container.requireBindable("workingDirectory", directory));
+            WorkingDirectory.absolute(launch)
+                    .ifPresent(directory -> Container.requireBindable("workingDirectory", directory));
         }
     }
 
     private static void checkSlurm(Launch launch, SlurmOptions slurm) {
         slurm.nodeList().ifPresent(list -> {
-            boolean fits = Set.copyOf(HostList.expand(list)).size() <= launch.nodes();
+            boolean fits = RankLayout.followsGpus(launch)
+                    || Set.copyOf(HostList.expand(list)).size() <= launch.nodes();
             Require.that(fits, "nodeList", list, "must not name more nodes than the launch's " + launch.nodes());
         });
         slurm.warningTime().ifPresent(warning -> {
@@ -131,6 +134,7 @@ final class LaunchRules {
         });
         boolean devices = RankLayout.devicesPerNode(launch).isPresent();
         slurm.deviceResource().ifPresent(name -> Require.that(devices, "deviceResource", name, "needs devices"));
+        slurm.totalGpus().ifPresent(total -> checkTotalGpus(launch, total));
         slurm.mpsUnits().ifPresent(units -> Require.that(!devices, "mpsUnits", units, "cannot be set with devices"));
         slurm.shards().ifPresent(shards -> Require.that(!devices, "shards", shards, "cannot be set with devices"));
         if (launch.memoryPerNode().isPresent()) {
@@ -142,6 +146,24 @@ final class LaunchRules {
         if (slurm.exclusive()) {
             refusePassed(slurm, "exclusive", "exclusive", "oversubscribe");
         }
+    }
+
+    private static void checkTotalGpus(Launch launch, int total) {
+        boolean gpus = RankLayout.devicesPerNode(launch)
+                .filter(selector ->
+                        VendorProfile.of(selector.vendor()).ownDeviceVariable().isEmpty())
+                .isPresent();
+        Require.that(gpus, "totalGpus", total, "needs GPUs in devicesPerTask or devices");
+        boolean gpuResource = launch.slurm().deviceResource().orElse("gpu").matches("gpu(:.*)?");
+        Require.that(gpuResource, "totalGpus", total, "needs a deviceResource that is named gpu");
+        boolean shapeLeftOpen = launch.nodes() == 1
+                && launch.tasksPerNode() == 1
+                && launch.devicesPerTask()
+                        .filter(each -> each.count().orElse(0) == 1)
+                        .isPresent();
+        String rule = "must equal nodes times a node's GPUs; or, for Slurm to choose the nodes, set devicesPerTask to"
+                + " one GPU and leave nodes and tasksPerNode out";
+        Require.that(shapeLeftOpen || !RankLayout.followsGpus(launch), "totalGpus", total, rule);
     }
 
     private static void refusePassed(SlurmOptions slurm, String field, String... names) {

@@ -53,7 +53,8 @@ public final class Slurm implements Launcher {
 
     /**
      * The exact text that {@link #submit} sends, which can also be given to sbatch by hand. Runs nothing. It contains the
-     * values of the launch's environment.
+     * values of the launch's environment. Where the site spells a GPU type differently, {@code submit} overrides the
+     * script's on sbatch's command line.
      *
      * @throws InvalidValueException if Slurm cannot honour one of the launch's options
      */

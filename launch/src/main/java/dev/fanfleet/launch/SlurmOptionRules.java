@@ -35,7 +35,7 @@ final class SlurmOptionRules {
             entry("export-file", "putEnvironment"),
             entry("wrap", "command"),
             entry("mpi", "mpi"),
-            entry("gpus", "devices"),
+            entry("gpus", "totalGpus"),
             entry("gpus-per-node", "devices"),
             entry("gpus-per-task", "devicesPerTask"),
             entry("gpu-bind", "pinDevices"),
@@ -105,6 +105,7 @@ final class SlurmOptionRules {
         options.deviceResource()
                 .ifPresent(resource -> Require.that(
                         resource.matches("\\w+(:[\\w.+-]+)?"), "deviceResource", resource, "must be like gpu:h100"));
+        options.totalGpus().ifPresent(gpus -> Require.positive("totalGpus", gpus));
         options.mpsUnits().ifPresent(units -> Require.positive("mpsUnits", units));
         options.shards().ifPresent(shards -> {
             Require.positive("shards", shards);

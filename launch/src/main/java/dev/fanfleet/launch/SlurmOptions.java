@@ -49,6 +49,9 @@ public abstract class SlurmOptions {
     /** The site's name for the devices' generic resource (GRES), with its type if any. */
     public abstract Optional<String> deviceResource();
 
+    /** The number of GPUs for the whole job. */
+    public abstract OptionalInt totalGpus();
+
     /** The units of Slurm's {@code mps} resource per node. */
     public abstract OptionalInt mpsUnits();
 
@@ -144,14 +147,27 @@ public abstract class SlurmOptions {
 
         /**
          * Sets the site's name for the launch's devices, such as {@code gpu:h100} or {@code gaudi}. By default it is
-         * {@code gpu}, with the selector's MIG profile or model as the type.
+         * {@code gpu}, with the selector's MIG profile or model as the type, spelt as {@code sinfo} spells it.
          */
         public Builder deviceResource(String nameAndType) {
             values.deviceResource(nameAndType);
             return this;
         }
 
-        /** Asks for a part of one GPU per node through Slurm's {@code mps} resource, in place of devices. */
+        /**
+         * Asks for this many GPUs in all, as {@code --gpus} does. With one GPU in {@link Launch.Builder#devicesPerTask},
+         * and {@code nodes} and {@code tasksPerNode} left at 1, Slurm chooses the nodes, and each GPU that it grants
+         * gets a rank. In any other launch the total must equal the nodes times a node's GPUs.
+         */
+        public Builder totalGpus(int gpus) {
+            values.totalGpus(gpus);
+            return this;
+        }
+
+        /**
+         * Asks for a part of one GPU per node through Slurm's {@code mps} resource, in place of devices. The site must
+         * start the MPS daemon. If none answers, the job runs on, and its log says so.
+         */
         public Builder mpsUnits(int units) {
             values.mpsUnits(units);
             return this;
@@ -165,7 +181,7 @@ public abstract class SlurmOptions {
 
         /**
          * Runs the launch once for each index: {@code 0-9}, {@code 1,3,8-20:4}, or {@code 0-99%5} for five at a time.
-         * Tasks find theirs in {@code SLURM_ARRAY_TASK_ID}.
+         * Tasks find theirs in {@code SLURM_ARRAY_TASK_ID}. At most 100,000 elements.
          */
         public Builder array(String indices) {
             values.array(indices);
@@ -193,7 +209,7 @@ public abstract class SlurmOptions {
 
         /**
          * Sends {@code SIGUSR1} to every task this long before the time limit, or up to a minute sooner. A task should
-         * then save a checkpoint and exit with 0.
+         * then save a checkpoint and exit with 0. A job that was warned has not succeeded.
          */
         public Builder warningTime(Duration beforeTimeLimit) {
             values.warningTime(beforeTimeLimit);
@@ -202,8 +218,8 @@ public abstract class SlurmOptions {
 
         /**
          * Requeues a job that was warned, at most this many times: once its tasks have exited, or three quarters of the
-         * {@linkplain #warningTime warning time} have passed. A job that is warned once more fails. 0 by default, which
-         * leaves the result to the tasks.
+         * {@linkplain #warningTime warning time} have passed. A job that is warned once more fails. 0 by default, with
+         * which a job that was warned has timed out.
          */
         public Builder requeueLimit(int times) {
             values.requeueLimit(times);

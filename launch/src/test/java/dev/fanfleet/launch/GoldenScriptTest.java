@@ -101,6 +101,15 @@ class GoldenScriptTest {
     }
 
     @Test
+    void aTotalOfGpus() throws IOException {
+        Launch.Builder launch = Launch.builder().devicesPerTask(gpus(1)).workingDirectory("~/run");
+
+        assertGolden(
+                "total-gpus",
+                launch.slurm(SlurmOptions.builder().totalGpus(8).build()).command("python", "train.py"));
+    }
+
+    @Test
     void gaudi() throws IOException {
         assertGolden("gaudi", train().devices(DeviceSelector.gaudi().count(4).build()));
     }

@@ -1,6 +1,7 @@
 package dev.fanfleet.launch;
 
 import static dev.fanfleet.launch.JobFixtures.gpus;
+import static dev.fanfleet.launch.JobFixtures.sh;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
@@ -175,5 +176,34 @@ class LaunchTest {
         assertThat(launch.toBuilder().build()).isEqualTo(launch);
         assertThat(launch.toBuilder().putEnvironment("A", "2").build().environment())
                 .hasToString("{A=2, B=1}");
+    }
+
+    @Test
+    void aTotalOfGpusThatContradictsTheLaunchIsRefused() {
+        Launch.Builder launch =
+                sh("true").slurm(SlurmOptions.builder().totalGpus(8).build());
+
+        assertThatThrownBy(launch::build).hasMessageContainingAll("totalGpus", "needs GPUs");
+        assertThatThrownBy(launch.devicesPerTask(gpus(1)).nodes(2)::build)
+                .hasMessageContainingAll("totalGpus", "must equal nodes times");
+        assertThat(launch.tasksPerNode(4).build().slurm().totalGpus()).hasValue(8);
+        assertThatThrownBy(SlurmOptions.builder().addSbatchOptions("--gpus=8")::build)
+                .hasMessageContaining("totalGpus");
+    }
+
+    @Test
+    void onlyTheUsersOwnHomeCanStartAWorkingDirectory() {
+        assertThat(sh("true").workingDirectory("~").build().workingDirectory()).hasValue("~");
+        assertThatThrownBy(sh("true").workingDirectory("~other/run")::build).hasMessageContaining("start with ~/");
+    }
+
+    @Test
+    void aLocalJobStartsUnderThisMachinesHome() {
+        try (LocalLauncher local = LocalLauncher.onThisHost()) {
+            Job job = local.submit(
+                    sh("[[ . -ef ~ ]] && echo home").workingDirectory("~/").build());
+
+            assertThat(JobFixtures.lines(job, "")).containsExactly("home");
+        }
     }
 }

@@ -30,6 +30,13 @@ class ShellCheckLabTest {
         return Stream.of(
                         sh("true"),
                         sh("true")
+                                .workingDirectory("~/a b")
+                                .devicesPerTask(gpus(1))
+                                .slurm(SlurmOptions.builder().totalGpus(8).build()),
+                        sh("true")
+                                .torchrun("--rdzv-backend=c10d", "a.py")
+                                .slurm(SlurmOptions.builder().mpsUnits(50).build()),
+                        sh("true")
                                 .command(Stream.concat(
                                                 Stream.of("program"),
                                                 Stream.generate(text::any).limit(200))

@@ -606,4 +606,67 @@ class SlurmScriptTest {
         assertThat(output(Launch.builder().command(launch.build().command()), Map.of()))
                 .isEqualTo("unused\n");
     }
+
+    @ParameterizedTest
+    @CsvSource({"1, 1, true, true", "0, 1, true, false", "1, 137, true, false", "1, 1, false, false"})
+    void aPinnedRankThatFailsLeadsToPinDevices(int rank, int code, boolean pin, boolean hint) throws IOException {
+        Launch launch = sh("((RANK != " + rank + ")) || exit " + code)
+                .tasksPerNode(2)
+                .devices(gpus(2))
+                .pinDevices(pin)
+                .build();
+
+        assertThat(stubs.run(launch, Map.of("CUDA_VISIBLE_DEVICES", "0,1")).exitCode())
+                .isEqualTo(code);
+        assertThat(Files.readString(directory.resolve(".fanfleet/1001.result")).contains("pinDevices(false)"))
+                .isEqualTo(hint);
+    }
+
+    @Test
+    void aProfileThatDoesNothingInsideAJobStillDefinesModule() throws IOException {
+        Files.writeString(Files.createDirectory(directory.resolve("init")).resolve("bash"), """
+                [ -z "$SLURM_NODELIST" ] || return
+                module() { echo "$2 for $SLURM_NODELIST"; }""");
+
+        assertThat(output(
+                        sh("echo $SLURM_NODELIST").addModules("site-only"),
+                        Map.of("MODULESHOME", directory.toString(), "SLURM_NODELIST", "n1")))
+                .isEqualTo("site-only for n1\nn1\n");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "--rdzv_backend=c10d, --max-restarts=0, node1:21001",
+        "--rdzv-b=c10d, --max-restarts=0, node1:21001",
+        "--rdzv-backend=c10d, --rdzv-endpoint=mine:1, mine:1",
+        "--rdzv-backend=etcd, --max-restarts=0, ''"
+    })
+    void onlyAC10dRendezvousWithoutAnEndpointIsGivenOne(String backend, String other, String endpoint) {
+        stubs.add("torchrun", "#!/bin/sh\nprintf '%s\\n' \"$@\" | sed -n 's/^--rdzv.endpoint=//p'\n");
+
+        assertThat(output(Launch.builder().torchrun(backend, other, "a.py"), Map.of())
+                        .strip())
+                .isEqualTo(endpoint);
+    }
+
+    @Test
+    void slurmsMpsWithoutADaemonIsReportedOnceForEachNode() {
+        Launch launch = sh("true")
+                .tasksPerNode(2)
+                .slurm(SlurmOptions.builder().mpsUnits(50).build())
+                .build();
+
+        CommandResult without = stubs.run(launch, Map.of());
+        assertThat(without.succeeded()).isTrue();
+        assertThat(without.stderr()).containsOnlyOnce("no MPS daemon answers");
+
+        stubs.add("nvidia-cuda-mps-control", "#!/bin/sh\necho 100.0\n");
+        assertThat(stubs.run(launch, Map.of()).stderr()).isEmpty();
+    }
+
+    @Test
+    void byHandAWorkingDirectoryUnderTheHomeIsMade() {
+        assertThat(output(sh("pwd").workingDirectory("~/a $run"), Map.of("HOME", directory.toString())))
+                .isEqualTo(directory + "/a $run\n");
+    }
 }

@@ -50,6 +50,7 @@ public final class LaunchSample {
                         .build())
                 .putEnvironment("NCCL_DEBUG", "INFO")
                 .timeLimit(Duration.ofHours(4))
+                .pinDevices(false) // Lightning, DeepSpeed and their like take device LOCAL_RANK
                 .command("python", "train.py")
                 .build();
     }

@@ -98,6 +98,23 @@ class ProfilesTest {
     }
 
     @Test
+    void aWorkingDirectoryUnderTheHomeIsLookedForOnTheHost() {
+        host.withFile("/home/run/a.sif", "")
+                .withVariable("HOME", host.path("home").toString())
+                .with("apptainer", "");
+        Launch launch = Launch.builder()
+                .workingDirectory("~/run")
+                .container(Container.apptainer("a.sif").build())
+                .command("python")
+                .build();
+
+        assertThat(results(Profiles.forLaunch(launch)).values())
+                .containsExactlyInAnyOrder("pass: present", "pass: writable");
+        host.withVariable("HOME", "/proc");
+        assertThat(results(Profiles.forLaunch(launch)).values()).noneMatch(result -> result.startsWith("pass"));
+    }
+
+    @Test
     void aJobWhoseSubmissionWentUnansweredIsStillCancelled() throws IOException {
         host.with("sbatch", "echo $2 >\"$HOME/submitted\"; echo Socket timed out >&2; exit 1")
                 .with("scancel", "echo $1 >\"$HOME/cancelled\"");

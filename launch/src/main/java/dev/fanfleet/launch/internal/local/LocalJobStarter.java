@@ -11,6 +11,7 @@ import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.internal.job.LogPattern;
 import dev.fanfleet.launch.internal.task.RankLayout;
 import dev.fanfleet.launch.internal.task.TaskSpec;
+import dev.fanfleet.launch.internal.task.WorkingDirectory;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.net.InetAddress;
@@ -39,9 +40,10 @@ final class LocalJobStarter {
     private final String directory;
 
     LocalJobStarter(Launch launch) {
-        this.launch = launch;
-        this.directory =
-                launch.workingDirectory().orElse(Path.of("").toAbsolutePath().toString());
+        this.launch = WorkingDirectory.resolve(launch, Shell.local());
+        this.directory = this.launch
+                .workingDirectory()
+                .orElse(Path.of("").toAbsolutePath().toString());
     }
 
     Optional<String> outputFile() {

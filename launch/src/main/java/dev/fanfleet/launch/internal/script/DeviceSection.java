@@ -13,7 +13,7 @@ final class DeviceSection {
     private DeviceSection() {}
 
     static List<String> render(TaskSpec task, VendorProfile vendor) {
-        List<String> lines = new ArrayList<>(List.of("ff_find_devices " + task.devices()));
+        List<String> lines = new ArrayList<>(List.of("ff_find_devices " + task.devicesWord()));
         lines.addAll(Bash.assignments("export ", vendor.fixedEnvironment()));
         lines.addAll(task.launch().mps().map(mps -> shared(task, mps)).orElseGet(() -> exclusive(task, vendor)));
         return lines;
@@ -21,15 +21,15 @@ final class DeviceSection {
 
     private static List<String> exclusive(TaskSpec task, VendorProfile vendor) {
         String visible = "ff_export_devices " + vendor.visibleDevicesVariable();
-        String all = visible + " 0 " + task.devices();
+        String all = visible + " 0 " + task.devicesWord();
         if (task.ownDeviceVariable().isPresent()) {
             return List.of(all, "ff_export_devices " + task.ownDeviceVariable().get() + " \"$LOCAL_RANK\" 1");
         }
         List<String> lines = new ArrayList<>();
         vendor.ownDeviceVariable().ifPresent(name -> lines.add("unset " + name));
-        int own = RankLayout.pins(task.launch()) ? task.devices() / task.tasksPerNode() : task.devices();
+        int own = task.devices() / task.tasksPerNode();
         String first = own == 1 ? "\"$LOCAL_RANK\"" : "$((LOCAL_RANK * " + own + "))";
-        lines.add(own == task.devices() ? all : visible + " " + first + " " + own);
+        lines.add(task.hidesDevices() ? visible + " " + first + " " + own : all);
         return lines;
     }
 

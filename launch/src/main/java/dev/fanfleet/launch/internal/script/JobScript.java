@@ -59,15 +59,9 @@ public final class JobScript {
     private static String summary(TaskSpec task) {
         Launch launch = task.launch();
         String command = (launch.usesTorchrun() ? "torchrun " : "") + Bash.join(launch.command());
-        String devices = RankLayout.devicesPerNode(launch)
-                .map(selector -> " and " + MessageText.count(task.devices(), selector.vendor() + " device"))
-                .orElse("");
         List<String> lines = new ArrayList<>();
         lines.add("Runs:      " + (command.isEmpty() ? "the image's runscript" : command));
-        lines.add("On:        " + MessageText.count(launch.nodes(), "node")
-                + (launch.nodes() == 1 ? " with " : ", each with ")
-                + MessageText.count(launch.tasksPerNode(), "rank") + devices
-                + (launch.mps().isPresent() ? ", shared through MPS" : ""));
+        lines.add("On:        " + shape(task));
         launch.container()
                 .ifPresent(it -> lines.add(
                         "Container: " + it.image() + " (" + it.kind().name().toLowerCase(Locale.ROOT) + ")"));
@@ -76,5 +70,20 @@ public final class JobScript {
         return lines.stream()
                 .map(line -> "# " + MessageText.visible(line) + "\n")
                 .collect(Collectors.joining());
+    }
+
+    private static String shape(TaskSpec task) {
+        Launch launch = task.launch();
+        if (RankLayout.followsGpus(launch)) {
+            return launch.slurm().totalGpus().orElseThrow() + " GPUs, each with 1 rank, on nodes that Slurm chooses";
+        }
+        String devices = RankLayout.devicesPerNode(launch)
+                .map(selector -> " and " + MessageText.count(task.devices(), selector.vendor() + " device"))
+                .orElse("");
+        return MessageText.count(launch.nodes(), "node")
+                + (launch.nodes() == 1 ? " with " : ", each with ")
+                + MessageText.count(launch.tasksPerNode(), "rank")
+                + devices
+                + (launch.mps().isPresent() ? ", shared through MPS" : "");
     }
 }

@@ -153,8 +153,13 @@ final class TaskCommandLine {
             command.add("/bin/sh -c 'trap \"\" USR1; exec \"$@\"' sh");
         }
         TorchrunArguments arguments = TorchrunArguments.of(launch);
-        command.add("torchrun --nnodes=\"$WORLD_SIZE\" --nproc_per_node=" + launch.tasksPerNode());
-        command.add("--node_rank=\"$NODE_RANK\" --master_addr=\"$MASTER_ADDR\" --master_port=\"$MASTER_PORT\"");
+        command.add("torchrun --nnodes=\"$WORLD_SIZE\" --nproc_per_node=" + task.ranksWord());
+        command.add("--node_rank=\"$RANK\" --master_addr=\"$MASTER_ADDR\" --master_port=\"$MASTER_PORT\"");
+        if (arguments.needsEndpoint()) {
+            // Without is_host an agent compares host names, and Slurm's name for a node may be another.
+            command.add("--rdzv_endpoint=\"$MASTER_ADDR:$MASTER_PORT\" --rdzv_id=\"${ff_record##*/}\"");
+            command.add("--rdzv_conf=is_host=$((RANK == 0))");
+        }
         command.add(Bash.join(arguments.agentOptions()));
         command.add("--no_python bash -c \"$(ff_print_worker_script)\" worker " + Bash.join(arguments.pythonOptions()));
         // torchrun reads a worker's arguments as templates, in which "$$" stands for "$".

@@ -3,6 +3,7 @@ package dev.fanfleet.launch.internal.script;
 import dev.fanfleet.core.Mount;
 import dev.fanfleet.launch.Container;
 import dev.fanfleet.launch.Launch;
+import dev.fanfleet.launch.internal.task.RankLayout;
 import dev.fanfleet.launch.internal.task.TaskSpec;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,10 +17,14 @@ final class TaskRenderer {
         List<String> datasets =
                 launch.mounts().stream().map(TaskRenderer::requireDataset).toList();
         List<String> body = new ArrayList<>(List.of("ff_export_ranks"));
+        if (RankLayout.followsGpus(launch) && !launch.usesTorchrun()) {
+            body.add("export LOCAL_WORLD_SIZE=" + task.ranksWord());
+        }
         if (!task.needsDatasetStep()) {
             body.addAll(datasets);
         }
         task.vendor().ifPresent(vendor -> body.addAll(DeviceSection.render(task, vendor)));
+        launch.slurm().mpsUnits().ifPresent(units -> body.add("ff_mps_warn_without_daemon"));
         body.addAll(TaskCommandLine.render(task));
         body.add("ff_handle_signals");
         if (task.warnsWorkers()) {
@@ -28,7 +33,7 @@ final class TaskRenderer {
         if (task.startsMps()) {
             body.add("ff_mps_register_command");
         }
-        body.add(launch.usesTorchrun() ? "ff_wait_for_torchrun" : "ff_wait");
+        body.add(launch.usesTorchrun() ? "ff_wait_for_torchrun" : task.hidesDevices() ? "ff_wait_pinned" : "ff_wait");
         if (task.startsMps()) {
             body.add("ff_mps_wait_for_other_ranks");
         }

@@ -12,6 +12,7 @@ import dev.fanfleet.launch.internal.script.JobSetupSection;
 import dev.fanfleet.launch.internal.script.ShellHelpers;
 import dev.fanfleet.launch.internal.task.RankLayout;
 import dev.fanfleet.launch.internal.task.TaskSpec;
+import dev.fanfleet.launch.internal.task.WorkingDirectory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -20,6 +21,8 @@ import java.util.stream.Stream;
 
 /** The script that sbatch is given. It is a pure function of the launch. */
 public final class BatchScript {
+    private static final String PLACEMENT = "\"${ff_placement[@]}\"";
+
     private BatchScript() {}
 
     public static String render(Launch launch) {
@@ -55,17 +58,17 @@ public final class BatchScript {
     private static List<String> job(TaskSpec task) {
         SlurmOptions slurm = task.launch().slurm();
         List<String> lines = new ArrayList<>();
-        task.launch().workingDirectory().ifPresent(path -> lines.add("cd " + Bash.quote(path)));
+        task.launch().workingDirectory().ifPresent(path -> lines.addAll(enter(path)));
         lines.addAll(List.of("ff_write_result_on_exit \"$@\"", JobScript.CLEAR_ARGUMENTS));
         slurm.warningTime().ifPresent(time -> lines.add("ff_forward_warning"));
         if (slurm.sbatchOptions().stream().noneMatch(option -> option.matches("--open(-mode)?=[aA].*"))) {
-            lines.add("ff_empty_logs_on_first_start" + (logsHaveJobId(task.launch()) ? " unique" : ""));
+            lines.add("ff_empty_logs_on_first_start" + (logsHaveJobId(task.launch()) ? " unique" : " shared"));
         }
         lines.add("ff_note_job_started");
         if (slurm.requeueLimit() > 0) {
             lines.add("ff_reset_requeue_count");
         }
-        lines.addAll(List.of("ff_export_rendezvous", "export LOCAL_WORLD_SIZE=" + task.tasksPerNode()));
+        lines.addAll(layout(task));
         if (!task.launch().usesTorchrun()) { // torchrun gives each worker a group of its own
             lines.add("ff_separate_commands");
         }
@@ -77,6 +80,40 @@ public final class BatchScript {
         lines.add("\n# srun runs in the background, because only then does bash handle a signal at once.");
         lines.addAll(List.of(srun(task) + " &", "ff_note_srun $!", waitForSrun(slurm)));
         return lines;
+    }
+
+    /** Settles where the tasks run, and where they meet. */
+    private static List<String> layout(TaskSpec task) {
+        Launch launch = task.launch();
+        List<String> lines = new ArrayList<>();
+        if (SbatchDirectives.requestsTasksForCpus(launch) || RankLayout.followsGpus(launch)) {
+            lines.add("ff_use_one_task_per_node");
+        }
+        lines.add(placesByGpus(launch) ? "ff_place_tasks_by_gpus" : "export LOCAL_WORLD_SIZE=" + task.tasksPerNode());
+        List<String> probe = new ArrayList<>(List.of("ff_print_rank_zero_node", "--mpi=none"));
+        launch.slurm().srunOptions().stream()
+                .filter(option -> option.matches("--(dist|nodef|rel).*"))
+                .forEach(option -> probe.add(Bash.quote(option)));
+        if (placesByGpus(launch)) {
+            probe.add(PLACEMENT);
+        }
+        boolean oneNode = launch.nodes() == 1 && !RankLayout.followsGpus(launch);
+        lines.add("ff_export_rendezvous"
+                + (oneNode ? " \"$SLURM_JOB_NODELIST\"" : " \"$(" + String.join(" ", probe) + ")\""));
+        return lines;
+    }
+
+    /** sbatch does not expand a tilde, so a script that is submitted by hand starts elsewhere. */
+    private static List<String> enter(String directory) {
+        if (!WorkingDirectory.isUnderHome(directory)) {
+            return List.of("cd " + Bash.quote(directory));
+        }
+        String word = "\"${HOME:?}\"" + (directory.equals("~") ? "" : Bash.quote(directory.substring(1)));
+        return List.of("mkdir -p " + word, "cd " + word);
+    }
+
+    private static boolean placesByGpus(Launch launch) {
+        return RankLayout.followsGpus(launch) && !launch.usesTorchrun();
     }
 
     private static boolean logsHaveJobId(Launch launch) {
@@ -91,6 +128,9 @@ public final class BatchScript {
         task.cpus().ifPresent(cpus -> options.add("--cpus-per-task=" + cpus));
         options.addAll(launch.slurm().srunOptions());
         List<String> lines = new ArrayList<>(List.of("srun " + Bash.join(options)));
+        if (placesByGpus(launch)) {
+            lines.add(PLACEMENT);
+        }
         if (TaskSpec.usesRuntime(launch, Container.Kind.PYXIS)) {
             lines.addAll(PyxisOptions.render(task, launch.container().orElseThrow()));
         }

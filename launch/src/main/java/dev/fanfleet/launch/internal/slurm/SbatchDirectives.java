@@ -8,6 +8,9 @@ import dev.fanfleet.launch.SlurmOptions;
 import dev.fanfleet.launch.internal.job.LogPattern;
 import dev.fanfleet.launch.internal.task.RankLayout;
 import dev.fanfleet.launch.internal.task.TaskSpec;
+import dev.fanfleet.launch.internal.task.WorkingDirectory;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
@@ -36,6 +39,27 @@ final class SbatchDirectives {
         return directives.lines.toString();
     }
 
+    /**
+     * Whether the job asks for a task for each of torchrun's workers, and so for a CPU each. {@code --cpus-per-task}
+     * would do that too, but it replaces a site's larger {@code DefCpuPerGPU}.
+     */
+    static boolean requestsTasksForCpus(Launch launch) {
+        return launch.usesTorchrun()
+                && launch.tasksPerNode() > 1
+                && launch.cpusPerTask().isEmpty();
+    }
+
+    /** The options that ask for the launch's GPUs, without their dashes. The type is empty, or ends with a colon. */
+    static List<String> gpuOptions(Launch launch, String type) {
+        List<String> options = new ArrayList<>();
+        if (!RankLayout.followsGpus(launch)) {
+            options.add("gpus-per-node=" + type
+                    + RankLayout.devicesPerNode(launch).orElseThrow().count().orElseThrow());
+        }
+        launch.slurm().totalGpus().ifPresent(total -> options.add("gpus=" + type + total));
+        return options;
+    }
+
     static LogPattern output(Launch launch) {
         return LogPattern.of(launch.outputFile().orElse("%x-%j.out"), launch.name());
     }
@@ -50,9 +74,16 @@ final class SbatchDirectives {
     private void resources(TaskSpec task) {
         Launch launch = task.launch();
         add("job-name", launch.name());
-        add("nodes", launch.nodes());
-        add("ntasks-per-node", task.tasksPerNode());
-        task.cpus().ifPresent(cpus -> add("cpus-per-task", cpus));
+        if (RankLayout.followsGpus(launch)) {
+            launch.cpusPerTask()
+                    .ifPresentOrElse(
+                            cpus -> add("cpus-per-gpu", cpus),
+                            () -> add("ntasks", launch.slurm().totalGpus().orElseThrow()));
+        } else {
+            add("nodes", launch.nodes());
+            add("ntasks-per-node", requestsTasksForCpus(launch) ? launch.tasksPerNode() : task.tasksPerNode());
+            task.cpus().ifPresent(cpus -> add("cpus-per-task", cpus));
+        }
         launch.memoryPerNode().ifPresent(memory -> add("mem", ((memory.toBytes() - 1) / MEBIBYTE + 1) + "M"));
         launch.timeLimit().ifPresent(limit -> add("time", SlurmTime.format(limit)));
     }
@@ -68,7 +99,8 @@ final class SbatchDirectives {
                 return;
             }
             refusePassed(slurm, "--gres=(.*,)?(gpu|mps|shard)\\b.*");
-            add("gpus-per-node", resource.substring("gpu:".length()));
+            gpuOptions(task.launch(), resource.substring("gpu:".length(), resource.lastIndexOf(':') + 1))
+                    .forEach(this::flag);
         });
     }
 
@@ -94,7 +126,7 @@ final class SbatchDirectives {
 
     /** Slurm expands percent signs in the directory's name too, so paths are made absolute with those escaped. */
     private void files(Launch launch) {
-        Optional<String> directory = launch.workingDirectory();
+        Optional<String> directory = WorkingDirectory.absolute(launch);
         Function<LogPattern, String> path =
                 log -> logPath(launch, directory.map(log::in).orElse(log));
         directory.ifPresent(absolute -> add("chdir", absolute));

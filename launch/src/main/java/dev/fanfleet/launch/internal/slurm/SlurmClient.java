@@ -81,8 +81,8 @@ public record SlurmClient(Shell shell, Duration timeLimit) {
     }
 
     /** Asks whether Slurm would accept the script. Creates no job and no file. */
-    CommandResult testOnly(String script, SlurmOptions options) {
-        return query(withScript(slurm("sbatch", "--test-only"), script, options));
+    CommandResult testOnly(String script, SlurmOptions options, List<String> arguments) {
+        return query(withScript(slurm("sbatch", "--test-only").addArguments(arguments), script, options));
     }
 
     /** Reads the reply of sbatch. A site's wrapper may add banners to it, and may drop {@code --parsable}. */
@@ -131,6 +131,14 @@ public record SlurmClient(Shell shell, Duration timeLimit) {
         return reply.succeeded()
                 ? SlurmListing.ofAccounting(reply.stdout())
                 : SlurmListing.failed("sacct failed with " + reply);
+    }
+
+    /** The generic resources of the nodes that these options can get, as sinfo lists them. Empty if it does not answer. */
+    String genericResources(SlurmOptions options) {
+        String partitions =
+                options.partition().map(names -> "--partition=" + names).orElse("--all");
+        CommandResult reply = query(clusters(options), "sinfo", "-h", partitions, "--format=%G");
+        return reply.succeeded() ? reply.stdout() : "";
     }
 
     /** A job's state, a space, and then its node list if it is running or else Slurm's reason. */

@@ -12,6 +12,7 @@ import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.internal.job.LogPattern;
 import dev.fanfleet.launch.internal.slurm.SlurmClient.QueuedJob;
 import dev.fanfleet.launch.internal.task.ExecLimits;
+import dev.fanfleet.launch.internal.task.WorkingDirectory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -28,6 +29,7 @@ public final class Submission {
     private final SlurmClient client;
     private final Launch launch;
     private final String script;
+    private final GpuType gpuType;
     private final String directory;
     private final LogPattern output;
     private final Optional<LogPattern> error;
@@ -40,7 +42,10 @@ public final class Submission {
         this.launch = launch;
         this.script = BatchScript.render(launch);
         ExecLimits.checkOnHost(launch, client.shell());
-        this.directory = launch.workingDirectory().orElseGet(() -> currentDirectory(client));
+        this.gpuType = GpuType.lookUp(client, launch);
+        this.directory = WorkingDirectory.resolve(launch, client.shell())
+                .workingDirectory()
+                .orElseGet(() -> currentDirectory(client));
         this.output = SbatchDirectives.output(launch).in(directory);
         this.error = launch.errorFile()
                 .map(pattern -> LogPattern.of(pattern, launch.name()).in(directory));
@@ -49,7 +54,7 @@ public final class Submission {
     /** Asks whether Slurm would accept the job, and returns its estimate of the start. Creates no job and no file. */
     public String validate() {
         requireKnownDependencies();
-        CommandResult reply = client.testOnly(script, launch.slurm());
+        CommandResult reply = client.testOnly(script, launch.slurm(), gpuType.options());
         if (!reply.succeeded()) {
             throw refusal(reply);
         }
@@ -96,8 +101,11 @@ public final class Submission {
         String file = records() + "/job.sbatch";
         List<String> directories = new ArrayList<>(List.of(records(), output.directory()));
         error.ifPresent(log -> directories.add(log.directory()));
-        List<String> arguments = new ArrayList<>();
-        if (launch.workingDirectory().isEmpty()) {
+        List<String> arguments = new ArrayList<>(gpuType.options());
+        if (launch.workingDirectory().filter(WorkingDirectory::isUnderHome).isPresent()) {
+            arguments.add("--chdir=" + directory);
+        }
+        if (WorkingDirectory.absolute(launch).isEmpty()) {
             // The script's paths are relative, and Slurm would expand any percent sign in the directory's name.
             arguments.add("--output=" + SbatchDirectives.logPath(launch, output));
             error.ifPresent(log -> arguments.add("--error=" + SbatchDirectives.logPath(launch, log)));
@@ -149,7 +157,7 @@ public final class Submission {
 
     private FanfleetException refusal(CommandResult reply) {
         return new FanfleetException("Slurm refused the job " + MessageText.quoted(launch.name()) + ": "
-                + client.failure("sbatch", reply).getMessage());
+                + client.failure("sbatch", reply).getMessage() + gpuType.advice());
     }
 
     private String records() {

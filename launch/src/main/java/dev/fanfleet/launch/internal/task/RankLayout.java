@@ -26,6 +26,14 @@ public final class RankLayout {
         }
     }
 
+    /** Whether Slurm chooses the nodes for a total of GPUs. A node then has as many ranks as it was granted GPUs. */
+    public static boolean followsGpus(Launch launch) {
+        long perNode = devicesPerNode(launch)
+                .map(selector -> selector.count().orElse(0))
+                .orElse(0);
+        return launch.slurm().totalGpus().stream().anyMatch(total -> total != perNode * launch.nodes());
+    }
+
     public static void requireFit(Launch launch, int devices) {
         int tasks = launch.tasksPerNode();
         String node = "a node's " + MessageText.count(devices, "device");

@@ -25,6 +25,8 @@ public record TaskSpec(Launch launch, int devices, boolean devicesKnown) {
     /** Only the command gets these. In the job's own shell they could break srun or the container runtime. */
     private static final Set<String> LOADER_VARIABLES = Set.of("PATH", "LD_LIBRARY_PATH", "LD_PRELOAD");
 
+    private static final String GPUS_ON_NODE = "\"$SLURM_GPUS_ON_NODE\"";
+
     public TaskSpec {
         Set<?> gpus = launch.mps().map(Mps::memoryLimits).orElse(Map.of()).keySet();
         String rule = "must be empty in a launch, whose GPUs are not known beforehand: use memoryLimit";
@@ -62,8 +64,30 @@ public record TaskSpec(Launch launch, int devices, boolean devicesKnown) {
         return RankLayout.processesPerNode(launch);
     }
 
-    /** The CPUs of all the ranks in one task. */
+    /** A bash word for the number of devices on the task's node. */
+    public String devicesWord() {
+        return RankLayout.followsGpus(launch) ? GPUS_ON_NODE : "" + devices;
+    }
+
+    /** A bash word for the number of ranks on the task's node. */
+    public String ranksWord() {
+        return RankLayout.followsGpus(launch) ? GPUS_ON_NODE : "" + launch.tasksPerNode();
+    }
+
+    /** Whether a task has other tasks' GPUs hidden from it, so that device {@code LOCAL_RANK} may not exist. */
+    public boolean hidesDevices() {
+        return vendor().isPresent()
+                && RankLayout.pins(launch)
+                && launch.mps().isEmpty()
+                && ownDeviceVariable().isEmpty()
+                && (tasksPerNode() > 1 || RankLayout.followsGpus(launch));
+    }
+
+    /** The CPUs of all the ranks in one task. Empty if they are requested for each GPU. */
     public Optional<Integer> cpus() {
+        if (RankLayout.followsGpus(launch)) {
+            return Optional.empty();
+        }
         int ranks = launch.tasksPerNode() / tasksPerNode();
         return launch.cpusPerTask().stream().mapToObj(cpus -> cpus * ranks).findFirst();
     }

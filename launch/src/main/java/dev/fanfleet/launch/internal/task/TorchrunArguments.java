@@ -47,6 +47,19 @@ public record TorchrunArguments(List<String> options, List<String> worker) {
         return has("--no-python") ? List.of() : has("--module") ? List.of("-u", "-m") : List.of("-u");
     }
 
+    /** The c10d rendezvous ignores the master's address, and without an endpoint each agent would wait at localhost. */
+    public boolean needsEndpoint() {
+        return lastValue("--rdzv-backend").equals("c10d")
+                && lastValue("--rdzv-endpoint").isEmpty();
+    }
+
+    private String lastValue(String fullName) {
+        return options.stream()
+                .filter(option -> fullName.startsWith(name(option)))
+                .map(option -> option.substring(option.indexOf('=') + 1))
+                .reduce("", (first, second) -> second);
+    }
+
     private boolean has(String flag) {
         return options.stream().map(TorchrunArguments::name).anyMatch(flag::equals);
     }

@@ -73,6 +73,16 @@ ff_mps_fail() {
   ff_fail 1 "gets no answer from an MPS daemon at $CUDA_MPS_PIPE_DIRECTORY"
 }
 
+# Slurm's mps resource starts no daemon: the site's prolog must. This only warns, since the command
+# may start one itself.
+ff_mps_warn_without_daemon() {
+  local ff_mps_seconds=10
+  if ((LOCAL_RANK == 0)) && ! ff_mps_answers; then
+    echo "fanfleet: no MPS daemon answers on ${SLURMD_NODENAME:-$HOSTNAME}, so CUDA runs without MPS" \
+      "and mpsUnits limits nothing. The site's prolog must start the daemon" >&2
+  fi
+}
+
 # Sends one command to the daemon at $CUDA_MPS_PIPE_DIRECTORY.
 ff_mps_control() { # COMMAND
   timeout --foreground -s KILL "$ff_mps_seconds" nvidia-cuda-mps-control <<<"$1"

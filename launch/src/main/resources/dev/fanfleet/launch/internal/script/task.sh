@@ -35,6 +35,17 @@ ff_wait() {
   ((ff_code == 0)) || ff_fail "$ff_code" "exited with code $ff_code"
 }
 
+# As ff_wait, for a task that sees only its own GPUs. Many programs fail on that from a node's second rank on.
+ff_wait_pinned() {
+  local ff_hint=''
+  ff_read_exit_code
+  if ((LOCAL_RANK > 0 && ff_code < 128)); then
+    ff_hint='. It saw only its own GPUs, numbered from 0. If the program takes device LOCAL_RANK,'
+    ff_hint+=' as Lightning and DeepSpeed do, set pinDevices(false)'
+  fi
+  ((ff_code == 0)) || ff_fail "$ff_code" "exited with code $ff_code$ff_hint"
+}
+
 # Ends this task. The first task to fail leaves its exit code and reason for the job's result,
 # because the launcher then stops the others and cannot tell which failed first.
 ff_fail() { # CODE REASON

@@ -9,8 +9,9 @@ for name in $(compgen -e); do
     # A site's defaults stay, unless the launch sets the same option.
     SBATCH_ACCOUNT | SBATCH_PARTITION | SBATCH_QOS | SBATCH_RESERVATION | SBATCH_CLUSTERS)
       [[ " ${ff_overridden-} " != *" $name "* ]] || unset "$name" ;;
-    SLURM_* | SLURMD_* | SBATCH_* | SRUN_* | SALLOC_* | SQUEUE_* | SACCT_* | SCANCEL_* | PMIX_* | PMI_* | OMPI_COMM_* | \
-      RANK | LOCAL_RANK | NODE_RANK | GROUP_RANK | WORLD_SIZE | LOCAL_WORLD_SIZE | MASTER_ADDR | MASTER_PORT | TORCHELASTIC_*)
+    SLURM_* | SLURMD_* | SBATCH_* | SRUN_* | SALLOC_* | SQUEUE_* | SACCT_* | SCANCEL_* | SINFO_* | PMIX_* | PMI_* | \
+      OMPI_COMM_* | RANK | LOCAL_RANK | NODE_RANK | GROUP_RANK | WORLD_SIZE | LOCAL_WORLD_SIZE | MASTER_ADDR | MASTER_PORT | \
+      TORCHELASTIC_*)
       unset "$name" ;;
     # Slurm sets these for a job with GPUs, whatever their vendor.
     CUDA_MPS_* | ROCR_VISIBLE_DEVICES | GPU_DEVICE_ORDINAL) unset "$name" ;;

@@ -4,12 +4,42 @@
 
 # --- Helpers: the job under Slurm
 
-# Exports the address at which the ranks meet: the first node, and a port that depends on the job.
-# The ports lie below PyTorch's default and below those that the kernel assigns.
-ff_export_rendezvous() {
-  MASTER_ADDR=$(scontrol show hostnames "$SLURM_JOB_NODELIST" | sed -n 1p)
+# Exports the address at which the ranks meet: HOST, or the first node if that is empty, and a port
+# that depends on the job. The ports lie below PyTorch's default and those that the kernel assigns.
+ff_export_rendezvous() { # HOST
+  MASTER_ADDR=$(scontrol show hostnames "${1:-$SLURM_JOB_NODELIST}" | sed -n 1p)
   export MASTER_ADDR
   export MASTER_PORT=$((20000 + SLURM_JOB_ID % 9500))
+}
+
+# Rank 0 need not be on the first node, so a short step with the tasks' placement finds it.
+ff_print_rank_zero_node() { # SRUN_OPTION...
+  ff_probe_tasks "$@" | awk '$1 == 0 { print $2 }'
+}
+
+# Runs a step, and prints each task's rank, its node, and the number of GPUs there.
+ff_probe_tasks() { # SRUN_OPTION...
+  srun --export=ALL "$@" sh -c "echo ff_probe \$SLURM_PROCID \$SLURMD_NODENAME \$SLURM_GPUS_ON_NODE" </dev/null |
+    sed -n 's/.*ff_probe //p'
+}
+
+# The job asked for a task for each rank only to get their CPUs. From now on srun starts one task
+# on each node.
+ff_use_one_task_per_node() {
+  export SLURM_NTASKS=$SLURM_JOB_NUM_NODES
+  export SLURM_NPROCS=$SLURM_JOB_NUM_NODES
+  export SLURM_NTASKS_PER_NODE=1
+  export SLURM_TASKS_PER_NODE="1(x$SLURM_JOB_NUM_NODES)"
+}
+
+# Sets ff_placement to the options with which srun starts one task for each GPU of each node.
+# Left to itself, Slurm may put five tasks beside four GPUs.
+ff_place_tasks_by_gpus() {
+  ff_probe_tasks --mpi=none | sort -n | awk '{ for (i = 0; i < $3; i++) print $2 }' >"$ff_record.hosts"
+  [[ -s $ff_record.hosts ]] || ff_fail 1 'is told of no GPUs in SLURM_GPUS_ON_NODE, which needs Slurm 21.08'
+  unset SLURM_NTASKS_PER_NODE
+  ff_placement=(--distribution=arbitrary --nodefile="$ff_record.hosts" --overcommit)
+  ff_placement+=(--ntasks="$(wc -l <"$ff_record.hosts")")
 }
 
 # Prints the seconds that Slurm leaves between SIGTERM and SIGKILL.
@@ -66,13 +96,13 @@ ff_exit_on_sigterm() {
 # Slurm appends to the logs, so that a requeued job keeps them. What they hold at the first start
 # is an earlier job's. With "unique", for logs that are named after the job's id, one that was made
 # after the submission stays, since the site's prolog may have written to it.
-ff_empty_logs_on_first_start() { # [unique]
+ff_empty_logs_on_first_start() { # unique|shared
   local ff_log ff_submitted
   [[ ! $SLURM_RESTART_COUNT || ! -e $ff_record-started ]] || return 0
   ff_submitted=$(stat -c %.9Y "${ff_record%/*}/submitted" 2>/dev/null) || set --
   for ff_log in /proc/$$/fd/{1,2}; do
     [[ -f $ff_log ]] || continue
-    [[ $1 && $(stat -L -c %.9W "$ff_log") > $ff_submitted ]] || : >"$ff_log"
+    [[ $1 == unique && $(stat -L -c %.9W "$ff_log") > $ff_submitted ]] || : >"$ff_log"
   done
 }
 

@@ -11,8 +11,11 @@ import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.internal.job.JobWaiter;
 import dev.fanfleet.launch.internal.slurm.BatchScript;
+import dev.fanfleet.launch.internal.slurm.GpuType;
 import dev.fanfleet.launch.internal.slurm.SlurmClient;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
@@ -80,9 +83,10 @@ public final class AllocationJob implements AutoCloseable {
     private String submit() {
         long minutes = lifetime.minusNanos(1).toMinutes() + 1;
         String script = "#!/bin/sh\n" + directives + "\nexec sleep " + minutes * 60 + "\n";
-        String[] options = {"--job-name=" + name, "--time=" + minutes, "--output=/dev/null", "--chdir=/", "--no-requeue"
-        };
-        CommandResult reply = client.submit(script, launch.slurm(), options);
+        List<String> options = new ArrayList<>(GpuType.lookUp(client, launch).options());
+        options.addAll(
+                List.of("--job-name=" + name, "--time=" + minutes, "--output=/dev/null", "--chdir=/", "--no-requeue"));
+        CommandResult reply = client.submit(script, launch.slurm(), options.toArray(String[]::new));
         return SlurmClient.queuedJob(reply)
                 .map(SlurmClient.QueuedJob::id)
                 .or(() -> client.findByName(name))

@@ -9,6 +9,7 @@ import dev.fanfleet.launch.internal.script.Bash;
 import dev.fanfleet.launch.internal.script.HostPath;
 import dev.fanfleet.launch.internal.script.JobSetupSection;
 import dev.fanfleet.launch.internal.script.ModuleLoad;
+import dev.fanfleet.launch.internal.task.WorkingDirectory;
 import dev.fanfleet.launch.preflight.Check;
 import dev.fanfleet.launch.preflight.Probe;
 import dev.fanfleet.launch.preflight.Verdict;
@@ -120,10 +121,12 @@ public record JobChecks(String directory, String path, List<String> modules) {
      * Checks the deepest part of the directory that exists on any host, because a launcher creates the missing parts.
      */
     static Check ofWorkingDirectory(String directory, Function<String, Check> check) {
-        Check whole = check.apply(directory);
+        // The check takes only an absolute path, which the probe below finds.
+        String named = WorkingDirectory.isUnderHome(directory) ? "/" + directory : directory;
+        Check whole = check.apply(named);
         return new NamedCheck(
                 whole.name(),
-                whole.wanted(),
+                whole.wanted().replace(named, directory),
                 inspection -> inspection.probe(SCRIPT.call("nearest_directory", directory)).values().stream()
                         .max(Comparator.comparingInt(String::length))
                         .ifPresent(existing -> check.apply(existing).inspect(inspection)));

@@ -3,7 +3,7 @@
 # the module command, and then, up to "--", each module and the code that loads it. Leaves the remaining arguments in $rest.
 enter() {
   local output path=$2
-  [[ -z $1 ]] || cd -- "$1" 2>/dev/null || cd / || exit
+  [[ -z $1 ]] || cd -- "${1/#\~/"$HOME"}" 2>/dev/null || cd / || exit
   [[ $4 == -- ]] || eval "$3" &>/dev/null
   shift 3
   while [[ $1 != -- ]]; do
@@ -66,7 +66,7 @@ container() {
 }
 
 nearest_directory() {
-  local path=$1
+  local path=${1/#\~/"$HOME"}
   while [[ $path && ! -e $path ]]; do path=${path%/*}; done
   echo "${path:-/}"
 }

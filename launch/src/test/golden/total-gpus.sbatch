@@ -1,0 +1,331 @@
+#!/bin/bash
+# Runs:      python train.py
+# On:        8 GPUs, each with 1 rank, on nodes that Slurm chooses
+# Directory: ~/run
+#
+# Written by Fanfleet: first the task, then helper functions, and last the job that starts the tasks.
+
+#SBATCH --job-name=job
+#SBATCH --ntasks=8
+#SBATCH --gpus=8
+#SBATCH --output=job-%j.out
+#SBATCH --open-mode=append
+
+set -eo pipefail
+
+# --- Task: runs once for each rank
+
+ff_task() {
+  ff_export_ranks
+  export LOCAL_WORLD_SIZE="$SLURM_GPUS_ON_NODE"
+  ff_find_devices "$SLURM_GPUS_ON_NODE"
+  export CUDA_DEVICE_ORDER=PCI_BUS_ID
+  ff_export_devices CUDA_VISIBLE_DEVICES "$LOCAL_RANK" 1
+  ff_start python train.py
+  ff_handle_signals
+  ff_wait_pinned
+}
+
+# --- Helpers: running the command
+# Tasks report to the job through files whose names start with $ff_record.
+
+# Starts the command in the background and sets ff_pid. Its process id and exit code come through
+# a pipe, because bash's wait loses the exit code if a signal arrives at the same moment.
+ff_start() { # COMMAND...
+  if [[ ${ff_own_group-} ]] && hash setsid 2>/dev/null; then
+    set -- setsid "$@"
+  fi
+  exec 200<&0 201>&1
+  exec 202< <(
+    trap : TERM USR1 USR2
+    (
+      sh -c 'echo $PPID'
+      exec "$@" <&200 >&201 200<&- 201>&-
+    )
+    echo $?
+  )
+  read -r ff_pid <&202
+}
+
+# Waits for the command and sets ff_code. If no exit code comes, it was killed with SIGKILL.
+ff_read_exit_code() {
+  read -r ff_code <&202
+  ff_code=${ff_code:-137}
+}
+
+# As ff_wait, for a task that sees only its own GPUs. Many programs fail on that from a node's second rank on.
+ff_wait_pinned() {
+  local ff_hint=''
+  ff_read_exit_code
+  if ((LOCAL_RANK > 0 && ff_code < 128)); then
+    ff_hint='. It saw only its own GPUs, numbered from 0. If the program takes device LOCAL_RANK,'
+    ff_hint+=' as Lightning and DeepSpeed do, set pinDevices(false)'
+  fi
+  ((ff_code == 0)) || ff_fail "$ff_code" "exited with code $ff_code$ff_hint"
+}
+
+# Ends this task. The first task to fail leaves its exit code and reason for the job's result,
+# because the launcher then stops the others and cannot tell which failed first.
+ff_fail() { # CODE REASON
+  local ff_message="task ${RANK:+$RANK }on ${SLURMD_NODENAME:-$(uname -n)} $2"
+  ff_write_once "$ff_record.failure" "$1 $ff_message"
+  echo "fanfleet: $ff_message" >&2
+  exit "$1"
+}
+
+# Notes that the task was told to stop, so that the job does not count as a success. The task does
+# not fail, since that would kill the other tasks while they save their work.
+ff_note_sigterm() {
+  ff_write_once "$ff_record.stopped" "task $RANK on ${SLURMD_NODENAME:-$HOSTNAME} got SIGTERM"
+}
+
+# Writes the file unless another task has written it already.
+ff_write_once() { # FILE LINE
+  (
+    set -o noclobber
+    echo "$2" >"$1"
+  ) 2>/dev/null
+}
+
+# --- Helpers: choosing devices
+# A task chooses only from $ff_granted, the list of devices that the job was granted on its node.
+
+# Exports COUNT of the granted devices, starting at position FIRST.
+ff_export_devices() { # VARIABLE FIRST COUNT
+  ff_pick "$ff_granted" "$2" "$3"
+  export "$1=$ff_picked"
+}
+
+# Sets ff_picked to COUNT entries of a comma-separated list, starting at position FIRST.
+ff_pick() { # LIST FIRST COUNT
+  local IFS=, ff_all
+  read -ra ff_all <<<"$1"
+  ((${#ff_all[@]} >= $2 + $3)) || ff_fail 1 "was granted too few devices: '$1'"
+  ff_picked="${ff_all[*]:$2:$3}"
+}
+
+# --- Helpers: NVIDIA devices under Slurm
+
+# Sets ff_granted to the GPUs or MIG slices that Slurm granted on this node.
+ff_find_devices() { # COUNT
+  ff_granted=$CUDA_VISIBLE_DEVICES
+}
+
+# --- Helpers: a task under Slurm
+
+# Exports Slurm's numbers under the names that PyTorch and other frameworks read.
+ff_export_ranks() {
+  export RANK=$SLURM_PROCID
+  export LOCAL_RANK=$SLURM_LOCALID
+  export NODE_RANK=$SLURM_NODEID
+  export WORLD_SIZE=$SLURM_NTASKS
+}
+
+# Passes signals on to the command. With cgroups, Slurm signals only the task's own shell.
+ff_handle_signals() {
+  trap ff_on_sigterm TERM
+  trap 'kill -USR1 $ff_pid' USR1
+  trap 'kill -USR2 $ff_pid' USR2
+}
+
+# Asks the command to stop. The task goes on waiting for it.
+ff_on_sigterm() {
+  kill -TERM "$ff_pid" 2>/dev/null
+  ff_note_sigterm
+}
+
+# --- Helpers: the job under Slurm
+
+# Exports the address at which the ranks meet: HOST, or the first node if that is empty, and a port
+# that depends on the job. The ports lie below PyTorch's default and those that the kernel assigns.
+ff_export_rendezvous() { # HOST
+  MASTER_ADDR=$(scontrol show hostnames "${1:-$SLURM_JOB_NODELIST}" | sed -n 1p)
+  export MASTER_ADDR
+  export MASTER_PORT=$((20000 + SLURM_JOB_ID % 9500))
+}
+
+# Rank 0 need not be on the first node, so a short step with the tasks' placement finds it.
+ff_print_rank_zero_node() { # SRUN_OPTION...
+  ff_probe_tasks "$@" | awk '$1 == 0 { print $2 }'
+}
+
+# Runs a step, and prints each task's rank, its node, and the number of GPUs there.
+ff_probe_tasks() { # SRUN_OPTION...
+  srun --export=ALL "$@" sh -c "echo ff_probe \$SLURM_PROCID \$SLURMD_NODENAME \$SLURM_GPUS_ON_NODE" </dev/null |
+    sed -n 's/.*ff_probe //p'
+}
+
+# The job asked for a task for each rank only to get their CPUs. From now on srun starts one task
+# on each node.
+ff_use_one_task_per_node() {
+  export SLURM_NTASKS=$SLURM_JOB_NUM_NODES
+  export SLURM_NPROCS=$SLURM_JOB_NUM_NODES
+  export SLURM_NTASKS_PER_NODE=1
+  export SLURM_TASKS_PER_NODE="1(x$SLURM_JOB_NUM_NODES)"
+}
+
+# Sets ff_placement to the options with which srun starts one task for each GPU of each node.
+# Left to itself, Slurm may put five tasks beside four GPUs.
+ff_place_tasks_by_gpus() {
+  ff_probe_tasks --mpi=none | sort -n | awk '{ for (i = 0; i < $3; i++) print $2 }' >"$ff_record.hosts"
+  [[ -s $ff_record.hosts ]] || ff_fail 1 'is told of no GPUs in SLURM_GPUS_ON_NODE, which needs Slurm 21.08'
+  unset SLURM_NTASKS_PER_NODE
+  ff_placement=(--distribution=arbitrary --nodefile="$ff_record.hosts" --overcommit)
+  ff_placement+=(--ntasks="$(wc -l <"$ff_record.hosts")")
+}
+
+# Gives each command a process group of its own, so that a "kill 0" with which it cleans up stays
+# inside it. Not where Slurm finds a job's processes by their group, and so would lose them.
+ff_separate_commands() {
+  export ff_own_group=''
+  if [[ $(scontrol show config) =~ proctrack/(cgroup|linuxproc) ]]; then
+    ff_own_group=1
+  fi
+}
+
+# Notes that the set-up is over and the tasks are starting.
+ff_note_srun() { # PID
+  ff_srun=$1
+  ff_why=''
+}
+
+# --- Helpers: the job's result file
+# Slurm forgets a job minutes after its end, so the script writes down how it ended.
+
+# Fanfleet passes a new directory for each submission, because Slurm reuses job ids.
+ff_write_result_on_exit() { # [DIRECTORY]
+  ff_id=${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}
+  export ff_record=${1:-$PWD/.fanfleet}/$ff_id
+  mkdir -p "${ff_record%/*}"
+  rm -f "$ff_record".*
+  ff_why='the script ended before it started the tasks'
+  ff_signal=''
+  ff_srun=''
+  trap ff_finish EXIT
+  trap ff_exit_on_sigterm TERM
+}
+
+# Asks again if SIGTERM ended squeue. Slurm signals the tasks first, so its signal to this script
+# can come when they have already exited.
+ff_print_slurm_state() {
+  for _ in 1 2; do
+    timeout 10 squeue -h -t all -j "$ff_id" -O 'PreemptTime:|,State:|,Reason:'
+    (($? == 143)) || break
+  done
+}
+
+# Slurm sends SIGTERM on a cancel, a pre-emption and the time limit.
+ff_exit_on_sigterm() {
+  ff_signal=TERM
+  exit 143
+}
+
+# Slurm appends to the logs, so that a requeued job keeps them. What they hold at the first start
+# is an earlier job's. With "unique", for logs that are named after the job's id, one that was made
+# after the submission stays, since the site's prolog may have written to it.
+ff_empty_logs_on_first_start() { # unique|shared
+  local ff_log ff_submitted
+  [[ ! $SLURM_RESTART_COUNT || ! -e $ff_record-started ]] || return 0
+  ff_submitted=$(stat -c %.9Y "${ff_record%/*}/submitted" 2>/dev/null) || set --
+  for ff_log in /proc/$$/fd/{1,2}; do
+    [[ -f $ff_log ]] || continue
+    [[ $1 == unique && $(stat -L -c %.9W "$ff_log") > $ff_submitted ]] || : >"$ff_log"
+  done
+}
+
+# From now on the logs are this job's.
+ff_note_job_started() {
+  echo 'fanfleet-start 1' >"$ff_record-started"
+}
+
+# Runs when the script exits. Works out the job's exit code, and writes the result file.
+ff_finish() {
+  local ff_code=$? ff_preempted ff_state ff_reason ff_resume=''
+  set +e
+  trap '' TERM
+  if [[ -s $ff_record.failure ]]; then
+    read -r ff_code ff_why <"$ff_record.failure"
+  elif ((ff_code == 0)) && [[ $ff_why ]]; then
+    ff_code=1
+  elif ((ff_code == 0)) && [[ -e $ff_record.stopped ]]; then
+    ff_mark_cut_short "$(<"$ff_record.stopped")"
+  fi
+  # Write the file before asking squeue, since SIGKILL may come before the answer.
+  ff_write_result
+  IFS='|' read -r ff_preempted ff_state ff_reason \
+    <<<"$(ff_print_slurm_state)"
+  if [[ $ff_state && $ff_preempted == *[0-9]* ]]; then
+    ff_note_preemption
+    ff_write_result
+  fi
+  [[ $ff_state ]] && echo "slurm $ff_state $ff_reason" >>"$ff_record.result"
+  [[ $ff_srun ]] && wait "$ff_srun"
+  [[ ${ff_clean_up-} ]] && "$ff_clean_up"
+  [[ $ff_resume ]] && scontrol requeue "$ff_id"
+  exit "$ff_code"
+}
+
+# Within its grace time a job is still RUNNING. A task that fails then, other than by the SIGTERM
+# itself, has not saved its work. Any other job is requeued if that is the site's PreemptMode,
+# because before 24.05 Slurm requeues only a job that outlasts its grace time.
+ff_note_preemption() {
+  if [[ $ff_state == RUNNING && -s $ff_record.failure ]] && ((ff_code != 143)); then
+    ff_why+=', after the job was pre-empted'
+    return
+  fi
+  ff_mark_cut_short "pre-empted (PreemptTime=$ff_preempted)"
+  if [[ $ff_state == RUNNING && $(ff_print_preempt_mode) == *REQUEUE* ]]; then
+    ff_resume=1
+  fi
+}
+
+# Prints the PreemptMode of the job's partition or, where pre-emption goes by QOS, that of its QOS.
+ff_print_preempt_mode() {
+  local ff_config ff_mode
+  ff_config=$(scontrol show config)
+  if [[ $ff_config == *preempt/qos* ]]; then
+    ff_mode=$(timeout 10 sacctmgr -nP show qos "$SLURM_JOB_QOS" format=PreemptMode)
+    [[ ${ff_mode:-cluster} != cluster ]] || ff_mode=$(grep '^PreemptMode' <<<"$ff_config")
+  else
+    ff_mode=$(scontrol show partition "$SLURM_JOB_PARTITION" | grep -o 'PreemptMode=[^ ]*')
+  fi
+  echo "${ff_mode^^}"
+}
+
+# A job that was stopped early exits with an error, so that Slurm starts no afterok job after it.
+ff_mark_cut_short() { # REASON
+  ff_code=143
+  ff_signal=TERM
+  ff_why="cut short: $1"
+}
+
+# Writes version 1 of the result file's format.
+ff_write_result() {
+  printf '%s\n' 'fanfleet-result 1' "exit $ff_code" "reason $ff_why" "signal $ff_signal" >"$ff_record.result"
+}
+
+# --- Job: runs once, and starts the tasks
+
+# Each task starts in a new shell, which is given these functions as text.
+ff_task_functions=(
+  ff_task ff_start ff_read_exit_code ff_wait_pinned ff_fail ff_note_sigterm ff_write_once
+  ff_export_devices ff_pick ff_find_devices ff_export_ranks ff_handle_signals ff_on_sigterm
+)
+
+mkdir -p "${HOME:?}"/run
+cd "${HOME:?}"/run
+ff_write_result_on_exit "$@"
+set -- # sourced files must not see this script's arguments
+ff_empty_logs_on_first_start unique
+ff_note_job_started
+ff_use_one_task_per_node
+ff_place_tasks_by_gpus
+ff_export_rendezvous "$(ff_print_rank_zero_node --mpi=none "${ff_placement[@]}")"
+ff_separate_commands
+
+# srun runs in the background, because only then does bash handle a signal at once.
+srun --export=ALL --kill-on-bad-exit=1 \
+  "${ff_placement[@]}" \
+  bash -c "$(declare -f "${ff_task_functions[@]}"); ff_task" &
+ff_note_srun $!
+wait "$ff_srun"
