@@ -300,30 +300,31 @@ ff_finish() {
 }
 
 # Within its grace time a job is still RUNNING. A task that fails then, other than by the SIGTERM
-# itself, has not saved its work. Any other job is requeued if that is the site's PreemptMode,
-# because before 24.05 Slurm requeues only a job that outlasts its grace time.
+# itself, has not saved its work.
 ff_note_preemption() {
   if [[ $ff_state == RUNNING && -s $ff_record.failure ]] && ((ff_code != 143)); then
     ff_why+=', after the job was pre-empted'
     return
   fi
   ff_mark_cut_short "pre-empted (PreemptTime=$ff_preempted)"
-  if [[ $ff_state == RUNNING && $(ff_print_preempt_mode) == *REQUEUE* ]]; then
+  if [[ $ff_state == RUNNING ]] && ff_must_requeue_itself; then
     ff_resume=1
   fi
 }
 
-# Prints the PreemptMode of the job's partition or, where pre-emption goes by QOS, that of its QOS.
-ff_print_preempt_mode() {
+# Before 24.05, Slurm requeues only a job that outlasts its grace time. Later versions would start
+# a job that requeues itself once too often. The PreemptMode is the partition's, or the QOS's.
+ff_must_requeue_itself() {
   local ff_config ff_mode
   ff_config=$(scontrol show config)
+  [[ $ff_config =~ SLURM_VERSION\ *=\ ([0-9]+) ]] && ((BASH_REMATCH[1] < 24)) || return 1
   if [[ $ff_config == *preempt/qos* ]]; then
     ff_mode=$(timeout 10 sacctmgr -nP show qos "$SLURM_JOB_QOS" format=PreemptMode)
     [[ ${ff_mode:-cluster} != cluster ]] || ff_mode=$(grep '^PreemptMode' <<<"$ff_config")
   else
     ff_mode=$(scontrol show partition "$SLURM_JOB_PARTITION" | grep -o 'PreemptMode=[^ ]*')
   fi
-  echo "${ff_mode^^}"
+  [[ ${ff_mode^^} == *REQUEUE* ]]
 }
 
 # A job that was stopped early exits with an error, so that Slurm starts no afterok job after it.

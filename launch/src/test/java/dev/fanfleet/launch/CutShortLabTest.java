@@ -181,6 +181,28 @@ class CutShortLabTest {
     }
 
     @Test
+    @Tag("new-slurm")
+    void aNewerSlurmResumesAJobThatSavedOnlyOnce() {
+        try (SlurmLab newer = SlurmLab.startNew(2, Map.of("SLURM_LAB_CONF", CONFIGURATION))) {
+            Slurm cluster = Slurm.builder(newer.shell())
+                    .pollInterval(Duration.ofMillis(500))
+                    .build();
+            Job job = cluster.submit(sh("[[ $SLURM_RESTART_COUNT ]] && echo resumed && exit; " + SAVES)
+                    .name("newer")
+                    .slurm(on("grace").build())
+                    .build());
+            awaitOutput(job, "ready", 1);
+
+            cluster.submit(sh("true")
+                    .name("newer")
+                    .slurm(on("high").exclusive(true).build())
+                    .build());
+
+            assertThat(lines(job, "re")).containsExactly("ready", "resumed");
+        }
+    }
+
+    @Test
     void aJobThatSavesOnTheWarningAndIsNotRequeuedHasTimedOut() {
         Job job = slurm.submit(sh(SAVES.replace("TERM", "USR1"))
                 .timeLimit(Duration.ofHours(1))

@@ -533,7 +533,7 @@ class SlurmScriptTest {
         stubs.add("scontrol", """
                 #!/bin/sh
                 case $* in
-                  *config*) echo 'PreemptType = preempt/%s'; echo 'PreemptMode = %2$s' ;;
+                  *config*) echo 'SLURM_VERSION = 23.11.4'; echo 'PreemptType = preempt/%s'; echo 'PreemptMode = %2$s' ;;
                   *partition*) echo '   OverTimeLimit=NONE PreemptMode=%s' ;;
                   requeue*) echo $2 >"$STUBS/requeued" ;;
                 esac
