@@ -11,11 +11,12 @@ import java.util.Optional;
 /** Measures sharing, planning and preflight, and OpenTofu as the peer. The method is in docs/performance.md. */
 public final class BenchSample {
     private static final List<String> DEFAULT_ROWS =
-            List.of("share-64", "share-256", "share-1024", "plan-10000", "estimate-10000", "preflight-64");
+            List.of("defaults-1024", "share-64", "share-256", "share-1024", "plan-10000", "estimate-10000", "preflight-64");
     private static final String USAGE = """
             usage: samples/run bench [ROW...]
 
-              share-N       Fanfleet attaches one dataset to N simulated nodes
+              defaults-N    Fanfleet mounts one dataset on N simulated nodes and releases it, with default settings
+              share-N       it only attaches the dataset, with no cap on requests
               plan-N        Fanfleet plans that for N nodes, asking the simulator about them
               estimate-N    the same layout worked out with no service to ask
               preflight-N   the general preflight profile on N local shells

@@ -1,4 +1,5 @@
 package dev.fanfleet.testkit;
+import java.util.OptionalInt;
 
 import dev.fanfleet.core.internal.value.ValueStyle;
 import dev.fanfleet.testkit.internal.cloud.Tenancy;
@@ -39,6 +40,12 @@ public abstract class InstanceSpec {
 
     /** The address of the primary VNIC, if one is set. */
     public abstract Optional<String> privateIp();
+
+    /** The public address of the primary VNIC, if it has one. */
+    public abstract Optional<String> publicIp();
+
+    /** The number of OCPUs, if one is set. */
+    public abstract OptionalInt ocpus();
 
     /** Whether the VM was launched with encryption in transit. */
     @Value.Default
@@ -104,6 +111,18 @@ public abstract class InstanceSpec {
         /** Sets the address of the primary VNIC. By default each instance has its own loopback address. */
         public Builder privateIp(String privateIp) {
             values.privateIp(privateIp);
+            return this;
+        }
+
+        /** Gives the primary VNIC a public address, which puts it in a public subnet. By default it has none. */
+        public Builder publicIp(String publicIp) {
+            values.publicIp(publicIp);
+            return this;
+        }
+
+        /** Sets the OCPUs of a flexible shape, each of which brings 1 Gbps. A VM with fewer than 16 has no multipath. */
+        public Builder ocpus(int ocpus) {
+            values.ocpus(ocpus);
             return this;
         }
 

@@ -212,6 +212,11 @@ public final class OciSimulator implements AutoCloseable {
         return run(cloud -> cloud.settings.capacityInGb = total.toGibibytes());
     }
 
+    /** Sets the number of volumes in each availability domain. The default is 100,000. */
+    public OciSimulator volumeCountLimit(int volumes) {
+        return run(cloud -> cloud.settings.volumesPerDomain = volumes);
+    }
+
     /** Sets a quota on the total size of a compartment's volumes. There is none by default. */
     public OciSimulator quota(String compartmentId, Size total) {
         return run(cloud -> cloud.settings.quotasInGb.put(compartmentId, total.toGibibytes()));

@@ -73,8 +73,7 @@ final class StorageSettings {
                 events,
                 waitLimit,
                 Optional.ofNullable(nodeShells)
-                        .map(shells -> instance ->
-                                shells.apply(Node.of(instance, cloud.instances().addresses(instance)))),
+                        .map(shells -> (instance, addresses) -> shells.apply(Node.of(instance, addresses))),
                 new LinkedHashSet<>(compartments),
                 settleTime,
                 size,

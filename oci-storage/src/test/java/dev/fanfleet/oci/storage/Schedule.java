@@ -34,6 +34,10 @@ final class Schedule {
     }
 
     private static final Duration LAG = Duration.ofSeconds(4);
+
+    /** Enough nodes that some are mounted while others are still being attached. */
+    private static final int LARGE = 70;
+
     private static final int NEVER = Integer.MAX_VALUE;
 
     /** The death of the process: from here on none of its requests arrives. */
@@ -61,7 +65,7 @@ final class Schedule {
         this.oci = cloud.client()
                 .nodeShells(node -> command -> answer(node.id(), command))
                 .settleTime(LAG)
-                .waitLimit(Duration.ofSeconds(100))
+                .waitLimit(Duration.ofSeconds(large() ? 600 : 100)) // in virtual time, retries pause one after another
                 .build();
         cloud.shortestSleep = Duration.ofSeconds(2);
     }
@@ -75,7 +79,7 @@ final class Schedule {
     }
 
     private Outcome live() {
-        List<String> nodes = sim.addInstances(2 + random.nextInt(13));
+        List<String> nodes = sim.addInstances((large() ? LARGE : 2) + random.nextInt(13));
         addBystanders(nodes);
         List<String> theirs = inventory();
         Multiattach.Builder share = cloud.share(oci, some(nodes))
@@ -99,6 +103,10 @@ final class Schedule {
         assertThat(detachedWhileMounted).as("detached while mounted").isEmpty();
         assertThat(inventory()).as("only what was there before is left").isEqualTo(theirs);
         return outcome;
+    }
+
+    private boolean large() {
+        return seed % 25 == 0;
     }
 
     private void addBystanders(List<String> nodes) {
@@ -191,7 +199,7 @@ final class Schedule {
         List<String> named = wanted.nodes().source().ids();
         List<String> served =
                 named.stream().filter(node -> !leftOut.contains(node)).toList();
-        assertThat(leftOut).as("left out").hasSizeLessThanOrEqualTo(lasting ? wanted.maxFailedNodes() : 0);
+        assertThat(share.leftOut()).as("left out").hasSizeLessThanOrEqualTo(lasting ? wanted.maxFailedNodes() : 0);
         assertThat(share.nodeIds()).containsExactlyInAnyOrderElementsOf(served);
         assertThat(ours().filter(held -> served.contains(held.instanceId())))
                 .as("one read-only attachment each")

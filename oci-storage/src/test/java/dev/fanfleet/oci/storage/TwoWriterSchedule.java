@@ -62,7 +62,7 @@ final class TwoWriterSchedule {
     }
 
     private void race(OciStorage first, OciStorage second) {
-        List<String> ids = sim.addInstances(2 + random.nextInt(23));
+        List<String> ids = sim.addInstances((seed % 10 == 0 ? 40 : 2) + random.nextInt(23));
         Multiattach.Builder builder = cloud.share(first, ids).readersPerVolume(2 + random.nextInt(7));
         if (random.nextInt(4) > 0) {
             builder.mountAt("/mnt/data");

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 /** One row of the benchmark: a kind of work and a number of nodes. */
 public final class Benchmark {
     private static final Pattern NAME =
-            Pattern.compile("(share|plan|estimate|preflight|tofu|tofu-tuned)-([1-9]\\d{0,4})");
+            Pattern.compile("(defaults|share|plan|estimate|preflight|tofu|tofu-tuned)-([1-9]\\d{0,4})");
     private static final int WARM_UP_NODES = 500;
 
     private final String kind;
@@ -56,6 +56,7 @@ public final class Benchmark {
     /** Runs the row and says what was measured. */
     public String run() throws IOException {
         return switch (kind) {
+            case "defaults" -> defaults();
             case "share" -> share();
             case "plan" -> plan();
             case "estimate" -> estimate();
@@ -63,6 +64,16 @@ public final class Benchmark {
             case "tofu" -> tofu(OpenTofu.DEFAULT_PARALLELISM);
             default -> tofu(nodes);
         };
+    }
+
+    private String defaults() {
+        try (Scene scene = new Scene(nodes, Latencies.STANDARD)) {
+            Scene.Result apply = scene.applied(Client.withDefaults("apply", scene));
+            scene.simulator.clearRequests();
+            Scene.Result release = scene.released(Client.withDefaults("release", scene));
+            return "plan and apply " + seconds(apply.time()) + ", " + requests(apply) + "; release "
+                    + seconds(release.time()) + ", " + requests(release);
+        }
     }
 
     private String share() {
@@ -121,7 +132,11 @@ public final class Benchmark {
 
     private String describe(Scene.Result result) {
         return seconds(result.time()) + " (floor " + seconds(Latencies.STANDARD.floor(nodes)) + "), "
-                + String.format(Locale.ROOT, "%.2f requests per node", result.requestsPerNode());
+                + requests(result);
+    }
+
+    private static String requests(Scene.Result result) {
+        return String.format(Locale.ROOT, "%.2f requests per node", result.requestsPerNode());
     }
 
     private static String seconds(Duration time) {

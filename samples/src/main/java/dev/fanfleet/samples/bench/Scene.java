@@ -69,6 +69,19 @@ final class Scene implements AutoCloseable {
         return new Result(Duration.between(firstWrite, end), (double) requests.size() / nodes.size());
     }
 
+    /** Fails unless the call served and mounted every node. */
+    Result applied(Client.Call call) {
+        require(call.nodesReached().containsAll(nodes), "not every node was mounted");
+        return new Result(call.time(), result(call.end()).requestsPerNode());
+    }
+
+    /** Fails unless the call unmounted every node and left nothing. */
+    Result released(Client.Call call) {
+        require(call.nodesReached().containsAll(nodes), "not every node was unmounted");
+        require(simulator.leftovers().isEmpty(), "the release left something");
+        return new Result(call.time(), (double) simulator.requests().size() / nodes.size());
+    }
+
     private static void require(boolean holds, String otherwise) {
         if (!holds) {
             throw new IllegalStateException("The run does not count: " + otherwise);

@@ -24,6 +24,7 @@ public final class CloudModel {
     public final VolumeApi volumes = new VolumeApi(this, settings);
     public final AttachmentApi attachments = new AttachmentApi(this);
     public final InstanceApi instances = new InstanceApi(this);
+    public final NetworkApi network = new NetworkApi(this);
     public final InstanceGroupApi groups = new InstanceGroupApi(this);
     public final RetryTokens retryTokens = new RetryTokens(this);
     public final ActiveFaults faults;

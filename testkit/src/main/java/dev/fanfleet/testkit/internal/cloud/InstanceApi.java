@@ -1,4 +1,5 @@
 package dev.fanfleet.testkit.internal.cloud;
+import java.util.ArrayList;
 
 import dev.fanfleet.testkit.InstanceSpec;
 import dev.fanfleet.testkit.Transition;
@@ -13,11 +14,9 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** The operations on instances, their device paths and their VNICs. */
+/** The operations on instances and their device paths. */
 public final class InstanceApi extends ResourceApi<InstanceModel> {
-    private static final int MULTIPATH_OCPUS = 16;
-
-    private int count;
+    final List<InstanceModel> all = new ArrayList<>();
 
     InstanceApi(CloudModel cloud) {
         super(cloud, InstanceModel.class);
@@ -44,13 +43,13 @@ public final class InstanceApi extends ResourceApi<InstanceModel> {
         Optional<String> name = NameAndTagLimits.displayName(body);
         Map<String, String> tags = NameAndTagLimits.tags(body).orElse(Map.of());
         Map<String, String> metadata = body.texts("metadata").orElse(Map.of());
-        InstanceModel instance = add(InstanceSpec.builder()
+        InstanceSpec.Builder spec = InstanceSpec.builder()
                 .shape(shape)
                 .compartment(Tenancy.compartment(body.required("compartmentId")))
                 .availabilityDomain(Tenancy.domain(body.required("availabilityDomain")))
-                .encryptionInTransit(body.flag("isPvEncryptionInTransitEnabled"))
-                .multipath(shape.startsWith("BM.") || ocpus.orElse(0L) >= MULTIPATH_OCPUS)
-                .build());
+                .encryptionInTransit(body.flag("isPvEncryptionInTransitEnabled"));
+        ocpus.ifPresent(count -> spec.ocpus(count.intValue()));
+        InstanceModel instance = add(spec.multipath(shape.startsWith("BM.") || ocpus.isPresent()).build());
         name.ifPresent(given -> instance.displayName = given);
         instance.tags = tags;
         instance.metadata = metadata;
@@ -110,48 +109,14 @@ public final class InstanceApi extends ResourceApi<InstanceModel> {
                 .of(paths, wanted, path -> new JsonObject().put("name", path).put("isAvailable", free.test(path)));
     }
 
-    public Response listVnicAttachments(ParsedRequest call) {
-        String compartment = call.requiredQuery("compartmentId");
-        List<InstanceModel> candidates = call.query("instanceId")
-                .map(id -> cloud.lookUp(InstanceModel.class, id).stream().toList())
-                .orElseGet(() -> inCompartment(call));
-        Predicate<InstanceModel> wanted =
-                owner -> owner.compartmentId.equals(compartment) && call.matches("vnicId", derivedId(owner, "vnic"));
-        return new Paginator(cloud, call).of(candidates, wanted, InstanceApi::vnicAttachment);
-    }
-
-    private static JsonObject vnicAttachment(InstanceModel owner) {
-        return derivedJson(owner, "vnicattachment", owner.isAlive() ? "ATTACHED" : "DETACHED")
-                .put("instanceId", owner.id)
-                .put("vnicId", derivedId(owner, "vnic"))
-                .put("nicIndex", 0);
-    }
-
-    public Response getVnic(ParsedRequest call) {
-        InstanceModel instance = cloud.lookUp(InstanceModel.class, call.id().replace("ocid1.vnic.", "ocid1.instance."))
-                .filter(owner -> owner.isAlive() && derivedId(owner, "vnic").equals(call.id()))
-                .orElseThrow(() -> ServiceError.notFound(call.id()));
-        return Response.ok(derivedJson(instance, "vnic", "AVAILABLE")
-                .put("privateIp", instance.privateIp)
-                .put("isPrimary", true)
-                .toString());
-    }
-
-    private static JsonObject derivedJson(InstanceModel instance, String kind, String state) {
-        return instance.commonJson().put("id", derivedId(instance, kind)).put("lifecycleState", state);
-    }
-
-    private static String derivedId(InstanceModel instance, String kind) {
-        return instance.id.replace("ocid1.instance.", "ocid1." + kind + ".");
-    }
-
     private InstanceModel add(InstanceSpec spec) {
-        int number = count++;
+        int number = all.size();
         // On loopback, so that a test that connects to a node by mistake reaches no other host.
         String address = "127." + (1 + number / 64_000) + "." + (number / 250 % 256) + "." + (1 + number % 250);
         InstanceModel instance = new InstanceModel(
                 cloud.newId("instance"), spec, spec.privateIp().orElse(address), cloud.now());
-        instance.displayName = spec.name().orElse("node-" + count);
+        instance.displayName = spec.name().orElse("node-" + (number + 1));
+        all.add(instance);
         return register(instance);
     }
 

@@ -1,4 +1,5 @@
 package dev.fanfleet.testkit.internal.cloud;
+import java.util.Optional;
 
 import dev.fanfleet.testkit.InstanceSpec;
 import dev.fanfleet.testkit.internal.wire.JsonObject;
@@ -11,7 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A compute instance with one primary VNIC. */
 final class InstanceModel extends ResourceModel {
-    private static final Set<String> SINGLE_PATH_SHAPES = Set.of("VM.GPU.A10.1", "VM.GPU2.1", "VM.GPU3.1", "VM.GPU3.2");
+    private static final int MULTIPATH_OCPUS = 16;
+    private static final Map<String, Integer> OCPUS_OF_SHAPES = Map.of(
+            "VM.GPU.A10.1", 15, "VM.GPU.A10.2", 30, "VM.GPU2.1", 12, "VM.GPU3.1", 6, "VM.GPU3.2", 12, "VM.GPU3.4", 24);
 
     final InstanceSpec spec;
     final List<AttachmentModel> attachments = new ArrayList<>();
@@ -33,7 +36,13 @@ final class InstanceModel extends ResourceModel {
     }
 
     boolean isMultipathCapable() {
-        return spec.multipath() && !SINGLE_PATH_SHAPES.contains(spec.shape());
+        return spec.multipath() && (isBareMetal() || ocpus().orElse(MULTIPATH_OCPUS) >= MULTIPATH_OCPUS);
+    }
+
+    private Optional<Integer> ocpus() {
+        return spec.ocpus().isPresent()
+                ? Optional.of(spec.ocpus().getAsInt())
+                : Optional.ofNullable(OCPUS_OF_SHAPES.get(spec.shape()));
     }
 
     List<AttachmentModel> liveAttachments() {
@@ -53,7 +62,10 @@ final class InstanceModel extends ResourceModel {
         JsonObject launchOptions = new JsonObject()
                 .put("isPvEncryptionInTransitEnabled", spec.encryptionInTransit())
                 .put("isConsistentVolumeNamingEnabled", spec.consistentDevicePaths());
+        JsonObject shapeConfig = new JsonObject().put("ocpus", ocpus().orElse(null));
+        spec.ocpus().ifPresent(count -> shapeConfig.put("networkingBandwidthInGbps", count));
         return super.toJson()
+                .put("shapeConfig", shapeConfig)
                 .put("shape", spec.shape())
                 .put("region", "phx")
                 .put("freeformTags", tags)

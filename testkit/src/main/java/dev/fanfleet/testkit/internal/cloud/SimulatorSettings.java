@@ -13,6 +13,7 @@ public final class SimulatorSettings {
     public final Map<Quirk, Boolean> quirks = new EnumMap<>(Quirk.class);
     public final Map<String, Long> quotasInGb = new HashMap<>();
     public long capacityInGb = 100 * 1024;
+    public int volumesPerDomain = 100_000;
     public int pageLimit = 1000;
     public int requestsPerSecond = Integer.MAX_VALUE;
     public Duration listLag = Duration.ZERO;

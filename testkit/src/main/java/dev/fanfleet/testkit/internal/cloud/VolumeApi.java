@@ -22,7 +22,7 @@ public final class VolumeApi extends ResourceApi<VolumeModel> {
     private static final int CLONES_OF_ATTACHED = 1;
     private static final int RETUNED_AT_ONCE = 3;
 
-    private final CapacityLimits capacity;
+    public final CapacityLimits capacity;
     private final Set<VolumeModel> retuning = new HashSet<>();
 
     VolumeApi(CloudModel cloud, SimulatorSettings settings) {
@@ -133,7 +133,7 @@ public final class VolumeApi extends ResourceApi<VolumeModel> {
                 .or(() -> model.map(from -> from.definedTags))
                 .orElseGet(JsonObject::new);
         source.ifPresent(from -> requireClonable(from, domain));
-        capacity.take(compartment, domain, size);
+        capacity.takeVolume(compartment, domain, size);
 
         VolumeModel volume =
                 new VolumeModel(cloud.newId("volume"), compartment, domain, source.orElse(null), cloud.now());

@@ -39,8 +39,14 @@ public record ApiOperation(String name, String route, BiFunction<CloudModel, Par
             answers(
                     "ListVnicAttachments",
                     "GET vnicAttachments",
-                    (cloud, call) -> cloud.instances.listVnicAttachments(call)),
-            answers("GetVnic", "GET vnics/*", (cloud, call) -> cloud.instances.getVnic(call)),
+                    (cloud, call) -> cloud.network.listVnicAttachments(call)),
+            answers("GetVnic", "GET vnics/*", (cloud, call) -> cloud.network.getVnic(call)),
+            answers("GetSubnet", "GET subnets/*", (cloud, call) -> cloud.network.getSubnet(call)),
+            answers("ListPrivateIps", "GET privateIps", (cloud, call) -> cloud.network.listPrivateIps(call)),
+            answers(
+                    "GetResourceAvailability",
+                    "GET limits/*/resourceAvailability",
+                    (cloud, call) -> cloud.volumes.capacity.availability(call)),
             group("GetInstancePool", "GET instancePools/*", GroupKind.INSTANCE_POOL),
             members("ListInstancePoolInstances", "GET instancePools/*/instances", GroupKind.INSTANCE_POOL),
             group("GetClusterNetwork", "GET clusterNetworks/*", GroupKind.CLUSTER_NETWORK),

@@ -24,7 +24,7 @@ import java.util.regex.Pattern;
 
 /** The simulated REST API as a plain method call. Thread-safe: it serves one caller at a time. */
 public final class RestService {
-    private static final Pattern PATH = Pattern.compile("/20160918/(\\w+)(?:/([^/]+)(/\\w+)?)?/?");
+    private static final Pattern PATH = Pattern.compile("/(?:20160918|20190729/services/block-storage(?=/limits/))/(\\w+)(?:/([^/]+)(/\\w+)?)?/?");
 
     private final CloudModel cloud;
     private final List<RequestLogEntry> log = new ArrayList<>();
@@ -36,7 +36,7 @@ public final class RestService {
         cloud = new CloudModel(clock, seed);
     }
 
-    /** Answers a request. The target is the path, from {@code /20160918}, with its query. No signature is needed. */
+    /** Answers a request. The target is the path, from the API's version, with its query. No signature is needed. */
     public Response request(String method, String target, Map<String, String> headers, String body) {
         return request(new Request(method, target, headers, body), Optional.empty());
     }

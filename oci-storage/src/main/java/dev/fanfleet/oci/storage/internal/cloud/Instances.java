@@ -25,23 +25,21 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Requests about instances, their groups and their addresses. */
+/** Requests about instances and their groups. */
 public final class Instances {
     private static final String READ = "read instances";
     private static final String MANAGE = "manage instance-family";
     /** A VNIC is in its subnet's compartment, which need not be its instance's. */
-    private static final String IN_NETWORK = " in compartment <the subnet's compartment>";
+    static final String IN_NETWORK = " in compartment <the subnet's compartment>";
 
     private final Requests requests;
     private final Compute compute;
     private final ComputeManagement management;
-    private final VirtualNetwork network;
 
-    Instances(Requests requests, Compute compute, ComputeManagement management, VirtualNetwork network) {
+    Instances(Requests requests, Compute compute, ComputeManagement management) {
         this.requests = requests;
         this.compute = compute;
         this.management = management;
-        this.network = network;
     }
 
     public Instance get(String id) {
@@ -111,34 +109,6 @@ public final class Instances {
                     .build());
             return new Requests.Page<>(answer.getItems().stream().map(Device::getName), answer.getOpcNextPage());
         });
-    }
-
-    public Addresses addresses(Instance instance) {
-        RequestDescription action = RequestDescription.reading(
-                "find the address of " + instance, "inspect vnic-attachments", "inspect vnics" + IN_NETWORK);
-        List<String> vnicIds = requests.list(action, page -> {
-            var answer = compute.listVnicAttachments(ListVnicAttachmentsRequest.builder()
-                    .compartmentId(instance.compartmentId())
-                    .instanceId(instance.id())
-                    .page(page)
-                    .build());
-            Stream<String> ids = answer.getItems().stream()
-                    .filter(link -> link.getLifecycleState() == VnicAttachment.LifecycleState.Attached)
-                    .map(VnicAttachment::getVnicId)
-                    .filter(Objects::nonNull);
-            return new Requests.Page<>(ids, answer.getOpcNextPage());
-        });
-        for (String id : vnicIds) {
-            Vnic vnic = requests.send(
-                            action,
-                            () -> network.getVnic(
-                                    GetVnicRequest.builder().vnicId(id).build()))
-                    .getVnic();
-            if (vnic.getPrivateIp() != null && (vnicIds.size() == 1 || Boolean.TRUE.equals(vnic.getIsPrimary()))) {
-                return new Addresses(vnic.getPrivateIp(), vnic.getPublicIp());
-            }
-        }
-        throw new FanfleetException(instance + " has no primary network interface with a private IP address.");
     }
 
     /** Returns once the launch is accepted. */

@@ -78,12 +78,21 @@ public final class OciClients implements AutoCloseable {
     }
 
     public Instances instances() {
-        return new Instances(requests, compute, management, network);
+        return new Instances(requests, compute, management);
+    }
+
+    Networks networks() {
+        return new Networks(requests, compute, network);
     }
 
     /** A retry token for one intended creation. */
     public String newToken() {
         return requests.newToken();
+    }
+
+    /** How long so many requests take at the highest rate allowed. */
+    public Duration timeToSend(int count) {
+        return requests.timeToSend(count);
     }
 
     /** How long to pause after so many refusals. */

@@ -85,6 +85,10 @@ final class Requests {
         return new UUID(options.random().nextLong(), options.random().nextLong()).toString();
     }
 
+    Duration timeToSend(int count) {
+        return Duration.ofSeconds(count).dividedBy(options.requestsPerSecond());
+    }
+
     Duration backoff(int failures) {
         return retry.backoff(failures);
     }

@@ -1,4 +1,5 @@
 package dev.fanfleet.oci.storage.internal.load;
+import dev.fanfleet.oci.storage.internal.cloud.AddressCache;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.OperationInterruptedException;
@@ -144,7 +145,7 @@ public final class LoaderResources {
         return services.shells()
                 .orElseThrow(() -> new FanfleetException(instance + " still holds " + volume.name()
                         + " from an unfinished load. Set nodeShells on OciStorage, so that it can be unmounted."))
-                .apply(instance);
+                .apply(instance, new AddressCache(services.cloud()).of(instance));
     }
 
     NodeDiskCommands host(Shell shell, Instance instance) {

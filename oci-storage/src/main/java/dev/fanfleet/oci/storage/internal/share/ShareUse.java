@@ -33,6 +33,7 @@ public final class ShareUse {
 
     private static Optional<String> askNodes(StorageServices services, ShareState share) {
         Map<String, Instance> nodes = share.nodes().stream().collect(Collectors.toMap(Instance::id, node -> node));
+        NodeDisks disks = new NodeDisks(services);
         List<String> reasons = new ArrayList<>();
         try (WorkerPool workers = new WorkerPool(services)) {
             Consumer<String> found = reason -> {
@@ -45,8 +46,8 @@ public final class ShareUse {
                     found.accept(InstanceCache.notFound(attachment.instanceId()));
                 } else if (!node.down()) {
                     workers.submit(
-                            false,
-                            () -> new NodeDisks(services).on(node, disks -> disks.inUse(Disk.of(attachment))),
+                            WorkerPool.Kind.NODE_COMMAND,
+                            () -> disks.on(node, commands -> commands.inUse(Disk.of(attachment))),
                             use -> use.ifPresent(found),
                             e -> found.accept("It may be in use: " + e.getMessage()));
                 }

@@ -1,4 +1,5 @@
 package dev.fanfleet.oci.storage.internal.work;
+import dev.fanfleet.oci.storage.internal.cloud.Addresses;
 
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.WaitTimeoutException;
@@ -15,7 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 
 /**
@@ -31,7 +32,7 @@ public record StorageServices(
         Timekeeper time,
         Events events,
         Duration waitLimit,
-        Optional<Function<Instance, Shell>> shells,
+        Optional<BiFunction<Instance, Addresses, Shell>> shells,
         Set<String> compartments,
         Duration settleTime,
         int parallelism,

@@ -1,4 +1,7 @@
 package dev.fanfleet.oci.storage.internal.work;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Collections;
 
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.internal.time.Timekeeper;
@@ -19,20 +22,38 @@ import java.util.function.Supplier;
  * the operation's state needs no locks. No thread outlives {@link #close()}.
  */
 public final class WorkerPool implements AutoCloseable {
+    /** Decides which task a free worker takes next. */
+    public enum Kind {
+        REQUEST,
+        /** Goes before the other requests. */
+        URGENT_REQUEST,
+        /** Goes before requests, but on only half of the workers while any wait, since it may take minutes. */
+        NODE_COMMAND
+    }
+
     private final Timekeeper time;
     private final ExecutorService threads;
-    private final Deque<Supplier<Runnable>> waiting = new ConcurrentLinkedDeque<>();
+    private final int size;
+    private final Deque<Supplier<Runnable>> requests = new ConcurrentLinkedDeque<>();
+    private final Deque<Supplier<Runnable>> nodeCommands = new ConcurrentLinkedDeque<>();
     private final BlockingQueue<Runnable> callbacks = new LinkedBlockingQueue<>();
-    private final Set<Thread> running = new HashSet<>();
+    
+    /** The busy workers, each with whether it runs a node command. */
+    private final Map<Thread, Boolean> running = new HashMap<>();
+
     private int open;
 
     public WorkerPool(StorageServices services) {
-        this.time = services.time();
-        this.threads = services.threads().get();
+        this(services.time(), services.parallelism(), services.threads().get());
     }
 
-    /** Queues a task. An urgent one goes before all that have not started. */
-    public <T> void submit(boolean urgent, Supplier<T> task, Consumer<T> done, Consumer<RuntimeException> failed) {
+    WorkerPool(Timekeeper time, int size, ExecutorService threads) {
+        this.time = time;
+        this.size = size;
+        this.threads = threads;
+    }
+
+    public <T> void submit(Kind kind, Supplier<T> task, Consumer<T> done, Consumer<RuntimeException> failed) {
         Supplier<Runnable> work = () -> {
             try {
                 T result = task.get();
@@ -46,10 +67,10 @@ public final class WorkerPool implements AutoCloseable {
             }
         };
         open++;
-        if (urgent) {
-            waiting.addFirst(work);
-        } else {
-            waiting.addLast(work);
+        switch (kind) {
+            case REQUEST -> requests.addLast(work);
+            case URGENT_REQUEST -> requests.addFirst(work);
+            case NODE_COMMAND -> nodeCommands.addLast(work);
         }
         threads.execute(this::runNext);
     }
@@ -80,7 +101,7 @@ public final class WorkerPool implements AutoCloseable {
 
     /** Forgets the tasks that have not started. */
     public void dropWaiting() {
-        while (waiting.pollLast() != null) {
+        while (requests.pollLast() != null || nodeCommands.pollLast() != null) {
             open--;
         }
     }
@@ -93,7 +114,7 @@ public final class WorkerPool implements AutoCloseable {
             if (Thread.interrupted()) {
                 interrupted = true;
                 synchronized (running) {
-                    running.forEach(Thread::interrupt);
+                    running.keySet().forEach(Thread::interrupt);
                 }
             }
             try {
@@ -127,11 +148,13 @@ public final class WorkerPool implements AutoCloseable {
     private void runNext() {
         Supplier<Runnable> work;
         synchronized (running) {
-            work = waiting.pollFirst();
+            boolean nodeCommand = !nodeCommands.isEmpty()
+                    && (requests.isEmpty() || Collections.frequency(running.values(), true) < size / 2);
+            work = (nodeCommand ? nodeCommands : requests).pollFirst();
             if (work == null) {
                 return;
             }
-            running.add(Thread.currentThread());
+            running.put(Thread.currentThread(), nodeCommand);
         }
         Runnable callback = work.get();
         synchronized (running) {

@@ -13,7 +13,8 @@ import java.util.Map;
  *
  * @param layout the volumes and their readers once the steps are done
  * @param serving the attachment of each node that has one and keeps it
- * @param additions the steps that clone and attach
+ * @param additions the steps that clone, attach, and mount most of what they attach
+ * @param mounts the mounts of the nodes that are attached already
  * @param unapproved the ids of what is not needed, but which this call may not remove
  */
 public record ShareChanges(

@@ -1,4 +1,6 @@
 package dev.fanfleet.oci.storage.internal.share.diff;
+import dev.fanfleet.oci.storage.internal.host.MountPoint;
+import java.util.Optional;
 
 import dev.fanfleet.oci.storage.Multiattach;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
@@ -26,9 +28,16 @@ import java.util.stream.Stream;
  * node, shrinking and remounting.
  */
 public final class ShareDiff {
+    /**
+     * So many new nodes are mounted only once the cloud is complete, and the others as soon as they are attached. These last
+     * mounts notice a second writer that has unmounted the share, but not yet detached it.
+     */
+    private static final int MOUNTED_LAST = 32;
+
     private final WantedShare wanted;
     private final ShareSnapshot snapshot;
     private final History history;
+    private final Optional<MountPoint> mountPoint;
 
     /** The share's attachments, sorted by what becomes of them. */
     private record Assignment(
@@ -41,6 +50,7 @@ public final class ShareDiff {
         this.wanted = wanted;
         this.snapshot = snapshot;
         this.history = history;
+        this.mountPoint = wanted.mountPoint().filter(point -> !wanted.description().mountByHand());
     }
 
     public static ShareChanges between(WantedShare wanted, ShareSnapshot snapshot, History history) {
@@ -182,7 +192,7 @@ public final class ShareDiff {
         return clone.copying() ? VolumeUsage.Cloning.ONCE_HYDRATED : VolumeUsage.Cloning.NOW;
     }
 
-    /** First the volumes that get readers or clones, then the attachments. */
+    /** First the volumes that get readers or clones, then the attachments, and the mounts of new nodes. */
     private List<Step> additions(VolumeLayout layout, List<Attachment> serving) {
         boolean hydrated = wanted.description().waitForHydration();
         NewVolume template = wanted.cloneTemplate();
@@ -206,17 +216,19 @@ public final class ShareDiff {
         serving.stream()
                 .filter(Attachment::changing)
                 .forEach(begun -> steps.add(new Step.AwaitAttachment(wanted.instance(begun.instanceId()), begun.id())));
+        layout.joiningNodes().stream().skip(MOUNTED_LAST).forEach(node -> mount(node, List.of()).ifPresent(steps::add));
         return steps;
     }
 
     /** Every call mounts every node once, which also restores a mount that a reboot removed. */
     private List<Step.Mount> mounts(List<Attachment> serving) {
-        Multiattach description = wanted.description();
-        return wanted.mountPoint().filter(point -> !description.mountByHand()).stream()
-                .flatMap(point -> serving.stream()
-                        .filter(held -> !history.mounted().contains(held.id()))
-                        .map(held ->
-                                new Step.Mount(wanted.instance(held.instanceId()), held, point, description.chap())))
+        return serving.stream()
+                .filter(held -> !history.mounted().contains(held.id()))
+                .flatMap(held -> mount(held.instanceId(), List.of(held)).stream())
                 .toList();
+    }
+
+    private Optional<Step.Mount> mount(String node, List<Attachment> attachments) {
+        return mountPoint.map(point -> new Step.Mount(wanted.instance(node), attachments, point, wanted.attachmentPolicy()));
     }
 }

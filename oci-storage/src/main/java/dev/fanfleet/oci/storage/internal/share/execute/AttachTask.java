@@ -1,4 +1,5 @@
 package dev.fanfleet.oci.storage.internal.share.execute;
+import dev.fanfleet.oci.storage.internal.work.WorkerPool;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
@@ -72,7 +73,7 @@ final class AttachTask extends AwaitAttachmentTask {
         }
         String token = retryToken;
         context.journal().requesting(next.volumeId(), node.id());
-        return retry.send(false, () -> cloud.attachments().attach(next, token), attachment -> {
+        return retry.send(WorkerPool.Kind.REQUEST, () -> cloud.attachments().attach(next, token), attachment -> {
             cache.put(attachment);
             id = attachment.id();
         });

@@ -1,4 +1,5 @@
 package dev.fanfleet.oci.storage.internal.share.execute;
+import java.util.Optional;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
@@ -12,6 +13,9 @@ class AwaitAttachmentTask extends Task {
     /** Null until a new attachment has been created. */
     @Nullable
     String id;
+
+    /** Set once it can be mounted. */
+    Optional<Attachment> attached = Optional.empty();
 
     AwaitAttachmentTask(TaskContext context, Instance node, @Nullable String id) {
         super(context);
@@ -42,6 +46,7 @@ class AwaitAttachmentTask extends Task {
             retry.checkTimeout("the Oracle Cloud Agent of " + node + " to log in to " + id);
             return Status.AWAITING_ATTACHMENTS;
         }
+        attached = Optional.of(attachment);
         context.expected().add(attachment);
         context.progress().add(StepProgress.Kind.ATTACH, node.id());
         return Status.ENDED;

@@ -17,7 +17,7 @@ final class ClearMountTask extends Task {
     }
 
     private boolean clear() {
-        new NodeDisks(context.services()).runOrWarn(step.node(), commands -> commands.clearDeadMount(step.point()));
+        context.disks().runOrWarn(step.node(), commands -> commands.clearDeadMount(step.point()));
         return true;
     }
 }

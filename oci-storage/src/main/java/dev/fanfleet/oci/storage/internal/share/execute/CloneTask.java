@@ -1,4 +1,5 @@
 package dev.fanfleet.oci.storage.internal.share.execute;
+import dev.fanfleet.oci.storage.internal.work.WorkerPool;
 
 import dev.fanfleet.oci.storage.internal.cloud.NewVolume;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
@@ -67,7 +68,7 @@ final class CloneTask extends VolumeTask {
         NewVolume request = template.asClone(name, parentId, Map.of(ShareLabel.PARENT_TAG, parentId));
         String token = retryToken;
         context.journal().requesting(parentId, name);
-        retry.send(true, () -> cloud.volumes().create(request, token), this::created);
+        retry.send(WorkerPool.Kind.URGENT_REQUEST, () -> cloud.volumes().create(request, token), this::created);
     }
 
     /** Throws the last error if it is permanent. */

@@ -1,4 +1,5 @@
 package dev.fanfleet.oci.storage.internal.share.execute;
+import dev.fanfleet.oci.storage.internal.work.WorkerPool;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.WaitTimeoutException;
@@ -51,7 +52,7 @@ final class DeleteTask extends Task {
             retry.checkTimeout("clone " + id + " to be free of attachments and copying");
             return Status.AWAITING_BOTH;
         }
-        return due(clone) ? retry.send(true, () -> cloud.volumes().deleteOnce(id)) : Status.WAITING;
+        return due(clone) ? retry.send(WorkerPool.Kind.URGENT_REQUEST, () -> cloud.volumes().deleteOnce(id)) : Status.WAITING;
     }
 
     @Override

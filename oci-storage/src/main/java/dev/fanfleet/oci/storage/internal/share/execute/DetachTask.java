@@ -1,4 +1,5 @@
 package dev.fanfleet.oci.storage.internal.share.execute;
+import dev.fanfleet.oci.storage.internal.work.WorkerPool;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.OperationInterruptedException;
@@ -59,7 +60,7 @@ final class DetachTask extends Task {
         }
         Optional<Instance> node = policy == UnmountPolicy.SKIP ? Optional.empty() : instances.find(now.instanceId());
         unmountExpiry = null;
-        return retry.send(false, () -> {
+        return retry.send(WorkerPool.Kind.REQUEST, () -> {
             ensureUnmounted(now, node);
             cloud.attachments().detachOnce(now.id(), () -> ensureUnmounted(now, node));
         });
@@ -89,7 +90,7 @@ final class DetachTask extends Task {
             return;
         }
         try {
-            boolean ocidRuns = new NodeDisks(context.services())
+            boolean ocidRuns = context.disks()
                     .on(
                             node.orElseThrow(() ->
                                     new NodeDisks.UnreachedException(InstanceCache.notFound(now.instanceId()), null)),

@@ -44,7 +44,7 @@ final class LogoutTask extends Task {
     }
 
     private boolean logOut(Instance node) {
-        new NodeDisks(context.services()).runOrWarn(node, commands -> commands.logOut(Disk.of(attachment)));
+        context.disks().runOrWarn(node, commands -> commands.logOut(Disk.of(attachment)));
         return true;
     }
 

@@ -1,4 +1,7 @@
 package dev.fanfleet.oci.storage.internal.share.execute;
+import java.util.Map;
+import java.util.List;
+import java.util.stream.Collectors;
 
 import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.time.Poller;
@@ -16,20 +19,39 @@ final class MountTask extends Task {
     private static final Duration MARK_POLL_INTERVAL = Duration.ofSeconds(2);
 
     private final Step.Mount step;
-    private final Attachment attachment;
-    private final Optional<Volume> volume;
+    private List<Attachment> attachments;
+    private Map<String, Volume> volumes = Map.of();
 
     MountTask(TaskContext context, Step.Mount step) {
         super(context);
         this.step = step;
-        this.attachment = step.attachment();
-        this.volume = cache.volume(attachment.volumeId());
-        context.expected().add(attachment);
+        this.attachments = step.attachments();
+        attachments.forEach(context.expected()::add);
     }
 
     @Override
     Status advance() {
-        if (!retry.runOnce(this::mount, changed -> context.journal().mounted(attachment))) {
+        if (attachments.isEmpty()) {
+            List<AwaitAttachmentTask> attaching = context.attaching(step.node());
+            if (!attaching.stream().allMatch(task -> task.ended)) {
+                return Status.WAITING;
+            }
+            // An attachment may have been taken over from a process that died, and have other options.
+            attachments = attaching.stream()
+                    .flatMap(task -> task.attached.stream())
+                    .filter(held -> step.policy().mismatch(held).isEmpty())
+                    .toList();
+            if (attachments.size() < attaching.size()) {
+                return Status.ENDED;
+            }
+        }
+        if (volumes.isEmpty()) {
+            volumes = attachments.stream()
+                    .flatMap(held -> cache.volume(held.volumeId()).stream())
+                    .collect(Collectors.toMap(Volume::id, volume -> volume));
+        }
+        Map<String, Volume> known = volumes;
+        if (!retry.runOnce(() -> mount(known), changed -> attachments.forEach(context.journal()::mounted))) {
             return Status.WAITING;
         }
         context.progress().add(StepProgress.Kind.MOUNT, step.node().id());
@@ -38,8 +60,9 @@ final class MountTask extends Task {
 
     @Override
     void fail(RuntimeException error) {
-        if (!cloud.attachments().isLive(attachment)) {
-            context.expected().lost(attachment);
+        Optional<Attachment> lost = firstLost();
+        if (lost.isPresent()) {
+            context.expected().lost(lost.get());
         } else if (error instanceof BeingDetachedException) {
             throw new SecondWriterException(String.valueOf(error.getMessage()));
         } else {
@@ -53,9 +76,10 @@ final class MountTask extends Task {
     }
 
     /** Runs on a worker. If the disk has a {@link DetachMark}, this waits to see whether the detach comes. */
-    private boolean mount() {
-        NodeDisks disks = new NodeDisks(context.services());
-        Disk disk = disks.toLogIn(attachment, volume, step.chap());
+    private boolean mount(Map<String, Volume> known) {
+        NodeDisks disks = context.disks();
+        Attachment attachment = attachments.get(0);
+        Disk disk = disks.toLogIn(attachment, Optional.ofNullable(known.get(attachment.volumeId())), step.policy().wanted().chap());
         try {
             return disks.on(step.node(), node -> node.mount(disk, step.point(), attachment.id(), ""));
         } catch (BeingDetachedException marked) {
@@ -66,10 +90,14 @@ final class MountTask extends Task {
                             "A release unmounted the disk of " + step.node() + " a moment ago. Waiting up to "
                                     + MessageText.duration(marked.remaining()) + " to see whether it is detached.");
             Poller poller = Poller.every(context.services().time(), MARK_POLL_INTERVAL);
-            if (poller.until(marked.remaining(), () -> !cloud.attachments().isLive(attachment))) {
+            if (poller.until(marked.remaining(), () -> firstLost().isPresent())) {
                 throw marked;
             }
             return disks.on(step.node(), node -> node.mount(disk, step.point(), attachment.id(), marked.mark()));
         }
+    }
+
+    private Optional<Attachment> firstLost() {
+        return attachments.stream().filter(held -> !cloud.attachments().isLive(held)).findFirst();
     }
 }

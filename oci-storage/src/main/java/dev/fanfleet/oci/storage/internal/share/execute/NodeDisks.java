@@ -1,4 +1,7 @@
 package dev.fanfleet.oci.storage.internal.share.execute;
+import dev.fanfleet.oci.storage.internal.cloud.Addresses;
+import java.util.function.BiFunction;
+import dev.fanfleet.oci.storage.internal.cloud.AddressCache;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.HostUnreachableException;
@@ -17,7 +20,12 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the disk commands of a share on its nodes. Thread-safe. */
-public record NodeDisks(StorageServices services) {
+public record NodeDisks(StorageServices services, AddressCache addresses) {
+    /** For one operation. */
+    public NodeDisks(StorageServices services) {
+        this(services, new AddressCache(services.cloud()));
+    }
+
     /** No command reached the node. */
     static final class UnreachedException extends FanfleetException {
         private static final long serialVersionUID = 1L;
@@ -72,11 +80,11 @@ public record NodeDisks(StorageServices services) {
     }
 
     private Shell open(Instance node) {
-        Function<Instance, Shell> shells = services.shells()
+        BiFunction<Instance, Addresses, Shell> shells = services.shells()
                 .orElseThrow(() ->
                         new UnreachedException(node + " cannot be reached, as OciStorage has no nodeShells.", null));
         try {
-            return Objects.requireNonNull(shells.apply(node), "nodeShells returned null");
+            return Objects.requireNonNull(shells.apply(node, addresses.of(node)), "nodeShells returned null");
         } catch (OperationInterruptedException e) {
             throw e;
         } catch (RuntimeException e) {

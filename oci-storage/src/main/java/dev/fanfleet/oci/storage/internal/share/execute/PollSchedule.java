@@ -4,8 +4,13 @@ import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.oci.storage.internal.work.StorageServices;
 import java.time.Duration;
 
-/** Decides when the executor lists again: less often the longer nothing happens, and for at most half of the time. */
+/**
+ * Decides when the executor lists again: less often the longer nothing happens or the more requests are still to be sent, and
+ * for at most half of the time.
+ */
 final class PollSchedule {
+    private static final int MOST_POLLS_PER_BACKLOG = 100;
+
     private final Timekeeper time;
     private long lastProgress;
     private long lastPoll;
@@ -22,11 +27,13 @@ final class PollSchedule {
         lastProgress = time.nanoTime();
     }
 
-    Duration untilNextPoll() {
+    /** {@code backlog} is how long the request rate needs for the steps that are open. */
+    Duration untilNextPoll(Duration backlog) {
         long now = time.nanoTime();
         long interval = StorageServices.pollInterval(Duration.ofNanos(now - lastProgress))
                 .toNanos();
-        return Duration.ofNanos(Math.max(interval, lastPollTook) - (now - lastPoll));
+        long least = Math.max(lastPollTook, backlog.toNanos() / MOST_POLLS_PER_BACKLOG);
+        return Duration.ofNanos(Math.max(interval, least) - (now - lastPoll));
     }
 
     void poll(Runnable listing) {

@@ -25,12 +25,14 @@ public final class StepExecutor implements AutoCloseable {
     private final Journal journal;
     private final ExpectedAttachments expected;
     private final WorkerPool workers;
+    private final NodeDisks disks;
 
     public StepExecutor(ShareObserver observer, Journal journal) {
         this.observer = observer;
         this.journal = journal;
         this.expected = new ExpectedAttachments(observer, journal);
         this.workers = new WorkerPool(observer.services());
+        this.disks = new NodeDisks(observer.services());
     }
 
     /** Returns when all steps have ended. {@code check} runs whenever one has, and may stop the rest by throwing. */
@@ -40,10 +42,12 @@ public final class StepExecutor implements AutoCloseable {
         TaskContext context = new TaskContext(
                 observer,
                 workers,
+                disks,
                 journal,
                 expected,
                 new StepProgress(services.events(), steps),
                 new PollSchedule(services.time()),
+                new HashMap<>(),
                 new HashMap<>(),
                 new HashSet<>());
         List<Task> open = new ArrayList<>();
@@ -56,7 +60,7 @@ public final class StepExecutor implements AutoCloseable {
                     check.run();
                     context.polls().reset();
                 } else {
-                    awaitReplyOrPoll(context.polls(), statuses);
+                    awaitReplyOrPoll(context.polls(), statuses, open.size());
                 }
             }
             context.progress().finish();
@@ -97,9 +101,9 @@ public final class StepExecutor implements AutoCloseable {
         } else if (step instanceof Step.CreateClone clone) {
             return context.add(clone.key(), new CloneTask(context, clone));
         } else if (step instanceof Step.Attach attach) {
-            return new AttachTask(context, attach);
+            return context.add(new AttachTask(context, attach));
         } else if (step instanceof Step.AwaitAttachment attachment) {
-            return new AwaitAttachmentTask(context, attachment.node(), attachment.attachmentId());
+            return context.add(new AwaitAttachmentTask(context, attachment.node(), attachment.attachmentId()));
         } else if (step instanceof Step.Mount mount) {
             return new MountTask(context, mount);
         } else if (step instanceof Step.Confirm confirm) {
@@ -117,17 +121,18 @@ public final class StepExecutor implements AutoCloseable {
         try {
             Task.Status status = task.advance();
             statuses.add(task.retry.needsListing() ? Task.Status.AWAITING_BOTH : status);
-            return status == Task.Status.ENDED;
+            task.ended = status == Task.Status.ENDED;
         } catch (OperationInterruptedException | SecondWriterException e) {
             throw e;
         } catch (RuntimeException e) {
             task.fail(e);
-            return true;
+            task.ended = true;
         }
+        return task.ended;
     }
 
-    private void awaitReplyOrPoll(PollSchedule polls, Set<Task.Status> statuses) {
-        Duration wait = polls.untilNextPoll();
+    private void awaitReplyOrPoll(PollSchedule polls, Set<Task.Status> statuses, int openSteps) {
+        Duration wait = polls.untilNextPoll(observer.services().cloud().timeToSend(openSteps));
         if (wait.toMillis() > 0) {
             workers.await(wait);
             return;

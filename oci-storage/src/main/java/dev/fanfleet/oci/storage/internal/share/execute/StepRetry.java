@@ -1,4 +1,5 @@
 package dev.fanfleet.oci.storage.internal.share.execute;
+import dev.fanfleet.oci.storage.internal.work.WorkerPool;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.OperationInterruptedException;
@@ -43,12 +44,12 @@ final class StepRetry {
         this.services = context.services();
     }
 
-    /** Runs the request on a worker, and later {@code reply} on this thread. An urgent one goes to the front of the queue. */
-    <T> Task.Status send(boolean urgent, Supplier<T> request, Consumer<T> reply) {
+    /** Runs the request on a worker, and later {@code reply} on this thread. */
+    <T> Task.Status send(WorkerPool.Kind kind, Supplier<T> request, Consumer<T> reply) {
         sending = true;
         context.workers()
                 .submit(
-                        urgent,
+                        kind,
                         request,
                         answer -> {
                             sending = false;
@@ -69,9 +70,9 @@ final class StepRetry {
     }
 
     /** As {@link #send}, for a request whose answer does not matter. */
-    Task.Status send(boolean urgent, Runnable request) {
+    Task.Status send(WorkerPool.Kind kind, Runnable request) {
         return send(
-                urgent,
+                kind,
                 () -> {
                     request.run();
                     return true;
@@ -79,13 +80,13 @@ final class StepRetry {
                 sent -> {});
     }
 
-    /** For work that is not retried: starts it, and returns whether it has succeeded. Throws if it has failed. */
+    /** For a node command, or other work that is not retried: starts it, and returns whether it has succeeded. Throws if it has failed. */
     <T> boolean runOnce(Supplier<T> work, Consumer<T> result) {
         if (error != null) {
             throw error;
         }
         if (accepted == 0 && !sending) {
-            send(false, work, result);
+            send(WorkerPool.Kind.NODE_COMMAND, work, result);
         }
         return accepted > 0;
     }

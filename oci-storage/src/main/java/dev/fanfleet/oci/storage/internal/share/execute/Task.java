@@ -20,6 +20,7 @@ abstract class Task {
     final CloudStateCache cache;
     final OciClients cloud;
     final StepRetry retry;
+    boolean ended;
 
     Task(TaskContext context) {
         this.context = context;

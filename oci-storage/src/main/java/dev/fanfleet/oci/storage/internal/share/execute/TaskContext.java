@@ -1,4 +1,7 @@
 package dev.fanfleet.oci.storage.internal.share.execute;
+import dev.fanfleet.oci.storage.internal.cloud.Instance;
+import java.util.List;
+import java.util.ArrayList;
 
 import dev.fanfleet.oci.storage.internal.share.observe.ShareObserver;
 import dev.fanfleet.oci.storage.internal.work.StorageServices;
@@ -11,16 +14,19 @@ import java.util.Set;
  * What the tasks of one list of steps share.
  *
  * @param volumes the task of each volume that gets readers or clones, by its key
+ * @param attaching the tasks that attach each node, by its id
  * @param removing the ids of the attachments and clones whose removal has not ended
  */
 record TaskContext(
         ShareObserver observer,
         WorkerPool workers,
+        NodeDisks disks,
         Journal journal,
         ExpectedAttachments expected,
         StepProgress progress,
         PollSchedule polls,
         Map<String, VolumeTask> volumes,
+        Map<String, List<AwaitAttachmentTask>> attaching,
         Set<String> removing) {
 
     StorageServices services() {
@@ -34,5 +40,14 @@ record TaskContext(
 
     VolumeTask volume(String key) {
         return Objects.requireNonNull(volumes.get(key), key);
+    }
+
+    AwaitAttachmentTask add(AwaitAttachmentTask task) {
+        attaching.computeIfAbsent(task.node.id(), id -> new ArrayList<>()).add(task);
+        return task;
+    }
+
+    List<AwaitAttachmentTask> attaching(Instance node) {
+        return attaching.getOrDefault(node.id(), List.of());
     }
 }

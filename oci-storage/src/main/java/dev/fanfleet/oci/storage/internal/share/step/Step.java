@@ -30,7 +30,8 @@ public sealed interface Step {
     /** Waits for an attachment that an earlier call requested. */
     record AwaitAttachment(Instance node, String attachmentId) implements Step {}
 
-    record Mount(Instance node, Attachment attachment, MountPoint point, boolean chap) implements Step {}
+    /** With no {@code attachments}, it mounts those that the earlier steps give the node, as soon as they are complete. */
+    record Mount(Instance node, List<Attachment> attachments, MountPoint point, AttachmentPolicy policy) implements Step {}
 
     /** Checks that an attachment still exists. It is read by id, since listings lag. */
     record Confirm(Attachment attachment) implements Step {}
