@@ -1,4 +1,6 @@
 package dev.fanfleet.oci.storage;
+import java.util.Optional;
+import dev.fanfleet.oci.storage.internal.load.DatasetTags;
 
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.value.ValueStyle;
@@ -6,25 +8,28 @@ import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import java.time.Instant;
 import org.immutables.value.Value;
 
-/** A block volume that holds a dataset, as it was when it was looked up. Get one from {@link OciStorage}. Immutable. */
+/** The block volume, or the volumes, of a dataset, as they were when they were looked up. Get one from {@link OciStorage}. Immutable. */
 @Value.Immutable
 @ValueStyle
 public abstract class Dataset {
     Dataset() {}
 
     static Dataset of(Volume volume) {
+        Optional<DatasetTags.Part> part = DatasetTags.partOf(volume);
+        int parts = part.map(DatasetTags.Part::count).orElse(1);
         return new ImmutableDataset.Builder()
-                .id(volume.id())
-                .name(volume.name())
+                .id(part.map(DatasetTags.Part::datasetId).orElse(volume.id()))
+                .name(part.filter(any -> any.number() > 1).flatMap(any -> DatasetTags.of(volume).name()).orElse(volume.name()))
+                .parts(parts)
                 .compartmentId(volume.compartmentId())
                 .availabilityDomain(volume.availabilityDomain())
-                .size(Size.gibibytes(volume.sizeGb()))
+                .size(Size.gibibytes(volume.sizeGb() * parts))
                 .vpusPerGb(volume.vpusPerGb())
                 .created(volume.created())
                 .build();
     }
 
-    /** The volume's OCID. */
+    /** The OCID of the volume, or of the first part. */
     public abstract String id();
 
     /** The volume's display name. */
@@ -36,8 +41,11 @@ public abstract class Dataset {
     /** Where the volume is. Only nodes in the same availability domain can read it. */
     public abstract String availabilityDomain();
 
-    /** The size of the volume, which is what is billed, not of the data on it. */
+    /** The size of the volume or of all parts together, which is what is billed, not of the data on it. */
     public abstract Size size();
+
+    /** On how many volumes it lies. */
+    public abstract int parts();
 
     /** The performance level, in volume performance units per GB. */
     public abstract int vpusPerGb();
@@ -48,6 +56,6 @@ public abstract class Dataset {
     /** The name, size, performance level and id. */
     @Override
     public String toString() {
-        return name() + " (" + size() + ", " + vpusPerGb() + " VPU/GB, " + id() + ")";
+        return name() + " (" + size() + (parts() == 1 ? "" : " in " + parts() + " parts") + ", " + vpusPerGb() + " VPU/GB, " + id() + ")";
     }
 }

@@ -1,4 +1,5 @@
 package dev.fanfleet.oci.storage;
+import java.util.List;
 
 import dev.fanfleet.core.CommandTimeoutException;
 import dev.fanfleet.core.FanfleetException;
@@ -37,25 +38,38 @@ final class DatasetOperations {
     }
 
     Dataset load(DatasetVolume wanted, Loader loader, Content content) {
-        return fill(wanted, null, loader, content);
+        return fill(wanted, List.of(), loader, content);
     }
 
     Dataset revise(Dataset dataset, DatasetVolume wanted, Loader loader, Content changes) {
         wanted.fileSystem().ifPresent(fileSystem -> {
             throw Require.refusal("fileSystem", fileSystem, "must be unset for a revision, which keeps its source's");
         });
-        Volume parent = repository.cloneable(dataset.id());
+        List<Volume> parents = repository.cloneable(dataset.id());
+        Volume parent = parents.get(0);
+        Require.that(wanted.parts() == parents.size(), "parts", wanted.parts(), "must be the source's " + parents.size());
+        long sizeGb = parents.stream().mapToLong(Volume::sizeGb).max().orElseThrow();
         Require.that(
                 wanted.availabilityDomain().equalsIgnoreCase(parent.availabilityDomain()),
                 "availabilityDomain",
                 wanted.availabilityDomain(),
                 "must be the source's, " + parent.availabilityDomain());
         Require.that(
-                wanted.size().toGibibytes() >= parent.sizeGb(),
+                wanted.eachPart().sizeGb() >= sizeGb,
                 "size",
                 wanted.size(),
-                "must be at least the source's " + Size.gibibytes(parent.sizeGb()));
-        return fill(wanted, parent, loader, changes);
+                "must be at least the source's " + Size.gibibytes(sizeGb * parents.size()));
+        return fill(wanted, parents, loader, changes);
+    }
+
+    /** A later part stands for the dataset if the first is gone, so that the rest can still be deleted. */
+    Dataset get(String volumeId) {
+        Volume volume = services.cloud().volumes().get(volumeId);
+        return Dataset.of(DatasetTags.partOf(volume)
+                .filter(part -> part.number() > 1)
+                .flatMap(part -> services.cloud().volumes().find(part.datasetId()))
+                .filter(Volume::live)
+                .orElse(volume));
     }
 
     Optional<Dataset> find(String compartmentId, String name) {
@@ -67,15 +81,15 @@ final class DatasetOperations {
     }
 
     void delete(Dataset dataset) {
-        repository.delete(dataset.id(), dataset.compartmentId());
+        repository.delete(dataset);
     }
 
-    private Dataset fill(DatasetVolume wanted, @Nullable Volume parent, Loader loader, Content content) {
+    private Dataset fill(DatasetVolume wanted, List<Volume> parents, Loader loader, Content content) {
         if (services.shells().isEmpty()) {
             throw new InvalidValueException("nodeShells must be set on OciStorage, so that the loader can be reached");
         }
-        NewVolume request = request(wanted, parent);
-        requireResumable(request, repository.named(wanted.compartment(), wanted.name()));
+        NewDataset request = new NewDataset(services, wanted, parents);
+        repository.named(wanted.compartment(), wanted.name()).ifPresent(request::requireResumable);
         Optional<Instance> existing = loader.instanceId().map(id -> usableLoader(id, wanted));
         ContentSource source = content.source();
         Require.that(
@@ -85,20 +99,25 @@ final class DatasetOperations {
                 "must hold the " + Size.bytes(source.footprint()) + " of " + content);
         // Reading a directory can take minutes, in which another run may have sealed the name.
         Optional<Volume> begun = repository.namedOnceSettled(wanted.compartment(), wanted.name());
-        requireResumable(request, begun);
+        begun.ifPresent(request::requireResumable);
 
         services.events().started("load", (begun.isPresent() ? "Resuming " : "Loading ") + wanted.name());
-        Volume volume = begun.orElseGet(() -> services.cloud().volumes().create(request));
+        if (begun.isPresent()) {
+            services.time().sleep(services.settleTime()); // so that listings show the last that the earlier run made
+        }
+        List<Volume> parts = request.create(begun);
+        Volume volume = parts.get(0);
         LoaderResources loaderResources = new LoaderResources(
                 services,
-                volume,
+                volume.id(),
+                parts,
                 existing.map(Instance::compartmentId).or(() -> ((TemporaryLoader) loader).compartment()));
         LoadOperation load = new LoadOperation(
                 services,
                 loaderResources,
-                volume,
+                parts,
                 wanted.fileSystem().orElse(DatasetVolume.FileSystem.XFS).name().toLowerCase(Locale.ROOT),
-                parent != null && volume.sizeGb() > parent.sizeGb(),
+                parents.stream().anyMatch(parent -> volume.sizeGb() > parent.sizeGb()),
                 content.timeLimit());
         try {
             load.run(
@@ -110,19 +129,9 @@ final class DatasetOperations {
         } catch (RuntimeException e) {
             throw cleanUpAfter(withAdvice(e, content), volume, loaderResources);
         }
-        Volume sealed = seal(volume, wanted.name());
+        Volume sealed = request.seal(parts);
         services.events().finished("load", "Sealed " + wanted.name() + " as " + sealed.id());
         return Dataset.of(sealed);
-    }
-
-    private Volume seal(Volume volume, String name) {
-        try {
-            return services.cloud()
-                    .volumes()
-                    .updateTags(volume.id(), tags -> DatasetTags.sealed(volume.id(), name, tags));
-        } catch (OciException e) {
-            throw new LoadFailedException(name, volume.id(), e, null);
-        }
     }
 
     private LoadFailedException cleanUpAfter(RuntimeException failure, Volume volume, LoaderResources loaderResources) {
@@ -159,47 +168,6 @@ final class DatasetOperations {
         return instance;
     }
 
-    private static NewVolume request(DatasetVolume wanted, @Nullable Volume parent) {
-        return new NewVolume(
-                wanted.compartment(),
-                wanted.availabilityDomain(),
-                wanted.name(),
-                wanted.size().toGibibytes(),
-                wanted.vpusPerGb(),
-                // A revision never gets weaker protection than its source by an omission.
-                wanted.kmsKeyId().orElse(parent == null ? null : parent.kmsKeyId()),
-                parent == null ? null : parent.id(),
-                parent == null ? null : parent.placementGroupId(),
-                DatasetTags.loading(wanted.name(), wanted.tags()),
-                parent == null
-                        ? DefinedTags.of(wanted.definedTags())
-                        : DefinedTags.ofClone(parent, wanted.definedTags()));
-    }
-
-    private static void requireResumable(NewVolume request, Optional<Volume> named) {
-        if (named.isEmpty()) {
-            return;
-        }
-        Volume begun = named.get();
-        if (DatasetRepository.sealed(begun)) {
-            throw new DatasetExistsException(request.name(), begun.id());
-        }
-        requireSame(begun, "source", begun.sourceVolumeId(), request.sourceVolumeId());
-        requireSame(begun, "size in GiB", begun.sizeGb(), request.sizeGb());
-        requireSame(begun, "vpusPerGb", begun.vpusPerGb(), request.vpusPerGb());
-        requireSame(begun, "kmsKeyId", begun.kmsKeyId(), request.kmsKeyId());
-        requireSame(begun, "availabilityDomain", begun.availabilityDomain(), request.availabilityDomain());
-    }
-
-    private static void requireSame(Volume begun, String field, @Nullable Object had, @Nullable Object asked) {
-        String was = Objects.toString(had, "none");
-        String is = Objects.toString(asked, "none");
-        if (!was.equalsIgnoreCase(is)) {
-            throw new InvalidValueException("The unfinished load of " + begun.name() + " began with the " + field + " "
-                    + was + ", not " + is + ". Resume it as it began, or delete " + begun.id() + " first.");
-        }
-    }
-
     private static NewInstance vm(TemporaryLoader loader, Volume volume) {
         int ocpus = loader.ocpus().orElse(2);
         Size memory = loader.memory().orElse(Size.gibibytes(4L * ocpus));
@@ -216,7 +184,7 @@ final class DatasetOperations {
                 loader.publicIp(),
                 loader.legacyMetadataEndpoints(),
                 Map.of("ssh_authorized_keys", loader.sshPublicKey()),
-                LoaderResources.loaderTags(volume),
+                LoaderResources.loaderTags(volume.id()),
                 DefinedTags.of(loader.definedTags()));
     }
 }

@@ -1,4 +1,6 @@
 package dev.fanfleet.oci.storage;
+import dev.fanfleet.oci.storage.internal.plan.PartsAdvice;
+import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
 
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Size;
@@ -42,8 +44,14 @@ public abstract class DatasetVolume {
     /** The availability domain, which the loader and all readers must be in. */
     public abstract String availabilityDomain();
 
-    /** The size of the volume. Throughput grows with it. */
+    /** The size of the volume, or of all parts together. Throughput grows with it. */
     public abstract Size size();
+
+    /** Over how many volumes the size is split. 1 by default. */
+    @Value.Default
+    public int parts() {
+        return 1;
+    }
 
     /** The performance level, in volume performance units per GB. 10 by default. */
     @Value.Default
@@ -70,6 +78,10 @@ public abstract class DatasetVolume {
         return builder;
     }
 
+    VolumeLimits eachPart() {
+        return new VolumeLimits(VolumeLimits.partSizeGb(size(), parts()), vpusPerGb());
+    }
+
     @Value.Check
     void check() {
         Require.atMost("name", name(), 100);
@@ -81,17 +93,9 @@ public abstract class DatasetVolume {
                 "availabilityDomain",
                 availabilityDomain(),
                 "must start with the tenancy's prefix, as Uocm:PHX-AD-1 does");
-        long gigabytes = size().toGibibytes();
-        Require.that(
-                gigabytes >= 50 && gigabytes <= 32_768 && size().equals(Size.gibibytes(gigabytes)),
-                "size",
-                size(),
-                "must be a whole number of GiB from 50 to 32,768");
-        Require.that(
-                vpusPerGb() >= 0 && vpusPerGb() <= 120 && vpusPerGb() % 10 == 0,
-                "vpusPerGb",
-                vpusPerGb(),
-                "must be from 0 to 120, in steps of 10");
+        Require.between("parts", parts(), 1, PartsAdvice.MOST_PARTS);
+        VolumeLimits.checkSize("size", size(), parts());
+        VolumeLimits.checkLevel("vpusPerGb", vpusPerGb());
         kmsKeyId().ifPresent(key -> Ocid.require("kmsKeyId", "key", key));
         DefinedTags.check("definedTags", definedTags());
         Require.between("the number of tags", tags().size(), 0, MOST_TAGS);
@@ -130,9 +134,19 @@ public abstract class DatasetVolume {
             return this;
         }
 
-        /** Sets the size, in whole GiB from 50 to 32,768. Required. */
+        /** Sets the size, in whole GiB: from 50 to 32,768 for each part. Required. */
         public Builder size(Size size) {
             values.size(size);
+            return this;
+        }
+
+        /**
+         * Splits the size over 1 to 32 volumes, which nodes read as one file system; each is rounded up to a whole GiB. That
+         * is the only way past 32 TiB and past 2,680 MB/s, and {@link Estimate#advise} finds the cheapest number. The loader
+         * and the nodes need {@code dmsetup}. A revision must have the parts of its source.
+         */
+        public Builder parts(int parts) {
+            values.parts(parts);
             return this;
         }
 

@@ -1,4 +1,12 @@
 package dev.fanfleet.oci.storage;
+import dev.fanfleet.oci.storage.internal.cloud.Capacity;
+import dev.fanfleet.oci.storage.internal.plan.ShareLayout;
+import java.time.Duration;
+import dev.fanfleet.oci.storage.internal.plan.PartsAdvice;
+import dev.fanfleet.oci.storage.internal.plan.CloneRules;
+import java.util.stream.Stream;
+import dev.fanfleet.oci.storage.internal.plan.NodeLimits;
+import dev.fanfleet.oci.storage.internal.plan.SharePlanner;
 
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Renderable;
@@ -7,7 +15,6 @@ import dev.fanfleet.core.internal.text.Html;
 import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.text.Table;
 import dev.fanfleet.core.internal.value.Require;
-import dev.fanfleet.oci.storage.internal.plan.Planner;
 import dev.fanfleet.oci.storage.internal.plan.TreePicture;
 import dev.fanfleet.oci.storage.internal.plan.VolumeLayout;
 import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
@@ -25,39 +32,69 @@ import java.util.stream.IntStream;
 public final class Estimate implements Renderable {
     private static final int MOST_ROWS = 12;
 
-    private final VolumeLimits volume;
-    private final VolumeLayout layout;
+    private static final int MOST_NODES = 1_000_000;
+    private static final int BALANCED_VPUS = 10;
+
+    private final ShareLayout layout;
     private final Prices prices;
 
-    Estimate(VolumeLimits volume, VolumeLayout layout, Prices prices) {
-        this.volume = volume;
+    Estimate(ShareLayout layout, Prices prices) {
         this.layout = layout;
         this.prices = prices;
     }
 
     /** For a detached volume, with eight readers for each copy, at list prices. */
     public static Estimate of(DatasetVolume volume, int nodes) {
-        return of(volume, nodes, VolumeLimits.DEFAULT_READERS, Prices.list());
+        return of(volume, nodes, CloneRules.DEFAULT_READERS, Prices.list());
     }
 
     /** For a detached volume. Throws {@link InvalidValueException} for more readers than OCI allows. */
     public static Estimate of(DatasetVolume volume, int nodes, int readersPerVolume, Prices prices) {
-        Require.between("nodes", nodes, 1, 1_000_000);
+        Require.between("nodes", nodes, 1, MOST_NODES);
         Require.positive("readersPerVolume", readersPerVolume);
-        VolumeLimits performance = new VolumeLimits(volume.size().toGibibytes(), volume.vpusPerGb());
-        return new Estimate(
-                performance,
-                Planner.plan(
-                        new VolumeUsage("", List.of(), Set.of(), true, VolumeUsage.Cloning.NOW, 0),
-                        List.of(),
-                        IntStream.range(0, nodes).mapToObj(Integer::toString).toList(),
-                        performance.readers(OptionalInt.of(readersPerVolume), OptionalInt.empty())),
-                prices);
+        return of(CloneRules.withReaders(volume.eachPart(), volume.parts(), readersPerVolume), nodes, prices);
     }
 
-    /** How many of the nodes read each volume: first the dataset, then its clones. */
+    /** As {@link #advise(Size, int, int, Prices)}, at list prices. */
+    public static Estimate advise(Size size, int nodes, int minThroughputPerNode) {
+        return advise(size, nodes, minThroughputPerNode, Prices.list());
+    }
+
+    /**
+     * For a dataset that is yet to be loaded, at 10 VPU/GB, and shared with {@link Multiattach#tuneClones()}. Its {@link
+     * #parts()} are the fewest that cost at most 1% more than the cheapest number. No shape's ceiling and no limit of a
+     * tenancy is counted.
+     *
+     * @throws InvalidValueException if no number of parts holds the size or gives the MB/s
+     */
+    public static Estimate advise(Size size, int nodes, int minThroughputPerNode, Prices prices) {
+        VolumeLimits fastest = new VolumeLimits(VolumeLimits.LARGEST_GB, VolumeLimits.HIGHEST_VPUS);
+        Size largest = Size.gibibytes(PartsAdvice.MOST_PARTS * fastest.sizeGb());
+        Require.that(size.toBytes() > 0 && size.compareTo(largest) <= 0, "size", size, "must be from a byte to " + largest);
+        Require.between("nodes", nodes, 1, MOST_NODES);
+        Require.between("minThroughputPerNode", minThroughputPerNode, 1, PartsAdvice.MOST_PARTS * fastest.kilobytesPerSecond() / 1000);
+        Size whole = Size.gibibytes(Size.bytes(size.toBytes() - 1).toGibibytes() + 1);
+        return of(PartsAdvice.best(whole, BALANCED_VPUS, nodes, minThroughputPerNode, prices).orElseThrow(), nodes, prices);
+    }
+
+    private static Estimate of(CloneRules rules, int nodes, Prices prices) {
+        rules.check();
+        return new Estimate(new SharePlanner(rules, prices, Capacity.UNKNOWN, NodeLimits.NONE).plan(nodes), prices);
+    }
+
+    /** On how many volumes the dataset lies. */
+    public int parts() {
+        return layout.parts().size();
+    }
+
+    /** The size of the dataset's volumes together. Advice may raise it, since a part has at least 50 GiB. */
+    public Size datasetSize() {
+        return Size.gibibytes(dataset().sizeGb() * parts());
+    }
+
+    /** How many of the nodes read each volume: first the dataset, then its clones. With parts, those of the first. */
     public List<Integer> readers() {
-        return layout.volumes().stream()
+        return firstPart().volumes().stream()
                 .map(VolumeLayout.PlannedVolume::readers)
                 .toList();
     }
@@ -67,29 +104,40 @@ public final class Estimate implements Renderable {
         return layout.rounds();
     }
 
-    /** The MB/s of a node on the busiest volume while all read at once. */
+    /** The MB/s of the slowest node while all read at once. A plan's figure counts the ceiling of each node's shape. */
     public double throughputPerNode() {
-        return volume.megabytesPerSecond() / layout.heaviestLoad();
+        return layout.throughputPerNode();
     }
 
-    /** The IOPS of a node on the busiest volume while all read at once. */
+    /** The IOPS of the slowest node while all read at once. */
     public long iopsPerNode() {
-        return volume.iops() / layout.heaviestLoad();
+        return layout.iopsPerNode();
+    }
+
+    /** How long the slowest node takes to read {@link #datasetSize()} once, while all read. Less data takes less. */
+    public Duration readTime() {
+        return Duration.ofSeconds((long) Math.ceil((double) datasetSize().toBytes() / (throughputPerNode() * 1e6)));
     }
 
     /** The dataset and its clones together, as limits and quotas count them. */
     public Size totalCapacity() {
-        return Size.gibibytes(volume.sizeGb() * layout.volumes().size());
+        return Size.gibibytes(layout.volumes().mapToLong(volume -> volume.limits().sizeGb()).sum());
     }
 
     /** The dollars an hour for the dataset and its clones. */
     public BigDecimal costPerHour() {
-        return cost(layout.volumes().size());
+        return prices.perHour(layout.volumes().map(VolumeLayout.PlannedVolume::limits));
     }
 
-    /** The dollars an hour saved against one volume for each node. Negative where there are more volumes than nodes. */
+    /** The dollars an hour for the clones alone. */
+    public BigDecimal cloneCostPerHour() {
+        return prices.perHour(layout.clones().map(VolumeLayout.PlannedVolume::limits));
+    }
+
+    /** The dollars an hour saved against a plain copy of the dataset for each node. Negative where the share costs more. */
     public BigDecimal savingPerHour() {
-        return cost(layout.nodes()).subtract(costPerHour());
+        VolumeLimits copies = new VolumeLimits(dataset().sizeGb() * parts() * layout.nodes(), dataset().vpusPerGb());
+        return prices.perHour(Stream.of(copies)).subtract(costPerHour());
     }
 
     @Override
@@ -109,20 +157,25 @@ public final class Estimate implements Renderable {
                 ? ""
                 : read.stream().map(String::valueOf).collect(Collectors.joining(", ", " (", ")"));
         return MessageText.count(layout.nodes(), "node") + " on "
-                + MessageText.count(read.size(), readers().get(0) == 0 ? "clone" : "volume") + split;
+                + MessageText.count(read.size(), readers().get(0) == 0 ? "clone" : "volume") + split
+                + (parts() == 1 ? "" : " for each of " + parts() + " parts");
     }
 
     String body() {
-        return TreePicture.html(layout) + figures().toHtml();
+        return TreePicture.html(firstPart()) + figures().toHtml();
     }
 
-    private BigDecimal cost(int volumes) {
-        return prices.perHour(volume.sizeGb() * volumes, volume.vpusPerGb());
+    private VolumeLayout firstPart() {
+        return layout.parts().get(0);
+    }
+
+    private VolumeLimits dataset() {
+        return firstPart().volumes().get(0).limits();
     }
 
     private Table volumes() {
         Table table = new Table("Volume", "Made", "Readers").alignRight(2);
-        List<VolumeLayout.PlannedVolume> volumes = layout.volumes();
+        List<VolumeLayout.PlannedVolume> volumes = firstPart().volumes();
         if (volumes.size() <= MOST_ROWS) {
             for (int n = 0; n < volumes.size(); n++) {
                 VolumeLayout.PlannedVolume planned = volumes.get(n);
@@ -149,16 +202,17 @@ public final class Estimate implements Renderable {
     }
 
     private Table figures() {
-        Table figures = new Table(
-                        "Each volume", Size.gibibytes(volume.sizeGb()) + " at " + volume.vpusPerGb() + " VPU/GB")
-                .row(
-                        "Each node",
-                        String.format(Locale.ROOT, "%,.1f MB/s, %,d IOPS", throughputPerNode(), iopsPerNode()))
+        Table figures = sizes().row("Each node", String.format(Locale.ROOT, "%,.1f MB/s, %,d IOPS", throughputPerNode(), iopsPerNode())
+                        + layout.nodeLimits().slowest()
+                                .filter(slowest -> slowest.megabytesPerSecond() <= throughputPerNode())
+                                .map(slowest -> "; the most that " + slowest.shape() + " reads")
+                                .orElse(""))
+                .row("One read", MessageText.duration(readTime()) + " for a node to read all " + datasetSize())
                 .row(
                         "Cloning",
                         rounds() == 0
                                 ? "none"
-                                : MessageText.count(layout.newClones(), "new clone") + " in "
+                                : MessageText.count(layout.newClones().size(), "new clone") + " in "
                                         + MessageText.count(rounds(), "round"))
                 .row("Capacity", totalCapacity())
                 .row(
@@ -168,5 +222,16 @@ public final class Estimate implements Renderable {
         return savingPerHour().signum() > 0
                 ? figures.row("Saving", Prices.dollars(savingPerHour()) + " an hour against a copy per node")
                 : figures;
+    }
+
+    private Table sizes() {
+        List<VolumeLimits> clones = layout.clones().map(VolumeLayout.PlannedVolume::limits).distinct().toList();
+        if (parts() == 1 && clones.stream().allMatch(dataset()::equals)) {
+            return new Table("Each volume", dataset().toString());
+        }
+        Table sizes = new Table("Dataset", (parts() == 1 ? "" : parts() + " parts of ") + dataset());
+        return clones.isEmpty()
+                ? sizes
+                : sizes.row("Each clone", clones.stream().map(String::valueOf).collect(Collectors.joining(", or ")));
     }
 }

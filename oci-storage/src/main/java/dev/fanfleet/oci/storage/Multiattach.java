@@ -1,4 +1,5 @@
 package dev.fanfleet.oci.storage;
+import dev.fanfleet.core.Size;
 
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.internal.text.Invisible;
@@ -50,6 +51,18 @@ public abstract class Multiattach {
 
     /** The MB/s that each node is to get. */
     public abstract OptionalInt minThroughputPerNode();
+
+    /** Whether the planner chooses the level, the size and the readers of the clones. */
+    @Value.Default
+    public boolean tuneClones() {
+        return false;
+    }
+
+    /** The performance level of new clones. */
+    public abstract OptionalInt cloneVpusPerGb();
+
+    /** The size of each new copy of the dataset. */
+    public abstract Optional<Size> cloneSize();
 
     /** Whether nodes may read the dataset itself. */
     @Value.Default
@@ -136,13 +149,15 @@ public abstract class Multiattach {
                 "must be 1 to 63 letters, digits, dots, hyphens and underscores, starting with a letter or digit");
         mountAt().ifPresent(path -> MountPoint.checkedPath("mountAt", path));
         Require.that(!mountByHand() || mountAt().isPresent(), "mountByHand", true, "needs mountAt");
-        VolumeLimits.checkLimits(readersPerVolume(), minThroughputPerNode());
+        checkSpeed();
         cloneCompartment().ifPresent(id -> Ocid.require("cloneCompartment", "compartment", id));
         device().ifPresent(path -> Require.that(
                 AttachmentPolicy.DEVICES.contains(path),
                 "device",
                 path,
                 "must be from /dev/oracleoci/oraclevdb to /dev/oracleoci/oraclevdag"));
+        device().ifPresent(path -> Require.that(
+                dataset().parts() == 1, "device", path, "must be unset for a dataset in parts, each of which takes a path"));
         Require.between("maxFailedNodes", maxFailedNodes(), 0, Integer.MAX_VALUE);
         expireAfter()
                 .ifPresent(time -> Require.that(
@@ -159,6 +174,18 @@ public abstract class Multiattach {
                     "must be 1 to 100 ASCII characters without dots or spaces, not starting with fanfleet-");
             Require.that(value.length() <= 256, "the clone tag " + key, value, "must be at most 256 characters");
         });
+    }
+
+    private void checkSpeed() {
+        readersPerVolume().ifPresent(count -> Require.positive("readersPerVolume", count));
+        minThroughputPerNode().ifPresent(rate -> Require.positive("minThroughputPerNode", rate));
+        Require.that(!tuneClones() || minThroughputPerNode().isPresent(), "tuneClones", true, "needs minThroughputPerNode");
+        if (readersPerVolume().isPresent() && minThroughputPerNode().isPresent() && !tuneClones()) {
+            throw new InvalidValueException(
+                    "readersPerVolume cannot be combined with minThroughputPerNode, which derives it, unless tuneClones is set");
+        }
+        cloneVpusPerGb().ifPresent(vpus -> VolumeLimits.checkLevel("cloneVpusPerGb", vpus));
+        cloneSize().ifPresent(size -> VolumeLimits.checkSize("cloneSize", size, dataset().parts()));
     }
 
     /** Builds a {@link Multiattach}. Not thread-safe. */
@@ -208,9 +235,34 @@ public abstract class Multiattach {
             return this;
         }
 
-        /** Derives the readers per volume from the MB/s that each node is to get. */
+        /** Sets the MB/s that each node is to get. Without {@link #tuneClones}, that only derives the readers per volume. */
         public Builder minThroughputPerNode(int minThroughputPerNode) {
             values.minThroughputPerNode(minThroughputPerNode);
+            return this;
+        }
+
+        /**
+         * Lets the planner choose the level, the size and the readers of new clones, so that each node gets {@link
+         * #minThroughputPerNode} at the least cost. It keeps to {@link #readersPerVolume}, and to a level or a size that is
+         * set. Off by default.
+         */
+        public Builder tuneClones(boolean tuneClones) {
+            values.tuneClones(tuneClones);
+            return this;
+        }
+
+        /** Sets the level of new clones, from 0 to 120 in steps of 10. By default it is the dataset's, or is tuned. */
+        public Builder cloneVpusPerGb(int vpus) {
+            values.cloneVpusPerGb(vpus);
+            return this;
+        }
+
+        /**
+         * Sets the size of each new copy, in whole GiB and at least the dataset's; it is split over the parts as that is. A
+         * larger clone is faster, and holds the same file system. By default it is the dataset's, or is tuned.
+         */
+        public Builder cloneSize(Size size) {
+            values.cloneSize(size);
             return this;
         }
 

@@ -22,8 +22,7 @@ public final class MultiattachPlan implements Renderable {
     MultiattachPlan(SharePreview preview, Prices prices) {
         this.multiattach = preview.wanted().description();
         this.preview = preview;
-        this.estimate = new Estimate(
-                VolumeLimits.of(preview.wanted().dataset()), preview.changes().layout(), prices);
+        this.estimate = new Estimate(preview.changes().layout(), prices);
     }
 
     /** The description that was planned. */
@@ -102,6 +101,7 @@ public final class MultiattachPlan implements Renderable {
         changes.deleted().forEach(id -> steps.add("DELETE clone " + id));
         preview.leftOut().values().forEach(reason -> steps.add("Leave out: " + reason));
         preview.notes().forEach(note -> steps.add("Note: " + note));
+        preview.warnings().forEach(warning -> steps.add("Warning: " + warning));
         return steps;
     }
 
@@ -109,13 +109,13 @@ public final class MultiattachPlan implements Renderable {
         if (!hasChanges()) {
             return "Nothing to change in the cloud.";
         }
-        int joining = changes.layout().joining();
-        String kept = MessageText.count(changes.serving().size(), "attached node");
+        int joining = changes.layout().joiningNodes().size();
+        String kept = MessageText.count(changes.keptNodes(), "attached node");
         String iscsi = preview.iscsiNodes() == 0 ? "" : " (" + preview.iscsiNodes() + " in all by iSCSI)";
         if (joining == 0) {
             return "Keep " + kept + iscsi;
         }
         return "Attach " + MessageText.count(joining, "node")
-                + (changes.serving().isEmpty() ? "" : ", and keep " + kept) + iscsi;
+                + (changes.keptNodes() == 0 ? "" : ", and keep " + kept) + iscsi;
     }
 }

@@ -56,12 +56,12 @@ public final class OciStorage implements AutoCloseable {
     }
 
     /**
-     * Looks up a volume that exists already.
+     * Looks up a volume that exists already. The id of any part gives the whole dataset.
      *
      * @throws InvalidValueException if the id is not that of a block volume
      */
     public Dataset dataset(String volumeId) {
-        return Dataset.of(services().cloud().volumes().get(volumeId));
+        return new DatasetOperations(services()).get(volumeId);
     }
 
     /**
@@ -93,7 +93,7 @@ public final class OciStorage implements AutoCloseable {
     }
 
     /**
-     * Deletes a dataset's volume for good. For an unfinished load, whose id {@link #dataset} takes too, it first
+     * Deletes a dataset, with all of its parts, for good. For an unfinished load, whose id {@link #dataset} takes too, it first
      * detaches the loader and terminates a temporary one. It waits while a revision is still being copied
      * from it. A dataset that is already deleted is no error.
      *
@@ -109,12 +109,10 @@ public final class OciStorage implements AutoCloseable {
      * @throws ObstaclesException with all that is in the way
      */
     public MultiattachPlan plan(Multiattach multiattach) {
-        return withLock(
-                ShareId.of(multiattach),
-                () -> new MultiattachPlan(
-                        SharePreview.of(
-                                services(), multiattach, multiattach.nodes().source()),
-                        prices));
+        SharePreview preview = withLock(
+                ShareId.of(multiattach), () -> SharePreview.of(services(), multiattach, multiattach.nodes().source()));
+        preview.warnings().forEach(warning -> services.events().warning("plan", warning));
+        return new MultiattachPlan(preview, prices);
     }
 
     /**

@@ -1,4 +1,5 @@
 package dev.fanfleet.oci.storage;
+import dev.fanfleet.oci.storage.internal.plan.ShareLayout;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.internal.event.Events;
@@ -38,8 +39,8 @@ final class PlanApproval implements Approval {
         this.events = events;
         this.removals = plan.removals();
         this.knownNodes = new HashSet<>(shown.changes().layout().joiningNodes());
-        this.knownClones = shown.changes().layout().newClones();
-        this.knownCost = cost(shown.wanted().dataset(), shown.changes().layout());
+        this.knownClones = shown.changes().layout().newClones().size();
+        this.knownCost = cost(shown.changes().layout());
     }
 
     @Override
@@ -54,7 +55,7 @@ final class PlanApproval implements Approval {
         }
         MultiattachPlan now = new MultiattachPlan(current, prices);
         if (!now.fingerprint().equals(plan.fingerprint())) {
-            String more = excess(current.wanted().dataset(), current.changes().layout())
+            String more = excess(current.changes().layout())
                     .map(excess -> " Applying it now " + excess + ".")
                     .orElse("");
             throw new PlanChangedException("The plan for the share "
@@ -65,8 +66,8 @@ final class PlanApproval implements Approval {
     }
 
     @Override
-    public void checkRound(Volume dataset, VolumeLayout layout) {
-        excess(dataset, layout).ifPresent(excess -> {
+    public void checkRound(ShareLayout layout) {
+        excess(layout).ifPresent(excess -> {
             String message = "The cloud changed after the plan was made. The share "
                     + plan.multiattach().name() + " now " + excess + ".";
             if (exact) {
@@ -74,12 +75,12 @@ final class PlanApproval implements Approval {
             }
             events.warning("apply", message + " To refuse that, use applyExactly.");
             knownNodes.addAll(layout.joiningNodes());
-            knownClones = Math.max(knownClones, layout.newClones());
-            knownCost = knownCost.max(cost(dataset, layout));
+            knownClones = Math.max(knownClones, layout.newClones().size());
+            knownCost = knownCost.max(cost(layout));
         });
     }
 
-    private Optional<String> excess(Volume dataset, VolumeLayout layout) {
+    private Optional<String> excess(ShareLayout layout) {
         List<String> excess = new ArrayList<>();
         List<String> nodes = layout.joiningNodes().stream()
                 .filter(node -> !knownNodes.contains(node))
@@ -89,17 +90,17 @@ final class PlanApproval implements Approval {
             excess.add("attaches " + MessageText.count(nodes.size(), "node") + " that the plan did not show (" + named
                     + (nodes.size() > MOST_NODES_NAMED ? ", ...)" : ")"));
         }
-        if (layout.newClones() > knownClones) {
-            excess.add("makes " + MessageText.count(layout.newClones(), "clone") + ", not " + knownClones);
+        if (layout.newClones().size() > knownClones) {
+            excess.add("makes " + MessageText.count(layout.newClones().size(), "clone") + ", not " + knownClones);
         }
-        BigDecimal cost = cost(dataset, layout);
+        BigDecimal cost = cost(layout);
         if (cost.compareTo(knownCost) > 0) {
             excess.add("costs " + Prices.dollars(cost) + " an hour, not " + Prices.dollars(knownCost));
         }
         return excess.isEmpty() ? Optional.empty() : Optional.of(String.join("; ", excess));
     }
 
-    private BigDecimal cost(Volume dataset, VolumeLayout layout) {
-        return prices.perHour(dataset.sizeGb() * layout.volumes().size(), dataset.vpusPerGb());
+    private BigDecimal cost(ShareLayout layout) {
+        return prices.perHour(layout.volumes().map(VolumeLayout.PlannedVolume::limits));
     }
 }

@@ -1,4 +1,6 @@
 package dev.fanfleet.oci.storage;
+import java.util.stream.Stream;
+import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
 
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.internal.value.Require;
@@ -37,10 +39,9 @@ public abstract class Prices {
     /** The price of one performance unit on a GB for a month. */
     public abstract BigDecimal perVpuGbMonth();
 
-    BigDecimal perHour(long gigabytes, int vpusPerGb) {
-        return perGbMonth()
-                .add(perVpuGbMonth().multiply(BigDecimal.valueOf(vpusPerGb)))
-                .multiply(BigDecimal.valueOf(gigabytes))
+    BigDecimal perHour(Stream<VolumeLimits> volumes) {
+        return volumes.map(volume -> volume.costPerMonth(this))
+                .reduce(BigDecimal.ZERO, BigDecimal::add)
                 .divide(HOURS_PER_MONTH, 4, RoundingMode.HALF_UP);
     }
 

@@ -1,4 +1,6 @@
 package dev.fanfleet.oci.storage;
+import dev.fanfleet.oci.storage.internal.share.label.ShareLabel;
+import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.Mount;
@@ -50,7 +52,7 @@ public final class Share implements AutoCloseable, Renderable {
         return state.id().name();
     }
 
-    /** The OCID of the dataset's volume. */
+    /** The OCID of the dataset. */
     public String datasetId() {
         return state.id().datasetId();
     }
@@ -86,9 +88,7 @@ public final class Share implements AutoCloseable, Renderable {
 
     /** The dollars an hour that releasing saves: the clones, without the dataset. */
     public BigDecimal costPerHour() {
-        return state.clones().stream()
-                .map(clone -> prices.perHour(clone.sizeGb(), clone.vpusPerGb()))
-                .reduce(BigDecimal.ZERO, BigDecimal::add);
+        return prices.perHour(state.clones().stream().map(VolumeLimits::of));
     }
 
     /** The mount, for a launch. Throws {@link FanfleetException} unless the share was applied with {@code mountAt}. */
@@ -100,17 +100,16 @@ public final class Share implements AutoCloseable, Renderable {
     public String mountScript(String nodeId) {
         NodeDisks disks = new NodeDisks(oci.services());
         MountPoint point = mountPoint();
-        Attachment attachment = attachment(nodeId);
         return NodeDiskCommands.mountScript(
                 nodeId,
-                disks.toLogIn(attachment, state.volume(attachment.volumeId()), state.chap()),
+                attachments(nodeId).stream().map(held -> disks.toLogIn(held, state.volume(held.volumeId()), state.chap())).toList(),
                 point,
                 disks.services().deviceWaitLimit());
     }
 
     /** A script that unmounts and logs out, to be run as root on the node. It exits with 75 if the disk is in use. */
     public String unmountScript(String nodeId) {
-        return NodeDiskCommands.unmountScript(nodeId, Disk.of(attachment(nodeId)));
+        return NodeDiskCommands.unmountScript(nodeId, attachments(nodeId).stream().map(Disk::of).toList());
     }
 
     /** As {@link #verify(String, Duration)}, within a day. */
@@ -123,7 +122,7 @@ public final class Share implements AutoCloseable, Renderable {
         Require.positive("timeLimit", timeLimit);
         MountPoint point = mountPoint();
         Instance node =
-                oci.services().cloud().instances().get(attachment(nodeId).instanceId());
+                oci.services().cloud().instances().get(attachments(nodeId).get(0).instanceId());
         new NodeDisks(oci.services()).run(node, commands -> commands.verify(point, timeLimit));
     }
 
@@ -150,8 +149,12 @@ public final class Share implements AutoCloseable, Renderable {
         Map<String, List<String>> readers = state.attachments().stream()
                 .collect(Collectors.groupingBy(
                         Attachment::volumeId, Collectors.mapping(Attachment::instanceId, Collectors.toList())));
-        List<VolumeLayout.PlannedVolume> volumes = Stream.concat(Stream.of(datasetId()), cloneIds().stream())
-                .map(id -> new VolumeLayout.PlannedVolume(id, 0, 0, readers.getOrDefault(id, List.of()), List.of(), 0))
+        Stream<String> clones = state.clones().stream()
+                .filter(clone -> ShareLabel.of(clone).orElseThrow().part() == 1)
+                .map(Volume::id);
+        List<VolumeLayout.PlannedVolume> volumes = Stream.concat(Stream.of(datasetId()), clones)
+                .map(id -> new VolumeLayout.PlannedVolume(
+                        id, state.volume(id).map(VolumeLimits::of).orElse(new VolumeLimits(0, 0)), 0, 0, readers.getOrDefault(id, List.of()), List.of(), 0))
                 .toList();
         return Html.card(
                 "Share " + name(),
@@ -183,10 +186,9 @@ public final class Share implements AutoCloseable, Renderable {
                         "The share " + name() + " knows no mount path. Apply its description with mountAt."));
     }
 
-    private Attachment attachment(String nodeId) {
-        return state.attachments().stream()
-                .filter(held -> held.instanceId().equals(nodeId))
-                .findFirst()
-                .orElseThrow(() -> Require.refusal("nodeId", nodeId, "must be a node of the share " + name()));
+    private List<Attachment> attachments(String nodeId) {
+        List<Attachment> held = state.attachments().stream().filter(any -> any.instanceId().equals(nodeId)).toList();
+        Require.that(!held.isEmpty(), "nodeId", nodeId, "must be a node of the share " + name());
+        return held;
     }
 }

@@ -71,6 +71,7 @@ final class StorageSettings {
                 cloud,
                 time,
                 events,
+                prices,
                 waitLimit,
                 Optional.ofNullable(nodeShells)
                         .map(shells -> (instance, addresses) -> shells.apply(Node.of(instance, addresses))),

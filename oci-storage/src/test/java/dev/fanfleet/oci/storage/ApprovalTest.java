@@ -1,4 +1,5 @@
 package dev.fanfleet.oci.storage;
+import dev.fanfleet.core.Size;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -155,7 +156,7 @@ class ApprovalTest {
         assertThat(elsewhere.plan(cloud.share(elsewhere, reversed).build()).fingerprint())
                 .isEqualTo(fingerprint);
         // The simulator's ids follow from its seed, so every JVM must arrive at this value.
-        assertThat(fingerprint).isEqualTo("3313d322afcdfe21715fbf33de731360");
+        assertThat(fingerprint).isEqualTo("d8366e41f4b54f10c9ef6efe1983322a");
         assertThat(List.of(
                         cloud.share(oci, nodes),
                         cloud.share(oci, nodes.subList(1, 24)),
@@ -165,6 +166,8 @@ class ApprovalTest {
                         cloud.share(oci, nodes).name("other"),
                         cloud.share(oci, nodes).dataset(oci.dataset(sim.addVolume())),
                         cloud.share(oci, nodes).readersPerVolume(6),
+                        cloud.share(oci, nodes).cloneVpusPerGb(20),
+                        cloud.share(oci, nodes).cloneSize(Size.gibibytes(1001)),
                         cloud.share(oci, nodes).attachSource(false),
                         cloud.share(oci, nodes).mountAt("/a").mountByHand(true),
                         cloud.share(oci, nodes).mountAt("/b").mountByHand(true),

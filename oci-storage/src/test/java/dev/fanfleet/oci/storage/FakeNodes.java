@@ -1,4 +1,5 @@
 package dev.fanfleet.oci.storage;
+import java.util.Objects;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -34,6 +35,9 @@ final class FakeNodes {
     private final VirtualCloud cloud;
     private final Map<String, Long> detachMarks = new HashMap<>();
 
+    /** For each attachment, all that were last mounted together with it. */
+    private final Map<String, List<String>> stripes = new HashMap<>();
+
     FakeNodes(VirtualCloud cloud) {
         this.cloud = cloud;
         cloud.sim.onDetached(attachment -> {
@@ -53,32 +57,36 @@ final class FakeNodes {
     }
 
     private CommandResult answer(String node, String script, Map<String, String> settings) {
-        Optional<String> disk = cloud.sim.attachments().stream()
+        List<String> links = ofEachPart(settings, "LINK");
+        List<String> disks = cloud.sim.attachments().stream()
                 .filter(held -> held.instanceId().equals(node) && !held.state().equals("ATTACHING"))
-                .filter(held -> held.device().orElseThrow().equals(settings.get("LINK")))
+                .filter(held -> links.contains(held.device().orElseThrow()))
                 .map(SimulatedAttachment::id)
-                .findAny();
-        String markFile = settings.getOrDefault("DETACH_MARK", "");
+                .toList();
+        List<String> markFiles = ofEachPart(settings, "DETACH_MARK");
         long uptime = Duration.ofNanos(cloud.nanoTime()).toMillis();
         if (script.equals("fanfleet-mount")) {
-            Long mark = detachMarks.get(markFile);
+            Long mark = markFiles.stream().map(detachMarks::get).filter(Objects::nonNull).max(Long::compare).orElse(null);
             if (mark != null && !mark.toString().equals(settings.get("ABANDONED_MARK"))) {
                 return CommandResult.of(76, mark + " " + (uptime - mark) / 1000 + "\n", "");
             }
-            if (disk.isEmpty()) {
-                return CommandResult.of(1, "", settings.get("LINK") + " did not appear");
+            if (disks.size() < links.size()) {
+                return CommandResult.of(1, "", links + " did not appear");
             }
-            detachMarks.remove(markFile);
-            mounted.add(disk.get());
-        } else if (busy.contains(node) && disk.filter(mounted::contains).isPresent()) {
+            markFiles.forEach(detachMarks::remove);
+            mounted.addAll(disks);
+            disks.forEach(disk -> stripes.put(disk, disks));
+        } else if (busy.contains(node) && disks.stream().anyMatch(mounted::contains)) {
             return CommandResult.of(75, "", "python has files open");
         } else if (script.equals("fanfleet-unmount")) {
-            disk.ifPresent(mounted::remove);
-            if (!markFile.isEmpty()) {
-                detachMarks.put(markFile, uptime);
-            }
+            disks.forEach(disk -> stripes.getOrDefault(disk, disks).forEach(mounted::remove));
+            markFiles.forEach(file -> detachMarks.put(file, uptime));
         }
         return CommandResult.of(0, "", "");
+    }
+
+    private static List<String> ofEachPart(Map<String, String> settings, String name) {
+        return settings.keySet().stream().filter(key -> key.matches(name + "(_\\d+)?")).map(settings::get).toList();
     }
 
     /** The assignments at the top of the script. */
@@ -88,7 +96,7 @@ final class FakeNodes {
             new String(script.readAllBytes(), UTF_8)
                     .lines()
                     .skip(2)
-                    .takeWhile(line -> line.matches("[A-Z_]+=.*"))
+                    .takeWhile(line -> line.matches("[A-Z_0-9]+=.*"))
                     .map(line -> line.replace("'", "").split("=", 2))
                     .forEach(setting -> settings.put(setting[0], setting[1]));
         } catch (IOException e) {

@@ -1,4 +1,5 @@
 package dev.fanfleet.oci.storage;
+import java.util.stream.Collectors;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -34,7 +35,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("lab")
 class IscsiLabTest {
     private static final String NOTHING_LEFT =
-            "findmnt -no SOURCE /mnt/data || true; find /sys/class/iscsi_session /etc/iscsi/nodes -mindepth 1";
+            "findmnt -no SOURCE /mnt/data || true; find /sys/class/iscsi_session /etc/iscsi/nodes /dev/mapper -mindepth 1 ! -name control";
 
     private static IscsiLab guest;
     private static OciSimulator cloud;
@@ -207,6 +208,72 @@ class IscsiLabTest {
             assertThat(errorOf(ofNextAttachment)).contains("a multipath device for iqn", "did not appear");
         }
         oci.delete(fast);
+    }
+
+    @Test
+    void aStripeIsLoadedThroughAFailureMountedInAnyOrderAndRevised() {
+        DatasetVolume inParts = volume(10).toBuilder().name("striped").size(Size.gibibytes(100)).parts(2).build();
+        Content firstHalf = Content.command("sh", "-c", "seq 1000000 > numbers; exit 1");
+        assertThatThrownBy(() -> oci.load(inParts, Loader.instance(node), firstHalf)).isInstanceOf(LoadFailedException.class);
+        Dataset striped = oci.load(inParts, Loader.instance(node), Content.command("sh", "-c", "echo striped > name"));
+        Multiattach.Builder tuned = share().dataset(striped).minThroughputPerNode(100).tuneClones(true).chap(true);
+
+        Share share = apply(tuned);
+        requireWholeStripe(share);
+        assertThat(cloud.volume(attachment().volumeId()).size()).isGreaterThan(Size.gibibytes(50));
+        assertThat(guest.run("lsblk -nrso TYPE,RO \"$(findmnt -no SOURCE /mnt/data)\"")).isEqualTo("dm 1\ndisk 1\ndisk 1");
+
+        guest.run("systemd-run --unit striped-training --working-directory /mnt/data sleep 600");
+        assertThatThrownBy(share::close).hasMessageContaining("in use by sleep");
+        assertThat(cloud.attachments()).hasSize(2);
+        guest.reboot();
+        share = apply(tuned);
+        requireWholeStripe(share);
+
+        guest.forcing(() -> cloud.detach(attachment().id()));
+        share = apply(tuned);
+        requireWholeStripe(share);
+        assertThat(guest.run("iscsiadm -m session")).hasLineCount(2);
+
+        DatasetVolume larger = inParts.toBuilder().name("revised").size(Size.gibibytes(120)).build();
+        Dataset revised = oci.revise(striped, larger, Loader.instance(node), Content.command("sh", "-c", "echo revised > name"));
+        try (Share other = apply(share().dataset(revised).mountAt("/mnt/revised"))) {
+            other.verify(node);
+            assertThat(guest.run("cd /mnt/revised; cat name; tail -n 1 numbers; df -BG --output=size . | tail -n 1")).isEqualTo("revised\n1000000\n 120G");
+            mountsOnlyTheRightParts(share, other.mountScript(node));
+        }
+        share.close();
+        oci.delete(revised);
+        oci.delete(striped);
+    }
+
+    private static void mountsOnlyTheRightParts(Share share, String scriptOfOther) {
+        String script = share.mountScript(node);
+        String withoutSecond = script.replaceAll("(?m)^[A-Z_]+_2=.*\n", "");
+        assertThat(asRoot(share.unmountScript(node)).succeeded()).isTrue();
+
+        assertThat(errorOf(withoutSecond.replace("PARTS=2", "PARTS=2\n" + settingsAsSecond(scriptOfOther, 2))))
+                .contains("is part 2 of another dataset");
+        assertThat(errorOf(withoutSecond.replace("PARTS=2", "PARTS=2\n" + settingsAsSecond(script, 1))))
+                .containsPattern("part . of 2 is missing");
+        assertThat(guest.run("findmnt /mnt/data || echo none")).isEqualTo("none");
+
+        String swapped = script.replaceAll("(?m)^([A-Z_]+)_1=", "$1_0=").replaceAll("(?m)^([A-Z_]+)_2=", "$1_1=").replaceAll("(?m)^([A-Z_]+)_0=", "$1_2=");
+        assertThat(asRoot(swapped).stdout()).startsWith("Mounted");
+        requireWholeStripe(share);
+    }
+
+    private static String settingsAsSecond(String script, int part) {
+        return script.lines()
+                .filter(line -> line.matches("[A-Z_]+_" + part + "=.*"))
+                .map(line -> line.replaceFirst("_\\d=", "_2="))
+                .collect(Collectors.joining("\n"));
+    }
+
+    /** The numbers take up several chunks of each part. */
+    private static void requireWholeStripe(Share share) {
+        share.verify(node);
+        assertThat(guest.run("seq 1000000 | cmp - /mnt/data/numbers && cat /mnt/data/name")).isEqualTo("striped");
     }
 
     private static DatasetVolume volume(int vpus) {

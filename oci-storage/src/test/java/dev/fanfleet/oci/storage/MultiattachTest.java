@@ -179,6 +179,7 @@ class MultiattachTest {
         apply(share(nodes.subList(0, 2)));
         List<String> before =
                 sim.quota(sim.compartmentId(), Size.gibibytes(2500)).leftovers();
+        sim.inject(Fault.forbidden().on("GetResourceAvailability").always());
         assertThatThrownBy(() -> apply(share(nodes)))
                 .isInstanceOf(ApplyFailedException.class)
                 .hasMessageContainingAll("QuotaExceeded", "opc-request-id");
@@ -187,7 +188,7 @@ class MultiattachTest {
 
     @Test
     void aServiceLimitIsNotRetried() {
-        sim.capacityLimit(Size.gibibytes(1500));
+        sim.capacityLimit(Size.gibibytes(1500)).inject(Fault.forbidden().on("GetResourceAvailability").always());
         assertThatThrownBy(() -> apply(share(sim.addInstances(9))))
                 .hasMessageContainingAll("LimitExceeded", "higher service limit");
         assertThat(sim.requests("CreateVolume")).hasSize(1);
@@ -236,7 +237,7 @@ class MultiattachTest {
         assertThat(estimate.readers()).hasSize(128).containsOnly(8);
         assertThat(estimate.rounds()).isEqualTo(3);
         assertThat(estimate.savingPerHour()).isEqualByComparingTo("51.1828");
-        assertThat(estimate.toString()).hasLineCount(14);
+        assertThat(estimate.toString()).hasLineCount(15);
         assertThat(estimate.toHtml()).contains("clone 127");
     }
 

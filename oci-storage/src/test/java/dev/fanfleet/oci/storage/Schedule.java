@@ -1,4 +1,6 @@
 package dev.fanfleet.oci.storage;
+import java.util.stream.IntStream;
+import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -55,6 +57,7 @@ final class Schedule {
     private final List<String> detachedWhileMounted = new ArrayList<>();
     private final List<String> cloneNames = new ArrayList<>();
     private boolean lasting;
+    private Dataset dataset;
 
     Schedule(int seed, Consumer<InProcessTransport.Call> bug) {
         this.seed = seed;
@@ -65,7 +68,7 @@ final class Schedule {
         this.oci = cloud.client()
                 .nodeShells(node -> command -> answer(node.id(), command))
                 .settleTime(LAG)
-                .waitLimit(Duration.ofSeconds(large() ? 600 : 100)) // in virtual time, retries pause one after another
+                .waitLimit(Duration.ofSeconds(large() || striped() ? 600 : 100)) // with more attachments, each waits for more
                 .build();
         cloud.shortestSleep = Duration.ofSeconds(2);
     }
@@ -80,6 +83,7 @@ final class Schedule {
 
     private Outcome live() {
         List<String> nodes = sim.addInstances((large() ? LARGE : 2) + random.nextInt(13));
+        dataset = striped() ? cloud.load(cloud.volume("striped", 900, 2 + seed / 4 % 2)) : oci.dataset(cloud.datasetId);
         addBystanders(nodes);
         List<String> theirs = inventory();
         Multiattach.Builder share = cloud.share(oci, some(nodes))
@@ -87,7 +91,11 @@ final class Schedule {
                 .attachSource(random.nextInt(4) > 0)
                 .waitForHydration(random.nextInt(4) == 0)
                 .maxFailedNodes(random.nextInt(2))
+                .dataset(dataset)
                 .allowShrink(true);
+        if (seed % 3 == 1) {
+            share.minThroughputPerNode(50 + seed % 600).tuneClones(true);
+        }
         if (random.nextBoolean()) {
             share.mountAt("/mnt/data");
         }
@@ -105,6 +113,10 @@ final class Schedule {
         return outcome;
     }
 
+    private boolean striped() {
+        return seed % 4 == 1;
+    }
+
     private boolean large() {
         return seed % 25 == 0;
     }
@@ -112,12 +124,13 @@ final class Schedule {
     private void addBystanders(List<String> nodes) {
         if (random.nextBoolean()) {
             sim.addReader(
-                    cloud.datasetId,
+                    dataset.id(),
                     random.nextBoolean() ? nodes.get(0) : sim.addInstances(1).get(0));
         }
         if (random.nextInt(4) == 0) {
             oci.apply(oci.plan(cloud.share(oci, nodes.subList(0, 2))
                     .name("rival")
+                    .dataset(dataset)
                     .readersPerVolume(1)
                     .build()));
         }
@@ -136,7 +149,7 @@ final class Schedule {
         sim.onVolumeCreated(volume -> cloneNames.add(volume.name()));
         sim.onDetached(held -> {
             if (mounted.contains(held.instanceId())
-                    && ours().noneMatch(other -> other.instanceId().equals(held.instanceId()))) {
+                    && ours().noneMatch(other -> other.instanceId().equals(held.instanceId()) && part(other).equals(part(held)))) {
                 detachedWhileMounted.add(held.id());
             }
         });
@@ -202,10 +215,12 @@ final class Schedule {
         assertThat(share.leftOut()).as("left out").hasSizeLessThanOrEqualTo(lasting ? wanted.maxFailedNodes() : 0);
         assertThat(share.nodeIds()).containsExactlyInAnyOrderElementsOf(served);
         assertThat(ours().filter(held -> served.contains(held.instanceId())))
-                .as("one read-only attachment each")
+                .as("one read-only attachment of each part")
                 .allMatch(held -> held.state().equals("ATTACHED") && held.readOnly())
-                .extracting(SimulatedAttachment::instanceId)
-                .containsExactlyInAnyOrderElementsOf(served);
+                .extracting(held -> held.instanceId() + " reads " + partOnVolume(held.volumeId()))
+                .containsExactlyInAnyOrderElementsOf(served.stream()
+                        .flatMap(node -> IntStream.rangeClosed(1, dataset.parts()).mapToObj(part -> node + " reads " + part))
+                        .toList());
         if (wanted.mountAt().isPresent()) {
             assertThat(mounted).as("mounted").containsAll(served);
         }
@@ -215,6 +230,10 @@ final class Schedule {
                 .as("the call put no volume over its limit")
                 .allMatch(id -> read.stream().filter(id::equals).count()
                         <= wanted.readersPerVolume().orElseThrow());
+        wanted.minThroughputPerNode().ifPresent(throughput -> assertThat(ours().map(SimulatedAttachment::volumeId).map(sim::volume))
+                .as("every node has its throughput")
+                .allMatch(volume -> dataset.parts() * new VolumeLimits(volume.size().toGibibytes(), volume.vpusPerGb()).kilobytesPerSecond()
+                        >= 1000L * throughput * ours().filter(held -> held.volumeId().equals(volume.id()) && served.contains(held.instanceId())).count()));
         List<String> surplus = Stream.concat(
                         clones().filter(id -> !read.contains(id)),
                         ours().filter(held -> !named.contains(held.instanceId()))
@@ -296,7 +315,17 @@ final class Schedule {
     }
 
     private Stream<SimulatedAttachment> ours() {
-        return sim.attachments().stream().filter(held -> held.name().startsWith("fanfleet:1:run:"));
+        return sim.attachments().stream().filter(held -> held.name().matches("fanfleet(:1|-share:2):run:.*"));
+    }
+
+    private String part(SimulatedAttachment held) {
+        return partOnVolume(held.volumeId());
+    }
+
+    /** By the volume's descent, not by its label. */
+    private String partOnVolume(String volumeId) {
+        SimulatedVolume volume = sim.volume(volumeId);
+        return volume.sourceId().map(this::partOnVolume).orElse(volume.name().replaceFirst(".*-part-(\\d)|.*", "$1").replaceFirst("^$", "1"));
     }
 
     private Stream<String> clones() {

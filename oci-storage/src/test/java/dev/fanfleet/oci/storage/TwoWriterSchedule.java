@@ -64,6 +64,10 @@ final class TwoWriterSchedule {
     private void race(OciStorage first, OciStorage second) {
         List<String> ids = sim.addInstances((seed % 10 == 0 ? 40 : 2) + random.nextInt(23));
         Multiattach.Builder builder = cloud.share(first, ids).readersPerVolume(2 + random.nextInt(7));
+        if (seed % 4 == 1) {
+            builder.dataset(cloud.load(cloud.volume("striped", 900, 2)));
+        }
+        List<String> dataset = sim.leftovers();
         if (random.nextInt(4) > 0) {
             builder.mountAt("/mnt/data");
         }
@@ -84,7 +88,7 @@ final class TwoWriterSchedule {
 
         assertThat(nodes.detachedWhileMounted).as("detached while mounted").isEmpty();
         first.release(wanted);
-        assertThat(sim.leftovers()).as("left after a last release").isEmpty();
+        assertThat(sim.leftovers()).as("left after a last release").isEqualTo(dataset);
         assertThat(nodes.mounted).as("still mounted").isEmpty();
     }
 

@@ -1,4 +1,5 @@
 package dev.fanfleet.oci.storage;
+import dev.fanfleet.core.CommandResult;
 
 import com.oracle.bmc.auth.AbstractAuthenticationDetailsProvider;
 import dev.fanfleet.core.Event;
@@ -62,6 +63,22 @@ final class VirtualCloud implements Timekeeper {
 
     Multiattach.Builder share(OciStorage oci, List<String> nodes) {
         return Multiattach.builder().name("run").dataset(oci.dataset(datasetId)).nodes(Nodes.instances(nodes));
+    }
+
+    DatasetVolume.Builder volume(String name, int gigabytes, int parts) {
+        return DatasetVolume.builder()
+                .name(name)
+                .compartment(sim.compartmentId())
+                .availabilityDomain(sim.availabilityDomain())
+                .size(Size.gibibytes(gigabytes))
+                .parts(parts);
+    }
+
+    /** Loads through a loader that runs nothing. */
+    Dataset load(DatasetVolume.Builder volume) {
+        try (OciStorage oci = client().nodeShells(node -> command -> CommandResult.of(0, "1 5", "")).build()) {
+            return oci.load(volume.build(), Loader.instance(sim.addInstances(1).get(0)), Content.command("download"));
+        }
     }
 
     List<SimulatedRequest> changes() {

@@ -40,6 +40,7 @@ public final class OciClients implements AutoCloseable {
     private final ComputeClient compute;
     private final ComputeManagementClient management;
     private final VirtualNetworkClient network;
+    private final LimitsClient limits;
 
     public OciClients(Options options) {
         this.credentials = options.credentials();
@@ -49,11 +50,21 @@ public final class OciClients implements AutoCloseable {
         this.management = client(ComputeManagementClient.builder(), options);
         // The warning is about calls that return streams, and none is made.
         this.network = client(VirtualNetworkClient.builder().isStreamWarningEnabled(false), options);
+        int patience = (int) Limits.PATIENCE.toMillis();
+        this.limits = client(
+                new LimitsClient.Builder(),
+                options,
+                ClientConfiguration.builder().connectionTimeoutMillis(patience).readTimeoutMillis(patience));
     }
 
     private static <C> C client(ClientBuilderBase<?, C> builder, Options options) {
+        return client(builder, options, ClientConfiguration.builder());
+    }
+
+    private static <C> C client(
+            ClientBuilderBase<?, C> builder, Options options, ClientConfiguration.ClientConfigurationBuilder timeouts) {
         // The SDK's own retries would multiply ours, and its circuit breaker would reject clean-up calls.
-        builder.configuration(ClientConfiguration.builder()
+        builder.configuration(timeouts
                 .retryConfiguration(RetryConfiguration.NO_RETRY_CONFIGURATION)
                 .circuitBreakerConfiguration(CircuitBreakerUtils.getNoCircuitBreakerConfiguration())
                 .build());
@@ -81,6 +92,10 @@ public final class OciClients implements AutoCloseable {
         return new Instances(requests, compute, management);
     }
 
+    public Limits limits() {
+        return new Limits(requests, limits);
+    }
+
     Networks networks() {
         return new Networks(requests, compute, network);
     }
@@ -106,6 +121,7 @@ public final class OciClients implements AutoCloseable {
         compute.close();
         management.close();
         network.close();
+        limits.close();
         credentials.close();
     }
 }

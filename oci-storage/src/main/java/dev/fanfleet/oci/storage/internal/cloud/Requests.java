@@ -130,6 +130,12 @@ final class Requests {
         };
     }
 
+    /** As {@link #send}, for a read that is repeated only for so long. */
+    <T> T readWithin(Duration limit, RequestDescription description, Supplier<T> request) {
+        return retry.repeat(
+                limit, Requests::isTransient, () -> sendOnce(description, () -> {}, request, new AtomicBoolean()));
+    }
+
     /** Empty on a 404, which may mean "forbidden" as well as "gone". */
     static <T> Optional<T> find(Supplier<T> read) {
         try {

@@ -1,4 +1,6 @@
 package dev.fanfleet.oci.storage.internal.cloud;
+import java.util.List;
+import java.util.stream.Stream;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -13,6 +15,8 @@ import com.oracle.bmc.core.model.InstanceSourceViaImageDetails;
 import com.oracle.bmc.core.model.LaunchInstanceDetails;
 import com.oracle.bmc.core.model.LaunchInstanceShapeConfigDetails;
 import com.oracle.bmc.core.model.LaunchOptions;
+import com.oracle.bmc.core.model.InstanceAgentConfig;
+import com.oracle.bmc.core.model.InstanceShapeConfig;
 import com.oracle.bmc.core.model.VolumeAttachment;
 import com.oracle.bmc.core.model.VolumeSourceFromVolumeDetails;
 import com.oracle.bmc.http.internal.BmcEnum;
@@ -93,7 +97,27 @@ final class SdkMapper {
                 word(instance.getLifecycleState(), "UNKNOWN"),
                 options == null || !Boolean.FALSE.equals(options.getIsConsistentVolumeNamingEnabled()),
                 options != null && Boolean.TRUE.equals(options.getIsPvEncryptionInTransitEnabled()),
-                requireNonNullElse(instance.getFreeformTags(), Map.of()));
+                requireNonNullElse(instance.getFreeformTags(), Map.of()),
+                hardware(instance));
+    }
+
+    private static Instance.Hardware hardware(com.oracle.bmc.core.model.Instance instance) {
+        Optional<InstanceShapeConfig> shape = Optional.ofNullable(instance.getShapeConfig());
+        return new Instance.Hardware(
+                shape.map(InstanceShapeConfig::getOcpus).stream().mapToDouble(Float::doubleValue).findAny(),
+                shape.map(InstanceShapeConfig::getNetworkingBandwidthInGbps).stream().mapToDouble(Float::doubleValue).findAny(),
+                Optional.ofNullable(instance.getAgentConfig()).flatMap(SdkMapper::blockVolumePlugin));
+    }
+
+    private static Optional<Boolean> blockVolumePlugin(InstanceAgentConfig agent) {
+        if (Boolean.TRUE.equals(agent.getAreAllPluginsDisabled())) {
+            return Optional.of(false);
+        }
+        return Stream.ofNullable(agent.getPluginsConfig())
+                .flatMap(List::stream)
+                .filter(plugin -> "Block Volume Management".equals(plugin.getName()))
+                .map(plugin -> word(plugin.getDesiredState(), "").equals("ENABLED"))
+                .findAny();
     }
 
     static CreateVolumeDetails details(NewVolume volume) {

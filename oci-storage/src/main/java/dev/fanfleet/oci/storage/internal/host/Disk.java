@@ -10,7 +10,7 @@ public record Disk(Access access, Optional<String> devicePath, Optional<Target> 
     /** From this level on, a volume reaches its IOPS only with an iSCSI queue depth of {@link #DEEP_QUEUE}. */
     private static final int DEEP_QUEUE_FROM_VPUS = 20;
 
-    static final int DEEP_QUEUE = 128;
+    private static final int DEEP_QUEUE = 128;
 
     /** Who makes the device appear. */
     public enum Access {
@@ -62,6 +62,15 @@ public record Disk(Access access, Optional<String> devicePath, Optional<Target> 
     /** This disk with the settings that a login needs for the volume's full speed. */
     public Disk tunedFor(Volume volume) {
         return new Disk(access, devicePath, target, volume.vpusPerGb() >= DEEP_QUEUE_FROM_VPUS);
+    }
+
+    /** For a login that is ours to do. */
+    Optional<Chap> chap() {
+        return target.filter(any -> access == Access.ISCSI).flatMap(Target::chap);
+    }
+
+    Optional<Integer> queueDepth() {
+        return Optional.of(DEEP_QUEUE).filter(any -> access == Access.ISCSI && deepQueue);
     }
 
     /** The device's link, or for iSCSI its start: the number of the LUN is only known on the node. */

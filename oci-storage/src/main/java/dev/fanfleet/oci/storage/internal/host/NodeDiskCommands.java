@@ -1,4 +1,5 @@
 package dev.fanfleet.oci.storage.internal.host;
+import java.util.List;
 
 import dev.fanfleet.core.Shell;
 import java.time.Duration;
@@ -19,26 +20,26 @@ public record NodeDiskCommands(Shell shell, String node, Duration waitLimit) {
     private static final String OCID_RUNS = "ocid runs here";
 
     /**
-     * Logs in, waits for the device and mounts it read-only. Returns false if all was in place already.
+     * Logs in, waits for a disk of each part, in any order, and mounts them read-only. Returns false if all was in place already.
      *
      * @param abandonedMark the {@link DetachMark} of a detach that was given up, or an empty string
-     * @throws BeingDetachedException if the attachment carries any other mark
+     * @throws BeingDetachedException if an attachment carries any other mark
      */
-    public boolean mount(Disk disk, MountPoint point, String attachmentId, String abandonedMark) {
-        return !mounting(node, disk, point, waitLimit)
-                .set("DETACH_MARK", DetachMark.file(attachmentId))
+    public boolean mount(List<Disk> disks, MountPoint point, List<String> attachmentIds, String abandonedMark) {
+        return !mounting(node, disks, point, waitLimit)
+                .setEach("DETACH_MARK", attachmentIds, id -> Optional.of(DetachMark.file(id)))
                 .set("ABANDONED_MARK", abandonedMark)
                 .run(shell, "mount " + point.datasetName() + " at " + point.path(), timeLimit())
                 .startsWith("Already");
     }
 
     /**
-     * Unmounts the disk wherever it is mounted, and logs out. Once this returns, it is safe to detach.
+     * Unmounts the disk wherever it is mounted, removes a stripe that it is a part of, and logs out. Once this returns, it is safe to detach.
      *
      * @throws DeviceInUseException if anything still uses it, in any mount namespace
      */
     public void unmount(Disk disk) {
-        unmounting(node, disk).run(shell, "release the volume", timeLimit());
+        unmounting(node, List.of(disk)).run(shell, "release the volume", timeLimit());
     }
 
     /**
@@ -46,15 +47,15 @@ public record NodeDiskCommands(Shell shell, String node, Duration waitLimit) {
      * {@link #logOut} has to follow the detach.
      */
     public boolean unmountAndMark(Disk disk, String attachmentId) {
-        return unmounting(node, disk)
+        return unmounting(node, List.of(disk))
                 .set("DETACH_MARK", DetachMark.file(attachmentId))
                 .run(shell, "release the volume", timeLimit())
                 .contains(OCID_RUNS);
     }
 
     /** Unmounts what was written to, and also throws unless the file system is left clean. Returns as {@link #unmountAndMark}. */
-    public boolean unmountWritten(Disk disk) {
-        return unmounting(node, disk)
+    public boolean unmountWritten(List<Disk> disks) {
+        return unmounting(node, disks)
                 .set("WRITER", true)
                 .run(shell, "unmount the filled volume", timeLimit())
                 .contains(OCID_RUNS);
@@ -62,7 +63,7 @@ public record NodeDiskCommands(Shell shell, String node, Duration waitLimit) {
 
     /** Ends the session with a disk that has been detached, if there is one. */
     public void logOut(Disk disk) {
-        new RootScript("log-out", node).finding(disk).run(shell, "log out of a detached volume", timeLimit());
+        new RootScript("log-out", node).finding(List.of(disk)).run(shell, "log out of a detached volume", timeLimit());
     }
 
     /** Unmounts what is at the mount point if its disk has been detached, and ends its session. */
@@ -79,7 +80,7 @@ public record NodeDiskCommands(Shell shell, String node, Duration waitLimit) {
     /** What uses the disk just now, if anything does. A mount that nobody has a file open in is not in use. */
     public Optional<String> inUse(Disk disk) {
         try {
-            new RootScript("in-use", node).finding(disk).using("users").run(shell, "release the volume", timeLimit());
+            new RootScript("in-use", node).finding(List.of(disk)).using("users").run(shell, "release the volume", timeLimit());
             return Optional.empty();
         } catch (DeviceInUseException e) {
             return Optional.of(String.valueOf(e.getMessage()));
@@ -103,18 +104,18 @@ public record NodeDiskCommands(Shell shell, String node, Duration waitLimit) {
     }
 
     /** What {@link #mount} runs, to be run as root. It holds the CHAP secret, if there is one. */
-    public static String mountScript(String node, Disk disk, MountPoint point, Duration waitLimit) {
-        return mounting(node, disk, point, waitLimit).text();
+    public static String mountScript(String node, List<Disk> disks, MountPoint point, Duration waitLimit) {
+        return mounting(node, disks, point, waitLimit).text();
     }
 
     /** What {@link #unmount} runs, to be run as root. It exits with 75 if the device is in use. */
-    public static String unmountScript(String node, Disk disk) {
-        return unmounting(node, disk).text();
+    public static String unmountScript(String node, List<Disk> disks) {
+        return unmounting(node, disks).text();
     }
 
-    private static RootScript mounting(String node, Disk disk, MountPoint point, Duration waitLimit) {
+    private static RootScript mounting(String node, List<Disk> disks, MountPoint point, Duration waitLimit) {
         return new RootScript("mount", node)
-                .connecting(disk, waitLimit)
+                .connecting(disks, point.datasetId(), waitLimit)
                 .using("users")
                 .using("dead-mount")
                 .set("MOUNT_POINT", point.path())
@@ -123,7 +124,7 @@ public record NodeDiskCommands(Shell shell, String node, Duration waitLimit) {
                 .set("MARKER_LINE", MountPoint.markerLine(point.datasetId()));
     }
 
-    private static RootScript unmounting(String node, Disk disk) {
-        return new RootScript("unmount", node).finding(disk).using("users").set("WRITER", false);
+    private static RootScript unmounting(String node, List<Disk> disks) {
+        return new RootScript("unmount", node).finding(disks).using("users").set("WRITER", false);
     }
 }

@@ -1,4 +1,6 @@
 package dev.fanfleet.oci.storage.internal.host;
+import java.util.Optional;
+import java.util.function.Function;
 
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
@@ -33,7 +35,7 @@ public final class RootScript {
     private final String job;
     private final String node;
     private final Map<String, String> settings = new LinkedHashMap<>();
-    private final List<String> parts = new ArrayList<>(List.of("common"));
+    private final List<String> resources = new ArrayList<>(List.of("common"));
     private final List<String> secrets = new ArrayList<>();
 
     /** The job is the name of a resource beside this class, without {@code .sh}. */
@@ -49,36 +51,45 @@ public final class RootScript {
 
     /** Adds a resource of shared functions. */
     public RootScript using(String functions) {
-        parts.add(functions);
+        resources.add(functions);
         return this;
     }
 
-    /** Adds what it takes to find the disk and to log out of it. */
-    public RootScript finding(Disk disk) {
-        set("ACCESS", disk.access().name().toLowerCase(Locale.ROOT)).set("LINK", disk.link(node));
-        disk.target().ifPresent(target -> set("IQN", target.iqn()).set("PORTAL", target.portal()));
-        return using("iscsi").using("disk");
+    /** Sets a value for each of a dataset's parts. The script sees one at a time, through {@code for_each_part}. */
+    <T> RootScript setEach(String name, List<T> parts, Function<T, Optional<String>> value) {
+        for (int index = 0; index < parts.size(); index++) {
+            String numbered = parts.size() == 1 ? name : name + "_" + (index + 1);
+            value.apply(parts.get(index)).ifPresent(present -> set(numbered, present));
+        }
+        return this;
     }
 
-    /** Adds what it takes to log in to the disk and wait for it. */
-    public RootScript connecting(Disk disk, Duration waitLimit) {
-        if (disk.access() == Disk.Access.ISCSI) {
-            disk.target().flatMap(Disk.Target::chap).ifPresent(chap -> {
-                set("CHAP_USER", chap.user()).set("CHAP_SECRET", chap.secret());
-                secrets.add(chap.secret());
-            });
-            if (disk.deepQueue()) {
-                set("QUEUE_DEPTH", Disk.DEEP_QUEUE);
-            }
-        }
-        return finding(disk).set("WAIT_SECONDS", Math.max(1, Math.min(waitLimit.toSeconds(), Integer.MAX_VALUE)));
+    /** Adds what it takes to find the disks and to log out of them. */
+    public RootScript finding(List<Disk> disks) {
+        return set("PARTS", disks.size())
+                .setEach("ACCESS", disks, disk -> Optional.of(disk.access().name().toLowerCase(Locale.ROOT)))
+                .setEach("LINK", disks, disk -> Optional.of(disk.link(node)))
+                .setEach("IQN", disks, disk -> disk.target().map(Disk.Target::iqn))
+                .setEach("PORTAL", disks, disk -> disk.target().map(Disk.Target::portal))
+                .using("iscsi")
+                .using("disk");
+    }
+
+    /** Adds what it takes to log in to a dataset's disks, wait for them and, if there are several, join them. */
+    public RootScript connecting(List<Disk> disks, String datasetId, Duration waitLimit) {
+        disks.forEach(disk -> disk.chap().ifPresent(chap -> secrets.add(chap.secret())));
+        setEach("CHAP_USER", disks, disk -> disk.chap().map(Disk.Chap::user));
+        setEach("CHAP_SECRET", disks, disk -> disk.chap().map(Disk.Chap::secret));
+        setEach("QUEUE_DEPTH", disks, disk -> disk.queueDepth().map(String::valueOf));
+        finding(disks).set("WAIT_SECONDS", Math.max(1, Math.min(waitLimit.toSeconds(), Integer.MAX_VALUE)));
+        return disks.size() == 1 ? this : set("DATASET", datasetId).using("stripe");
     }
 
     /** The whole script, with any secret in it. */
     public String text() {
         StringBuilder text = new StringBuilder("#!/bin/bash\n# Fanfleet: " + job + ". Run as root on the node.\n");
         settings.forEach((name, value) -> text.append(name + "=" + ShellWords.quote(value) + "\n"));
-        parts.forEach(part -> text.append(body(part)));
+        resources.forEach(resource -> text.append(body(resource)));
         return text + body(job) + "\nmain; exit\n";
     }
 

@@ -1,4 +1,6 @@
 package dev.fanfleet.oci.storage.internal.load;
+import java.util.Set;
+import dev.fanfleet.oci.storage.Dataset;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
@@ -16,13 +18,14 @@ public record DatasetRepository(StorageServices services) {
         return state(volume) == DatasetTags.State.SEALED;
     }
 
-    /** The loading or sealed dataset of this name. Copies that merely inherited the name do not count. */
+    /** The loading or sealed dataset of this name, by its first part. Copies that merely inherited the name do not count. */
     public Optional<Volume> named(String compartmentId, String name) {
         List<Volume> found = volumes().list(compartmentId).stream()
                 .filter(volume -> volume.live() && DatasetTags.carryName(volume.tags(), name))
+                .filter(volume -> DatasetTags.partOf(volume).filter(part -> part.number() > 1).isEmpty())
                 // A listing may lag, and a stale "loading" would reopen a sealed dataset.
                 .flatMap(volume -> volumes().current(volume).stream())
-                .filter(volume -> volume.live() && state(volume) != DatasetTags.State.HAND_MADE)
+                .filter(volume -> volume.live() && Set.of(DatasetTags.State.LOADING, DatasetTags.State.SEALED).contains(state(volume)))
                 .toList();
         if (found.size() > 1) {
             throw new FanfleetException("Several datasets are named " + name + ": "
@@ -39,12 +42,22 @@ public record DatasetRepository(StorageServices services) {
         });
     }
 
-    /** The volume, if a clone of it would be a whole dataset. */
-    public Volume cloneable(String volumeId) {
-        Volume volume = volumes().get(volumeId);
-        DatasetTags.obstacle(volumeId, volume.tags()).ifPresent(obstacle -> {
-            throw new FanfleetException(obstacle);
-        });
+    /** The dataset's volumes, if clones of them would be a whole dataset. */
+    public List<Volume> cloneable(String datasetId) {
+        Volume first = volumes().get(datasetId);
+        requireCloneable(first);
+        List<Volume> parts = new DatasetParts(services).of(first, DatasetRepository::refuse);
+        parts.stream().skip(1).forEach(this::requireCloneable);
+        return parts;
+    }
+
+    public static void refuse(String reason) {
+        throw new FanfleetException(reason);
+    }
+
+    private void requireCloneable(Volume volume) {
+        String volumeId = volume.id();
+        DatasetTags.obstacle(volumeId, volume.tags()).ifPresent(DatasetRepository::refuse);
         if (!volume.available()) {
             throw new FanfleetException("Cannot revise " + volumeId + ": it is " + volume.state() + ".");
         }
@@ -54,38 +67,44 @@ public record DatasetRepository(StorageServices services) {
                         + " holds it read/write through " + holder.id() + ". Unmount and detach it there.");
             }
         }
-        return volume;
     }
 
     /** Deletes a dataset that nobody shares, with whatever an unfinished load of it left. */
-    public void delete(String volumeId, String compartmentId) {
-        Optional<Volume> found = volumes()
-                .find(volumeId)
-                .or(() -> volumes().list(compartmentId).stream()
-                        .filter(listed -> listed.id().equals(volumeId))
+    public void delete(Dataset dataset) {
+        Optional<Volume> first = volumes()
+                .find(dataset.id())
+                .or(() -> volumes().list(dataset.compartmentId()).stream()
+                        .filter(listed -> listed.id().equals(dataset.id()))
                         .findAny())
                 .filter(Volume::live);
-        if (found.isEmpty()) {
+        List<Volume> others = new DatasetParts(services).others(dataset.id(), dataset.compartmentId(), dataset.parts());
+        List<Volume> all = Stream.concat(first.stream(), others.stream()).toList();
+        if (all.isEmpty()) {
             return;
         }
-        Volume volume = found.get();
-        if (state(volume) == DatasetTags.State.LOADING) {
-            loaderResources(volume).detachAndTerminate();
-        } else {
-            refuseIfShared(volume);
+        if (state(all.get(0)) == DatasetTags.State.LOADING) {
             services.time().sleep(services.settleTime());
-            awaitCopies(volume);
-            refuseIfShared(volume);
+            new LoaderResources(services, dataset.id(), all, Optional.empty()).detachAndTerminate();
+        } else {
+            all.forEach(volume -> refuseIfShared(dataset.id(), volume));
+            services.time().sleep(services.settleTime());
+            all.forEach(this::awaitCopies);
+            all.forEach(volume -> refuseIfShared(dataset.id(), volume));
         }
-        services.events().started("delete", "Deleting " + volume.name());
-        volumes().delete(volume);
-        services.awaitUntil(
-                "the deletion of " + volumeId,
+        services.events().started("delete", "Deleting " + all.get(0).name());
+        deleteAndAwait(others);
+        deleteAndAwait(first.stream().toList()); // last, so that the name still finds what a failure leaves
+        services.events().finished("delete", "Deleted " + all.get(0).name());
+    }
+
+    private void deleteAndAwait(List<Volume> doomed) {
+        doomed.forEach(volumes()::delete);
+        doomed.forEach(volume -> services.awaitUntil(
+                "the deletion of " + volume.id(),
                 () -> volumes()
                         .current(volume)
                         .filter(now -> now.state() != Volume.State.TERMINATED)
-                        .isEmpty());
-        services.events().finished("delete", "Deleted " + volume.name());
+                        .isEmpty()));
     }
 
     /** OCI refuses to delete a volume that is being copied, as it may be to a revision that was just sealed. */
@@ -96,11 +115,11 @@ public record DatasetRepository(StorageServices services) {
                         .noneMatch(other -> volume.id().equals(other.sourceVolumeId()) && other.copying()));
     }
 
-    private void refuseIfShared(Volume volume) {
+    private void refuseIfShared(String datasetId, Volume volume) {
         Stream<String> readers =
                 loaderResources(volume).holders().stream().map(holder -> "it is attached to " + holder.instanceId());
         Stream<String> clones = neighbours(volume)
-                .filter(other -> servesShareOf(volume, other))
+                .filter(other -> servesShareOf(datasetId, volume, other))
                 .map(clone -> "its clone " + clone.id() + " serves a share");
         List<String> uses = Stream.concat(readers, clones).toList();
         if (!uses.isEmpty()) {
@@ -117,21 +136,21 @@ public record DatasetRepository(StorageServices services) {
                 .flatMap(compartment -> volumes().list(compartment).stream());
     }
 
-    private static boolean servesShareOf(Volume dataset, Volume other) {
+    private static boolean servesShareOf(String datasetId, Volume part, Volume other) {
         return other.live()
                 && other.sourceVolumeId() != null
                 && other.tags().entrySet().stream()
                         .filter(tag -> tag.getKey().toLowerCase(Locale.ROOT).startsWith("fanfleet-share"))
-                        .anyMatch(tag -> dataset.id().equals(other.sourceVolumeId())
-                                || tag.getValue().contains(dataset.id()));
+                        .anyMatch(tag -> part.id().equals(other.sourceVolumeId())
+                                || tag.getValue().contains(datasetId));
     }
 
     private static DatasetTags.State state(Volume volume) {
-        return DatasetTags.read(volume.id(), volume.tags()).state();
+        return DatasetTags.of(volume).state();
     }
 
     private LoaderResources loaderResources(Volume volume) {
-        return new LoaderResources(services, volume, Optional.empty());
+        return new LoaderResources(services, volume.id(), List.of(volume), Optional.empty());
     }
 
     private Volumes volumes() {

@@ -1,4 +1,7 @@
 package dev.fanfleet.oci.storage.internal.load;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import dev.fanfleet.oci.storage.internal.cloud.Volume;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.internal.text.MessageText;
@@ -12,17 +15,42 @@ import java.util.TreeMap;
  * What a volume's free-form tags say of it as a dataset. A stored format: see {@code docs/datasets.md}.
  *
  * <p>A clone may inherit its source's tags, so a seal names the volume that it was put on and counts nowhere else.
+ *
+ * @param part present in version 2, which a dataset on several volumes has
  */
-public record DatasetTags(State state, Optional<String> name) {
+public record DatasetTags(State state, Optional<String> name, Optional<Part> part) {
     public static final String STATE_KEY = "fanfleet-dataset";
     public static final String NAME_KEY = "fanfleet-dataset-name";
+
+    /** The first part cannot name the dataset when it is created, since the dataset's id is its own. */
+    private static final Pattern VERSION_2 = Pattern.compile("2:(?:loading|sealed:(?<sealed>[^:]+)):"
+            + "(?<number>[1-9][0-9]?)/(?<count>[1-9][0-9]?):(?<dataset>[^:]*)");
+
+    /** One of the {@code count} volumes of a dataset, numbered from 1. */
+    public record Part(int number, int count, String datasetId) {
+        @Override
+        public String toString() {
+            return "part " + number + " of " + count;
+        }
+    }
 
     public enum State {
         /** No tag of ours, or only an inherited seal: taken as it is. */
         HAND_MADE,
         /** Must not be shared or cloned. */
         LOADING,
-        SEALED
+        SEALED,
+        /** A part's seal that was inherited. Such a volume is of no use alone. */
+        COPY_OF_PART
+    }
+
+    public static DatasetTags of(Volume volume) {
+        return read(volume.id(), volume.tags());
+    }
+
+    /** Which part of a dataset the volume is, if any. Does not throw. */
+    public static Optional<Part> partOf(Volume volume) {
+        return readVersion2(volume.id(), ignoringCase(volume.tags())).flatMap(DatasetTags::part);
     }
 
     /** Reads a volume's tags. Throws if they are damaged, or were written by a newer release. */
@@ -30,32 +58,51 @@ public record DatasetTags(State state, Optional<String> name) {
         Map<String, String> byKey = ignoringCase(tags);
         String value = byKey.get(STATE_KEY);
         if (value == null) {
-            return new DatasetTags(State.HAND_MADE, Optional.empty());
+            return new DatasetTags(State.HAND_MADE, Optional.empty(), Optional.empty());
         }
         List<String> fields = List.of(value.split(":", -1));
         Optional<String> name = Optional.ofNullable(byKey.get(NAME_KEY));
         if (fields.equals(List.of("1", "loading"))) {
-            return new DatasetTags(State.LOADING, name);
+            return new DatasetTags(State.LOADING, name, Optional.empty());
         }
         if (fields.size() == 3 && fields.subList(0, 2).equals(List.of("1", "sealed"))) {
             return fields.get(2).equals(volumeId)
-                    ? new DatasetTags(State.SEALED, name)
-                    : new DatasetTags(State.HAND_MADE, Optional.empty());
+                    ? new DatasetTags(State.SEALED, name, Optional.empty())
+                    : new DatasetTags(State.HAND_MADE, Optional.empty(), Optional.empty());
         }
-        boolean newer = fields.get(0).matches("[2-9]|[1-9][0-9]+");
-        throw new FanfleetException("The tag " + STATE_KEY + " of " + volumeId + " is " + MessageText.quoted(value)
-                + (newer
-                        ? ", which a newer Fanfleet wrote. This one reads version 1: upgrade it."
-                        : ", which Fanfleet did not write. Restore the tag, or remove it to use the volume as it is."));
+        boolean newer = fields.get(0).matches("[3-9]|[1-9][0-9]+");
+        return readVersion2(volumeId, byKey)
+                .orElseThrow(() -> new FanfleetException("The tag " + STATE_KEY + " of " + volumeId + " is " + MessageText.quoted(value)
+                        + (newer
+                                ? ", which a newer Fanfleet wrote. This one reads versions 1 and 2: upgrade it."
+                                : ", which Fanfleet did not write. Restore the tag, or remove it to use the volume as it is.")));
+    }
+
+    private static Optional<DatasetTags> readVersion2(String volumeId, Map<String, String> byKey) {
+        Matcher fields = VERSION_2.matcher(byKey.getOrDefault(STATE_KEY, ""));
+        if (!fields.matches()) {
+            return Optional.empty();
+        }
+        String sealed = fields.group("sealed");
+        if (sealed != null && !sealed.equals(volumeId)) {
+            return Optional.of(new DatasetTags(State.COPY_OF_PART, Optional.empty(), Optional.empty()));
+        }
+        int number = Integer.parseInt(fields.group("number"));
+        Part part = new Part(number, Integer.parseInt(fields.group("count")), number == 1 ? volumeId : fields.group("dataset"));
+        return Optional.of(new DatasetTags(
+                sealed == null ? State.LOADING : State.SEALED, Optional.ofNullable(byKey.get(NAME_KEY)), Optional.of(part)));
     }
 
     /** Why the tags forbid sharing or cloning the volume, if they do. */
     public static Optional<String> obstacle(String volumeId, Map<String, String> tags) {
         try {
-            return read(volumeId, tags).state() == State.LOADING
-                    ? Optional.of("The dataset " + volumeId + " is not sealed: its load is running, or did not finish."
-                            + " Wait for it, or run the same load again.")
-                    : Optional.empty();
+            return switch (read(volumeId, tags).state()) {
+                case LOADING -> Optional.of("The dataset " + volumeId + " is not sealed: its load is running, or did not finish."
+                        + " Wait for it, or run the same load again.");
+                case COPY_OF_PART -> Optional.of(volumeId + " is a copy of one part of a dataset, and holds no file system alone."
+                        + " Use the dataset that it was copied from.");
+                case HAND_MADE, SEALED -> Optional.empty();
+            };
         } catch (FanfleetException e) {
             return Optional.of(String.valueOf(e.getMessage()));
         }
@@ -67,17 +114,19 @@ public record DatasetTags(State state, Optional<String> name) {
     }
 
     /** The user's tags, with those of a dataset that is being loaded. */
-    public static Map<String, String> loading(String name, Map<String, String> tags) {
-        Map<String, String> all = without(tags);
-        all.put(STATE_KEY, "1:loading");
-        all.put(NAME_KEY, name);
-        return all;
+    public static Map<String, String> loading(String name, Part part, Map<String, String> tags) {
+        return with("loading", name, part, tags);
     }
 
     /** The volume's present tags, with the seal. */
-    public static Map<String, String> sealed(String volumeId, String name, Map<String, String> tags) {
-        Map<String, String> all = loading(name, tags);
-        all.put(STATE_KEY, "1:sealed:" + volumeId);
+    public static Map<String, String> sealed(String volumeId, String name, Part part, Map<String, String> tags) {
+        return with("sealed:" + volumeId, name, part, tags);
+    }
+
+    private static Map<String, String> with(String state, String name, Part part, Map<String, String> tags) {
+        Map<String, String> all = without(tags);
+        all.put(STATE_KEY, part.count() == 1 ? "1:" + state : "2:" + state + ":" + part.number() + "/" + part.count() + ":" + part.datasetId());
+        all.put(NAME_KEY, name);
         return all;
     }
 

@@ -18,28 +18,28 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /**
- * One run of a load. It returns only with the volume filled, cleanly unmounted and detached, and no VM left. After a
+ * One run of a load. It returns only with the dataset filled, cleanly unmounted and detached, and no VM left. After a
  * failure the caller detaches the volume and terminates the VM.
  *
- * @param grow whether the volume is larger than the one that it is a clone of
+ * @param grow whether the volumes are larger than those that they are clones of
  */
 public record LoadOperation(
         StorageServices services,
         LoaderResources loaderResources,
-        Volume volume,
+        List<Volume> parts,
         String fileSystem,
         boolean grow,
         Duration timeLimit) {
     private static final Duration BOOT_LIMIT = Duration.ofMinutes(10);
 
     public void run(Supplier<Instance> loader, ContentSource source) {
-        awaitVolume();
+        parts.forEach(this::awaitVolume);
         loaderResources.detachAndTerminate();
         fill(loader.get(), source);
         loaderResources.detachAndTerminate();
     }
 
-    private void awaitVolume() {
+    private void awaitVolume(Volume volume) {
         Volume ready = services.await(
                 "the volume " + volume.id(),
                 () -> services.cloud()
@@ -56,16 +56,16 @@ public record LoadOperation(
         try (Shell shell = loaderResources.open(loader)) {
             awaitAnswer(shell, loader);
             NodeDiskCommands host = loaderResources.host(shell, loader);
-            Attachment attachment = loaderResources.attach(loader);
-            Disk disk = Disk.of(attachment).tunedFor(volume);
-            WritableMount mount = new WritableMount(host, volume, timeLimit, services.events());
-            mount.open(disk, fileSystem, grow);
+            List<Attachment> attachments = loaderResources.attach(loader);
+            List<Disk> disks = attachments.stream().map(held -> Disk.of(held).tunedFor(parts.get(0))).toList();
+            WritableMount mount = new WritableMount(host, parts.get(0), timeLimit, services.events());
+            mount.open(disks, fileSystem, grow);
             source.fill(mount);
             mount.finish();
-            boolean ocidRuns = host.unmountWritten(disk);
-            loaderResources.detach(attachment);
+            boolean ocidRuns = host.unmountWritten(disks);
+            attachments.forEach(loaderResources::detach);
             if (ocidRuns) {
-                host.logOut(disk);
+                disks.forEach(host::logOut);
             }
         }
     }
@@ -74,7 +74,7 @@ public record LoadOperation(
     private void awaitAnswer(Shell shell, Instance loader) {
         boolean booting = loader.tags()
                 .entrySet()
-                .containsAll(LoaderResources.loaderTags(volume).entrySet());
+                .containsAll(LoaderResources.loaderTags(parts.get(0).id()).entrySet());
         BooleanSupplier answers = () -> {
             try {
                 shell.run(Command.of("true"));

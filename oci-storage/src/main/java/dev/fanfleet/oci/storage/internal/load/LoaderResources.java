@@ -24,29 +24,34 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * The VM and the attachment that a loading volume is written through. Both are labelled, so that any process can
+ * The VM and the attachments that a loading dataset is written through. All are labelled, so that any process can
  * remove those that an earlier one left; those made here are also remembered, since listings may lag.
  */
 public final class LoaderResources {
     private static final String ATTACHMENT_NAME = "fanfleet-load-1";
     private static final String LOADER_KEY = "fanfleet-loader";
     private static final int LEAST_MULTIPATH_VPUS = 30;
+    private static final int PARAVIRTUALIZED_PER_FLEX_VM = 16;
 
     private final StorageServices services;
+    private final String datasetId;
+    private final List<Volume> parts;
     private final Volume volume;
     private final Optional<String> loaderCompartment;
     private final Map<String, Instance> vms = new LinkedHashMap<>();
     private final Map<String, Attachment> known = new LinkedHashMap<>();
     private boolean unanswered;
 
-    public LoaderResources(StorageServices services, Volume volume, Optional<String> loaderCompartment) {
+    public LoaderResources(StorageServices services, String datasetId, List<Volume> parts, Optional<String> loaderCompartment) {
         this.services = services;
-        this.volume = volume;
+        this.datasetId = datasetId;
+        this.parts = parts;
+        this.volume = parts.get(0);
         this.loaderCompartment = loaderCompartment;
     }
 
-    public static Map<String, String> loaderTags(Volume volume) {
-        return Map.of(LOADER_KEY, "1:" + volume.id());
+    public static Map<String, String> loaderTags(String datasetId) {
+        return Map.of(LOADER_KEY, "1:" + datasetId);
     }
 
     /** Launches a temporary loader, and waits until it runs. */
@@ -65,9 +70,23 @@ public final class LoaderResources {
                         "The temporary loader " + vm + " did not start. Look at its work requests in the Console."));
     }
 
-    Attachment attach(Instance loader) {
+    /** Attaches the parts one after another, as an instance may take only one change at a time. */
+    List<Attachment> attach(Instance loader) {
+        List<Attachment> attached = parts.stream().map(part -> attach(loader, part)).toList();
+        if (volume.vpusPerGb() >= LEAST_MULTIPATH_VPUS && !attached.stream().allMatch(Attachment::multipath)) {
+            services.events()
+                    .warning(
+                            "load",
+                            "OCI gave " + loader + " a single path, so the load is slower than the volume allows."
+                                    + " Multipath takes bare metal or 16 OCPUs, and the Block Volume Management plugin.");
+        }
+        return attached;
+    }
+
+    private Attachment attach(Instance loader, Volume part) {
         // Without consistent paths, only an iSCSI target identifies the disk.
-        boolean iscsi = loader.bareMetal() || !loader.consistentDevicePaths();
+        boolean iscsi = loader.bareMetal() || !loader.consistentDevicePaths()
+                || (parts.size() > PARAVIRTUALIZED_PER_FLEX_VM && loader.shape().endsWith(".Flex"));
         String device = !loader.consistentDevicePaths()
                 ? null
                 : instances().freeDevices(loader.id()).stream()
@@ -77,20 +96,12 @@ public final class LoaderResources {
         boolean chap = iscsi && volume.vpusPerGb() < LEAST_MULTIPATH_VPUS;
         boolean encrypt = !iscsi && loader.encryptsInTransit();
         NewAttachment wanted = new NewAttachment(
-                loader.id(), volume.id(), ATTACHMENT_NAME, false, device, iscsi, chap, false, encrypt);
+                loader.id(), part.id(), ATTACHMENT_NAME, false, device, iscsi, chap, false, encrypt);
         Attachment made = creating(() -> attachments().attach(loader, wanted));
         known.put(made.id(), made);
-        Attachment attached = settled(made)
+        return settled(made)
                 .filter(Attachment::live)
                 .orElseThrow(() -> new FanfleetException("OCI gave up attaching the volume to " + loader + "."));
-        if (volume.vpusPerGb() >= LEAST_MULTIPATH_VPUS && !attached.multipath()) {
-            services.events()
-                    .warning(
-                            "load",
-                            "OCI gave " + loader + " a single path, so the load is slower than the volume allows."
-                                    + " Multipath takes bare metal or 16 OCPUs, and the Block Volume Management plugin.");
-        }
-        return attached;
     }
 
     void detach(Attachment attachment) {
@@ -127,12 +138,12 @@ public final class LoaderResources {
         }
     }
 
-    /** Every attachment of the volume that can be seen, as it is now. */
+    /** Every attachment of the parts that can be seen, as it is now. */
     List<Attachment> holders() {
         Stream.of(Stream.of(volume.compartmentId()), loaderCompartment.stream(), services.compartments().stream())
                 .flatMap(compartments -> compartments)
                 .distinct()
-                .flatMap(compartment -> attachments().ofVolume(compartment, volume.id()).stream())
+                .flatMap(compartment -> parts.stream().flatMap(part -> attachments().ofVolume(compartment, part.id()).stream()))
                 .filter(Attachment::holds)
                 .forEach(holder -> known.put(holder.id(), holder));
         return known.values().stream()
@@ -173,7 +184,7 @@ public final class LoaderResources {
                 .flatMap(compartment -> instances().listIfAllowed(compartment).stream());
         Stream.concat(near, elsewhere)
                 .filter(vm -> !vm.terminated()
-                        && vm.tags().entrySet().containsAll(loaderTags(volume).entrySet()))
+                        && vm.tags().entrySet().containsAll(loaderTags(datasetId).entrySet()))
                 .distinct()
                 .forEach(this::terminate);
     }

@@ -1,4 +1,6 @@
 package dev.fanfleet.oci.storage.internal.load;
+import java.util.List;
+import java.util.Objects;
 
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.Size;
@@ -14,15 +16,17 @@ import java.time.Duration;
 import java.util.UUID;
 
 /**
- * A loading volume, as it is mounted read/write on its loader.
+ * A loading dataset, as it is mounted read/write on its loader.
  *
+ * @param volume its volume, or its first part
  * @param timeLimit the limit for each step that reads or writes all of the data
  */
 public record WritableMount(NodeDiskCommands host, Volume volume, Duration timeLimit, Events events) {
-    /** Mounts the volume, and formats it first if it is new. */
-    public void open(Disk disk, String fileSystem, boolean grow) {
+    /** Mounts the parts, given in order, and formats them first if they are new. */
+    public void open(List<Disk> disks, String fileSystem, boolean grow) {
         script("open")
-                .connecting(disk, host.waitLimit())
+                .connecting(disks, volume.id(), host.waitLimit())
+.set("PARENT", Objects.toString(volume.sourceVolumeId(), ""))
                 .set("BYTES", Size.gibibytes(volume.sizeGb()).toBytes())
                 .set("FILE_SYSTEM", fileSystem)
                 .set("UUID", uuid())

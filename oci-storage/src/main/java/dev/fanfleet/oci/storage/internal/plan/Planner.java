@@ -1,58 +1,80 @@
 package dev.fanfleet.oci.storage.internal.plan;
+import java.util.stream.Stream;
+import java.util.stream.IntStream;
 
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.function.ToIntFunction;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 
-/** Places nodes on the fewest volumes, as evenly as it can without moving a node that has one. */
-public final class Planner {
-    private Planner() {}
+/**
+ * Places nodes on the fewest volumes, as evenly as it can without moving a node that has one.
+ *
+ * @param limit the most readers of a volume that exists; {@code newLimit} is that of each {@code newClone}
+ */
+record Planner(ToIntFunction<VolumeLimits> limit, VolumeLimits newClone, int newLimit) {
+    /** How many more readers the part's volumes can take. */
+    static int room(SharePlanner.Part part, ToIntFunction<VolumeLimits> limit) {
+        return Stream.concat(used(part).stream(), idle(part, limit).stream())
+                .mapToInt(volume -> new Placement(0, volume, limit.applyAsInt(volume.limits())).room())
+                .sum();
+    }
 
-    /** Each of {@code unplaced} gets a volume, and no volume gets a reader beyond {@code limit}. */
-    public static VolumeLayout plan(VolumeUsage dataset, List<VolumeUsage> clones, List<String> unplaced, int limit) {
-        List<VolumeUsage> used = new ArrayList<>(List.of(dataset));
-        List<VolumeUsage> idle = new ArrayList<>();
-        for (VolumeUsage clone : clones) {
-            if (!clone.readers().isEmpty()) {
-                used.add(clone);
-            } else if (clone.open() && clone.others().isEmpty()) {
-                idle.add(clone);
-            }
-        }
+    /** Each unplaced node gets a volume, and no volume gets a reader beyond its limit. */
+    VolumeLayout plan(SharePlanner.Part part) {
+        List<VolumeUsage> used = used(part);
+        List<VolumeUsage> existing = Stream.concat(used.stream(), idle(part, limit).stream()).toList();
         Set<String> restricted = new HashSet<>();
         used.forEach(volume -> restricted.addAll(volume.others()));
-        List<String> restrictedFirst = unplaced.stream()
+        List<String> restrictedFirst = part.unplaced().stream()
                 .sorted(Comparator.comparing(node -> !restricted.contains(node)))
                 .toList();
-
-        int room = used.stream()
-                .filter(VolumeUsage::open)
-                .mapToInt(volume -> Math.max(0, limit - volume.load()))
-                .sum();
-        for (int extra = Math.max(0, unplaced.size() - room + limit - 1) / limit; ; extra++) {
-            List<VolumeUsage> existing = new ArrayList<>(used);
-            existing.addAll(idle.subList(0, Math.min(extra, idle.size())));
-            List<Placement> placements = new ArrayList<>();
-            for (int index = 0; index < used.size() + extra; index++) {
-                placements.add(new Placement(index, index < existing.size() ? existing.get(index) : Placement.NEW));
-            }
-            if (spread(placements, restrictedFirst, limit)) {
-                return layout(existing, placements, clones);
+        int count = 0;
+        for (int room = 0; count < used.size() || room < restrictedFirst.size(); count++) {
+            room += placement(existing, count).room();
+        }
+        for (; ; count++) {
+            List<Placement> placements =
+                    IntStream.range(0, count).mapToObj(index -> placement(existing, index)).toList();
+            if (spread(placements, restrictedFirst)) {
+                return layout(existing.subList(0, Math.min(count, existing.size())), placements, part.clones());
             }
         }
     }
 
+    /** The volumes that stay in any case. */
+    private static List<VolumeUsage> used(SharePlanner.Part part) {
+        return Stream.concat(Stream.of(part.dataset()), part.clones().stream().filter(clone -> !clone.readers().isEmpty()))
+                .toList();
+    }
+
+    /** The clones that nobody reads, and that are used before a new one is made. */
+    private static List<VolumeUsage> idle(SharePlanner.Part part, ToIntFunction<VolumeLimits> limit) {
+        return part.clones().stream()
+                .filter(clone -> clone.load() == 0 && clone.open() && limit.applyAsInt(clone.limits()) > 0)
+                .toList();
+    }
+
+    /** For the volume at this index, which is a new clone if so many do not exist. */
+    private Placement placement(List<VolumeUsage> existing, int index) {
+        if (index < existing.size()) {
+            return new Placement(index, existing.get(index), limit.applyAsInt(existing.get(index).limits()));
+        }
+        return new Placement(
+                index, new VolumeUsage("", newClone, List.of(), Set.of(), true, VolumeUsage.Cloning.ONCE_HYDRATED, 0), newLimit);
+    }
+
     /** Gives each node the least loaded volume that it can take. False if one finds none. */
-    private static boolean spread(List<Placement> placements, List<String> nodes, int limit) {
+    private static boolean spread(List<Placement> placements, List<String> nodes) {
         TreeSet<Placement> byLoad =
                 new TreeSet<>(Comparator.comparingInt(Placement::load).thenComparingInt(Placement::index));
         placements.stream()
-                .filter(placement -> placement.volume().open() && placement.load() < limit)
+                .filter(placement -> placement.room() > 0)
                 .forEach(byLoad::add);
         for (String node : nodes) {
             Optional<Placement> found = byLoad.stream()
@@ -64,16 +86,16 @@ public final class Planner {
             Placement placement = found.get();
             byLoad.remove(placement);
             placement.joining().add(node);
-            if (placement.load() < limit) {
+            if (placement.room() > 0) {
                 byLoad.add(placement);
             }
         }
         return true;
     }
 
-    private static VolumeLayout layout(
+    private VolumeLayout layout(
             List<VolumeUsage> existing, List<Placement> placements, List<VolumeUsage> clones) {
-        List<CloneTree.Branch> branches = CloneTree.grow(existing, placements.size() - existing.size());
+        List<CloneTree.Branch> branches = CloneTree.grow(existing, placements.size() - existing.size(), newClone.sizeGb());
         List<VolumeLayout.PlannedVolume> volumes = new ArrayList<>();
         for (Placement placement : placements) {
             VolumeUsage volume = placement.volume();
@@ -82,6 +104,7 @@ public final class Planner {
                     exists ? new CloneTree.Branch(0, 0) : branches.get(placement.index() - existing.size());
             volumes.add(new VolumeLayout.PlannedVolume(
                     exists ? volume.id() : null,
+ volume.limits(),
                     branch.parent(),
                     branch.round(),
                     volume.readers(),
@@ -97,16 +120,17 @@ public final class Planner {
                         .toList());
     }
 
-    private record Placement(int index, VolumeUsage volume, List<String> joining) {
-        static final VolumeUsage NEW =
-                new VolumeUsage("", List.of(), Set.of(), true, VolumeUsage.Cloning.ONCE_HYDRATED, 0);
-
-        Placement(int index, VolumeUsage volume) {
-            this(index, volume, new ArrayList<>());
+    private record Placement(int index, VolumeUsage volume, int limit, List<String> joining) {
+        Placement(int index, VolumeUsage volume, int limit) {
+            this(index, volume, limit, new ArrayList<>());
         }
 
         int load() {
             return volume.load() + joining.size();
+        }
+
+        int room() {
+            return volume.open() ? Math.max(0, limit - load()) : 0;
         }
     }
 }

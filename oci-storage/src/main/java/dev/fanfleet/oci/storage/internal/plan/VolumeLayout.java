@@ -7,7 +7,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The volumes of a share, and their readers. The dataset comes first, and a new clone comes after its parent.
+ * The volumes of a share for one part of its dataset, and their readers. The dataset comes first, and a new clone comes after its parent.
  *
  * @param spare the clones that exist and that none of the share's nodes will read
  */
@@ -22,7 +22,7 @@ public record VolumeLayout(List<PlannedVolume> volumes, List<String> spare) {
      * @param round when a new clone is made, from 1; else 0
      */
     public record PlannedVolume(
-            @Nullable String volumeId, int parent, int round, List<String> staying, List<String> joining, int others) {
+            @Nullable String volumeId, VolumeLimits limits, int parent, int round, List<String> staying, List<String> joining, int others) {
         public boolean exists() {
             return volumeId != null;
         }
@@ -42,11 +42,6 @@ public record VolumeLayout(List<PlannedVolume> volumes, List<String> spare) {
         }
     }
 
-    /** The id of the volume at this index, or a name that stands for it until it is made. */
-    public String key(int index) {
-        return Objects.requireNonNullElse(volumes.get(index).volumeId(), TreePicture.name(index));
-    }
-
     /** The indices of the volumes from which new clones are made. */
     public Set<Integer> parents() {
         return volumes.stream()
@@ -59,28 +54,11 @@ public record VolumeLayout(List<PlannedVolume> volumes, List<String> spare) {
         return volumes.stream().mapToInt(PlannedVolume::readers).sum();
     }
 
-    public int joining() {
-        return volumes.stream().mapToInt(volume -> volume.joining().size()).sum();
-    }
-
-    public List<String> joiningNodes() {
-        return volumes.stream().flatMap(volume -> volume.joining().stream()).toList();
-    }
-
     public int newClones() {
         return (int) volumes.stream().filter(volume -> !volume.exists()).count();
     }
 
     public int rounds() {
         return volumes.stream().mapToInt(PlannedVolume::round).max().orElse(0);
-    }
-
-    /** The most readers on any volume that one of the share's nodes reads. */
-    public int heaviestLoad() {
-        return volumes.stream()
-                .filter(volume -> volume.readers() > 0)
-                .mapToInt(PlannedVolume::load)
-                .max()
-                .orElse(1);
     }
 }

@@ -1,20 +1,55 @@
 package dev.fanfleet.oci.storage.internal.plan;
-
-import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.oci.storage.Prices;
 import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.core.Size;
+import java.math.BigDecimal;
+import java.util.Locale;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
-import java.util.OptionalInt;
 
 /** What Oracle documents for one volume. All of its readers share these figures. */
 public record VolumeLimits(long sizeGb, int vpusPerGb) {
-    public static final int DEFAULT_READERS = 8;
+    public static final long SMALLEST_GB = 50;
+    public static final long LARGEST_GB = 32_768;
+    public static final int ULTRA_HIGH_VPUS = 30;
+    public static final int HIGHEST_VPUS = 120;
+    public static final int VPU_STEP = 10;
 
     public static VolumeLimits of(Volume volume) {
         return new VolumeLimits(volume.sizeGb(), volume.vpusPerGb());
     }
 
+    /** The size of each of so many volumes that together hold {@code total}. */
+    public static long partSizeGb(Size total, int parts) {
+        return (total.toGibibytes() + parts - 1) / parts;
+    }
+
+    /** Refuses a size that OCI would refuse for each of so many volumes. */
+    public static void checkSize(String field, Size total, int parts) {
+        long gigabytes = total.toGibibytes();
+        Require.that(
+                gigabytes >= SMALLEST_GB * parts && gigabytes <= LARGEST_GB * parts && total.equals(Size.gibibytes(gigabytes)),
+                field,
+                total,
+                String.format(Locale.ROOT, "must be a whole number of GiB from %,d to %,d", SMALLEST_GB * parts, LARGEST_GB * parts)
+                        + (parts > 1 ? ", since it is split over " + parts + " parts" : "")
+                        + (gigabytes > LARGEST_GB * parts ? ". A larger dataset needs more parts" : ""));
+    }
+
+    public static void checkLevel(String field, int vpusPerGb) {
+        Require.that(
+                vpusPerGb >= 0 && vpusPerGb <= HIGHEST_VPUS && vpusPerGb % VPU_STEP == 0,
+                field,
+                vpusPerGb,
+                "must be from 0 to 120, in steps of 10");
+    }
+
+    /** The size from which a volume of this level gives so much, if it ever does. */
+    static long sizeGbFor(long kilobytesPerSecond, int vpusPerGb) {
+        return (kilobytesPerSecond + kilobytesPerGb(vpusPerGb) - 1) / kilobytesPerGb(vpusPerGb);
+    }
+
     public boolean ultraHigh() {
-        return vpusPerGb >= 30;
+        return vpusPerGb >= ULTRA_HIGH_VPUS;
     }
 
     public int mostReaders() {
@@ -27,40 +62,23 @@ public record VolumeLimits(long sizeGb, int vpusPerGb) {
                 : Math.min(sizeGb * (3L * vpusPerGb + 90) / 2, 2500L * vpusPerGb);
     }
 
-    public double megabytesPerSecond() {
-        return vpusPerGb == 0
-                ? Math.min(sizeGb * 240 / 1000.0, 480)
-                : Math.min(sizeGb * (12L * vpusPerGb + 360) / 1000.0, 20.0 * vpusPerGb + 280);
+    public long kilobytesPerSecond() {
+        return Math.min(sizeGb * kilobytesPerGb(vpusPerGb), vpusPerGb == 0 ? 480_000 : 20_000L * vpusPerGb + 280_000);
     }
 
-    /** The limit of readers for each volume: the one given, the one that the throughput allows, or eight. */
-    public int readers(OptionalInt given, OptionalInt minThroughput) {
-        if (minThroughput.isEmpty()) {
-            int readers = given.orElse(DEFAULT_READERS);
-            Require.that(
-                    readers <= mostReaders(),
-                    "readersPerVolume",
-                    readers,
-                    "must be at most " + mostReaders() + ", OCI's limit at " + vpusPerGb + " VPU/GB");
-            return readers;
-        }
-        int readers = (int) (megabytesPerSecond() / minThroughput.getAsInt());
-        Require.that(
-                readers > 0,
-                "minThroughputPerNode",
-                minThroughput.getAsInt(),
-                "must be at most the " + (int) megabytesPerSecond() + " MB/s that a whole volume of " + sizeGb
-                        + " GB gives at " + vpusPerGb + " VPU/GB");
-        return Math.min(readers, mostReaders());
+    public BigDecimal costPerMonth(Prices prices) {
+        return prices.perGbMonth()
+                .add(prices.perVpuGbMonth().multiply(BigDecimal.valueOf(vpusPerGb)))
+                .multiply(BigDecimal.valueOf(sizeGb));
     }
 
-    /** Refuses the two ways to limit readers unless each is positive and at most one is given. */
-    public static void checkLimits(OptionalInt readers, OptionalInt minThroughput) {
-        readers.ifPresent(count -> Require.positive("readersPerVolume", count));
-        minThroughput.ifPresent(rate -> Require.positive("minThroughputPerNode", rate));
-        if (readers.isPresent() && minThroughput.isPresent()) {
-            throw new InvalidValueException(
-                    "readersPerVolume cannot be combined with minThroughputPerNode, which derives it");
-        }
+    /** Such as "1000 GiB at 10 VPU/GB". */
+    @Override
+    public String toString() {
+        return Size.gibibytes(sizeGb) + " at " + vpusPerGb + " VPU/GB";
+    }
+
+    private static long kilobytesPerGb(int vpusPerGb) {
+        return vpusPerGb == 0 ? 240 : 12L * vpusPerGb + 360;
     }
 }

@@ -1,4 +1,5 @@
 package dev.fanfleet.oci.storage.internal.share;
+import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.internal.event.Events;
@@ -30,8 +31,8 @@ public record ApplyOperation(
             StorageServices services, Multiattach description, NodeSource nodes, Approval approval) {
         long settled = services.settledFromNow();
         ShareObserver observer = new ShareObserver(services, ShareId.of(description));
-        WantedShare wanted = observer.lookUp(description, nodes);
-        SharePreview preview = SharePreview.of(observer, wanted, false);
+        SharePreview preview = SharePreview.of(observer, observer.lookUp(description, nodes), false);
+        WantedShare wanted = preview.wanted();
         approval.checkAtStart(preview);
 
         Journal journal = new Journal(approval::showsRemovalOf);
@@ -65,7 +66,10 @@ public record ApplyOperation(
     }
 
     private void changeCloud(ShareChanges changes) {
-        approval.checkRound(wanted.dataset(), changes.layout());
+        changes.layout().obstacle().ifPresent(obstacle -> {
+            throw new FanfleetException(obstacle);
+        });
+        approval.checkRound(changes.layout());
         run(changes.detaches());
         for (Attachment dropped : changes.detached()) {
             String reason = journal.leftovers().get(dropped.id());
@@ -119,15 +123,19 @@ public record ApplyOperation(
             String reason = journal.leftovers().getOrDefault(id, "the plan did not show its removal. Plan again.");
             events.warning("apply", id + " is not needed, but stays: " + reason);
         }
-        List<Attachment> singlePath =
-                changes.serving().stream().filter(held -> !held.multipath()).toList();
-        if (wanted.attachmentPolicy().ultraHigh() && !singlePath.isEmpty()) {
+        List<String> singlePath = changes.serving().stream()
+                .filter(held -> !held.multipath())
+                .filter(held -> observer.cache().volume(held.volumeId()).filter(volume -> VolumeLimits.of(volume).ultraHigh()).isPresent())
+                .map(Attachment::instanceId)
+                .distinct()
+                .toList();
+        if (!singlePath.isEmpty()) {
             events.warning(
                     "attach",
                     "OCI gave " + MessageText.count(singlePath.size(), "node")
                             + " a single path, not the multipath that"
                             + " Ultra High Performance needs, among them "
-                            + wanted.instance(singlePath.get(0).instanceId())
+                            + wanted.instance(singlePath.get(0))
                             + ". Check the shape, the image and the Block Volume Management plugin.");
         }
         List<Instance> nodes = wanted.nodeIds().stream()
@@ -137,7 +145,7 @@ public record ApplyOperation(
         events.finished("apply", observer.share().name() + " serves " + MessageText.count(nodes.size(), "node"));
         return new ShareState(
                 observer.share(),
-                Optional.of(wanted.dataset()),
+                wanted.parts(),
                 observer.cache().attachmentCompartments(),
                 observer.cache().volumeCompartments(),
                 observer.snapshot().clones().stream().filter(Volume::live).toList(),

@@ -1,4 +1,5 @@
 package dev.fanfleet.oci.storage.internal.share;
+import dev.fanfleet.oci.storage.internal.plan.ShareLayout;
 
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import dev.fanfleet.oci.storage.internal.plan.VolumeLayout;
@@ -12,5 +13,5 @@ public interface Approval {
     void checkAtStart(SharePreview current);
 
     /** Called before each round of changes. */
-    void checkRound(Volume dataset, VolumeLayout layout);
+    void checkRound(ShareLayout layout);
 }

@@ -34,8 +34,8 @@ public final class Fingerprint {
         facts.put("volume", Arrays.asList(dataset.sizeGb(), dataset.vpusPerGb(), dataset.kmsKeyId()));
         facts.put(
                 "readers",
-                changes.layout().volumes().stream()
-                        .map(volume -> (volume.exists() ? volume.volumeId() : "new") + " " + volume.readers())
+                changes.layout().volumes()
+                        .map(volume -> (volume.exists() ? volume.volumeId() : "new") + " " + volume.limits() + " " + volume.readers())
                         .toList());
         facts.put("attach", sorted(changes.layout().joiningNodes().stream()));
         facts.put("keep", sorted(changes.serving().stream().map(Attachment::id)));
@@ -44,7 +44,7 @@ public final class Fingerprint {
                 sorted(changes.detached().stream().filter(Attachment::live).map(Attachment::id)));
         facts.put("delete", sorted(changes.deleted().stream()));
         facts.put("leave out", sorted(plan.leftOut().keySet().stream()));
-        facts.put("clone compartment", wanted.cloneCompartment().orElse(dataset.compartmentId()));
+        facts.put("clone compartment", plan.wanted().cloneCompartment());
         new TreeMap<>(wanted.cloneTags()).forEach((key, value) -> facts.put("clone tag " + key, value));
         new TreeMap<>(wanted.cloneDefinedTags()).forEach((name, value) -> facts.put("defined tag " + name, value));
         facts.put("mount", List.of(wanted.mountAt().orElse(""), wanted.mountByHand()));

@@ -96,6 +96,7 @@ public final class ReleaseOperation {
         List<String> nodeIds = earlier.attachments().stream()
                 .filter(held -> observer.cache().attachment(held.id()).isEmpty())
                 .map(Attachment::instanceId)
+                .distinct()
                 .toList();
         return earlier.mountPoint().stream()
                 .flatMap(point -> observer.instances().find(nodeIds).stream()

@@ -43,12 +43,12 @@ public final class ShareFinder {
         Set<String> newer = warnOfNewerLabels(services.events(), volumes, attachments);
 
         Map<ShareId, List<Volume>> clones =
-                byShare(volumes, volume -> ShareLabel.of(volume).map(ShareLabel.OnClone::shareId));
+                byShare(volumes, volume -> ShareLabel.of(volume).flatMap(ShareLabel::shareId));
         Map<ShareId, List<Attachment>> held = byShare(
                 attachments,
                 attachment -> ShareLabel.of(attachment)
                         .filter(label -> !newer.contains(attachment.volumeId()))
-                        .map(label -> new ShareId(datasetOf(cache, attachment.volumeId()), label.share())));
+                        .map(label -> label.shareId().orElseGet(() -> new ShareId(datasetOf(cache, attachment.volumeId()), label.share()))));
         InstanceCache instances = new InstanceCache(services.cloud());
         List<ShareState> shares = new ArrayList<>();
         for (ShareId id : Stream.concat(clones.keySet().stream(), held.keySet().stream())
@@ -62,7 +62,7 @@ public final class ShareFinder {
                     own.stream().map(Attachment::instanceId).distinct().toList();
             shares.add(new ShareState(
                     id,
-                    dataset,
+                    dataset.stream().toList(),
                     cache.attachmentCompartments(),
                     cache.volumeCompartments(),
                     clones.getOrDefault(id, List.of()),
@@ -89,7 +89,7 @@ public final class ShareFinder {
     private static String datasetOf(CloudStateCache cache, String volumeId) {
         return cache.volume(volumeId)
                 .flatMap(ShareLabel::of)
-                .map(ShareLabel.OnClone::datasetId)
+                .flatMap(ShareLabel::datasetId)
                 .orElse(volumeId);
     }
 

@@ -1,4 +1,13 @@
 package dev.fanfleet.oci.storage.internal.share;
+import java.util.Optional;
+import dev.fanfleet.oci.storage.internal.cloud.Capacity;
+import dev.fanfleet.oci.storage.internal.plan.ShareLayout;
+import dev.fanfleet.oci.storage.internal.plan.VolumeLayout;
+import dev.fanfleet.oci.storage.internal.plan.CloneRules;
+import java.util.Comparator;
+import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
+import dev.fanfleet.oci.storage.internal.plan.NodeLimits;
+import dev.fanfleet.oci.storage.internal.cloud.Volume;
 
 import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.oci.storage.Multiattach;
@@ -29,11 +38,12 @@ import java.util.stream.Stream;
 /**
  * What applying a description would do, as of one snapshot. This is the content of a plan.
  *
- * @param dropped the name and id of the node behind each attachment that is removed
+ * @param dropped the name and id of each node that loses an attachment
  * @param leftOut the nodes that cannot be served, with the reason
+ * @param warnings what may go wrong, though it is no obstacle
  */
 public record SharePreview(
-        WantedShare wanted, ShareChanges changes, List<String> dropped, Map<String, String> leftOut) {
+        WantedShare wanted, ShareChanges changes, List<String> dropped, Map<String, String> leftOut, List<String> warnings) {
 
     /** Reads the cloud and makes a plan. Throws {@link ObstaclesException} if anything stands in its way. */
     public static SharePreview of(StorageServices services, Multiattach description, NodeSource nodes) {
@@ -42,15 +52,22 @@ public record SharePreview(
     }
 
     /** Apply leaves {@code checkShrink} off, since it drops no node that its plan did not show. */
-    static SharePreview of(ShareObserver observer, WantedShare wanted, boolean checkShrink) {
+    static SharePreview of(ShareObserver observer, WantedShare lookedUp, boolean checkShrink) {
         ShareSnapshot snapshot = observer.snapshot();
-        Obstacles obstacles = new Obstacles(wanted, snapshot);
+        Obstacles obstacles = new Obstacles(lookedUp, snapshot);
         Map<String, String> badNodes = obstacles.badNodes();
-        ShareChanges changes = ShareDiff.between(wanted, snapshot, History.ofPlan(badNodes.keySet()));
-
+        History history = History.ofPlan(badNodes.keySet());
+        ShareChanges changes = ShareDiff.between(lookedUp, snapshot, history);
+        List<String> warnings = new ArrayList<>();
+        List<VolumeLimits> clones = changes.layout().newClones();
+        WantedShare wanted = clones.isEmpty() ? lookedUp : lookedUp.with(capacity(observer, lookedUp, warnings));
+        if (!clones.isEmpty() && (changes.layout().obstacle().isPresent() || !wanted.capacity().holds(clones.size(), clones.get(0).sizeGb()))) {
+            changes = ShareDiff.between(wanted, snapshot, history);
+        }
+        warnings.addAll(singlePathWarnings(wanted, changes.layout()));
         InstanceCache instances = observer.instances();
         List<String> dropped =
-                changes.detached().stream().map(Attachment::instanceId).toList();
+                changes.detached().stream().map(Attachment::instanceId).distinct().toList();
         instances.find(dropped);
         List<String> droppedWhileUp = changes.detached().stream()
                 .filter(held -> checkShrink && held.live() && !wanted.nodeIds().contains(held.instanceId()))
@@ -61,7 +78,33 @@ public record SharePreview(
                 .toList();
         obstacles.requireNone(badNodes, changes, droppedWhileUp);
         return new SharePreview(
-                wanted, changes, dropped.stream().map(instances::describe).toList(), badNodes);
+                wanted, changes, dropped.stream().map(instances::describe).toList(), badNodes, warnings);
+    }
+
+    private static Capacity capacity(ShareObserver observer, WantedShare wanted, List<String> warnings) {
+        return observer.services().cloud().limits().capacity(
+                wanted.cloneCompartment(),
+                wanted.dataset().availabilityDomain(),
+                reason -> warnings.add("It is not known whether the clones fit the service limits and quotas. " + reason));
+    }
+
+    /** For the nodes that get an Ultra High Performance volume, and may get only one path to it. */
+    private static List<String> singlePathWarnings(WantedShare wanted, ShareLayout layout) {
+        Predicate<Instance> iscsi = wanted.attachmentPolicy()::iscsi;
+        List<String> reasons = layout.volumes()
+                .filter(volume -> volume.limits().ultraHigh())
+                .flatMap(volume -> volume.joining().stream())
+                .distinct()
+                .map(wanted::instance)
+                .flatMap(node -> NodeLimits.singlePath(node, iscsi.test(node))
+                        .or(() -> Optional.of(node + " does not list the Block Volume Management plugin as switched on.")
+                                .filter(any -> iscsi.test(node) && node.hardware().blockVolumePlugin().isEmpty()))
+                        .stream())
+                .toList();
+        return reasons.isEmpty()
+                ? List.of()
+                : List.of(MessageText.count(reasons.size(), "node") + " may get less than the plan shows, since Ultra High"
+                        + " Performance needs multipath. " + reasons.get(0));
     }
 
     /** The ids of what applying may remove. */
@@ -71,11 +114,11 @@ public record SharePreview(
     }
 
     public long iscsiNodes() {
-        return changes.serving().stream().filter(held -> held.iscsi() != null).count()
-                + changes.layout().joiningNodes().stream()
-                        .map(wanted::instance)
-                        .filter(wanted.attachmentPolicy()::iscsi)
-                        .count();
+        return Stream.concat(
+                        changes.serving().stream().filter(held -> held.iscsi() != null).map(Attachment::instanceId),
+                        changes.layout().joiningNodes().stream().map(wanted::instance).filter(wanted.attachmentPolicy()::iscsi).map(Instance::id))
+                .distinct()
+                .count();
     }
 
     /** Where the description differs from attachments that exist, which cannot be changed in place. */
@@ -83,7 +126,7 @@ public record SharePreview(
         Multiattach options = wanted.description();
         List<String> notes = new ArrayList<>();
         BiConsumer<String, Predicate<Attachment>> compare = (option, differs) -> {
-            long count = changes.serving().stream().filter(differs).count();
+            long count = changes.serving().stream().filter(differs).map(Attachment::instanceId).distinct().count();
             if (count > 0) {
                 notes.add(option + " differs on " + MessageText.count(count, "attached node")
                         + ". Working nodes are left as they are; release the share to change it.");
@@ -107,10 +150,27 @@ public record SharePreview(
         compare.accept(
                 "attachSource",
                 held -> !options.attachSource()
-                        && held.volumeId().equals(wanted.dataset().id()));
-        if (changes.layout().heaviestLoad() > wanted.readerLimit()) {
-            notes.add("A volume has " + changes.layout().heaviestLoad() + " readers, more than the limit of "
-                    + wanted.readerLimit() + ". Working nodes are left as they are.");
+                        && wanted.parts().stream().map(Volume::id).anyMatch(held.volumeId()::equals));
+        notes.addAll(speedNotes());
+        return notes;
+    }
+
+    private List<String> speedNotes() {
+        CloneRules rules = wanted.cloneRules();
+        ShareLayout layout = changes.layout();
+        List<String> notes = new ArrayList<>();
+        layout.read()
+                .filter(volume -> volume.load() > rules.readers(volume.limits()))
+                .max(Comparator.comparing(VolumeLayout.PlannedVolume::load))
+                .ifPresent(volume -> notes.add("A volume has " + MessageText.count(volume.load(), "reader") + ", more than the limit of "
+                        + rules.readers(volume.limits()) + ". Working nodes are left as they are."));
+        boolean otherClones = layout.clones().map(VolumeLayout.PlannedVolume::limits).anyMatch(clone ->
+                clone.vpusPerGb() != rules.vpusPerGb().orElse(clone.vpusPerGb()) || clone.sizeGb() != rules.sizeGb().orElse(clone.sizeGb()));
+        if (otherClones) {
+            notes.add("cloneVpusPerGb or cloneSize differs on clones that exist. Release the share to change them.");
+        }
+        if (layout.throughputPerNode() < rules.minThroughput().orElse(0)) {
+            notes.add("Some nodes get less than minThroughputPerNode asks for.");
         }
         return notes;
     }

@@ -17,14 +17,14 @@ import java.util.stream.Stream;
 /**
  * A share as it was when it was applied or found.
  *
- * @param dataset empty if its volume was not found
+ * @param dataset its volumes, as far as they are known
  * @param attachmentCompartments where its attachments were looked for; {@code volumeCompartments} likewise for its clones
  * @param nodes the instances behind {@code attachments}, as far as they were found
  * @param mountPoint known only to the call that applied it
  */
 public record ShareState(
         ShareId id,
-        Optional<Volume> dataset,
+        List<Volume> dataset,
         Set<String> attachmentCompartments,
         Set<String> volumeCompartments,
         List<Volume> clones,
@@ -35,7 +35,7 @@ public record ShareState(
         boolean chap) {
 
     public String datasetName() {
-        return dataset.map(Volume::name).orElse(id.datasetId());
+        return dataset.stream().map(Volume::name).findFirst().orElse(id.datasetId());
     }
 
     /** The dataset or a clone. */
@@ -58,7 +58,7 @@ public record ShareState(
         List<Optional<Instant>> ends = Stream.concat(
                         clones.stream()
                                 .map(clone ->
-                                        end(ShareLabel.of(clone).map(ShareLabel.OnClone::label), clone.created())),
+                                        end(ShareLabel.of(clone), clone.created())),
                         attachments.stream().map(attachment -> end(ShareLabel.of(attachment), attachment.created())))
                 .toList();
         return ends.contains(Optional.<Instant>empty())

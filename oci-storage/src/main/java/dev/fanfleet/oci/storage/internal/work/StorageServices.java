@@ -1,4 +1,5 @@
 package dev.fanfleet.oci.storage.internal.work;
+import dev.fanfleet.oci.storage.Prices;
 import dev.fanfleet.oci.storage.internal.cloud.Addresses;
 
 import dev.fanfleet.core.Shell;
@@ -31,6 +32,7 @@ public record StorageServices(
         OciClients cloud,
         Timekeeper time,
         Events events,
+        Prices prices,
         Duration waitLimit,
         Optional<BiFunction<Instance, Addresses, Shell>> shells,
         Set<String> compartments,

@@ -1,6 +1,25 @@
 #!/bin/bash
 # Finds one attachment's device by its link, never by a guessed name or by a UUID, which clones share.
 
+# Makes one part's settings the current ones. A dataset in one part has no others.
+select_part() {
+  local name numbered
+  part=$1
+  ((PARTS > 1)) || return 0
+  for name in ACCESS LINK IQN PORTAL CHAP_USER CHAP_SECRET QUEUE_DEPTH DETACH_MARK; do
+    numbered=${name}_$part
+    printf -v "$name" %s "${!numbered:-}"
+  done
+}
+
+for_each_part() {
+  local each
+  for ((each = 1; each <= PARTS; each++)); do
+    select_part "$each"
+    "$@"
+  done
+}
+
 # Prints the device, or nothing while it is absent.
 find_device() {
   local path devices=()
@@ -72,6 +91,11 @@ number_of() {
 # Prints the major:minor of a device and of all that is built on it, such as partitions.
 numbers_of() {
   lsblk -nro MAJ:MIN "$1"
+}
+
+# Prints the names of our stripes that a device is, or is a part of.
+stripes_of() {
+  lsblk -nro NAME "$1" | sed -n '/^fanfleet-stripe-/p'
 }
 
 # blkid reports a device that it cannot read as it does a blank one.

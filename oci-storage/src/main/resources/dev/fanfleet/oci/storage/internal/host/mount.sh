@@ -24,13 +24,24 @@ mount_read_only() {
   fi
 }
 
+print_mark() {
+  [[ ! -s ${DETACH_MARK:-} ]] || cat "$DETACH_MARK"
+}
+
+remove_mark() {
+  rm -f "${DETACH_MARK:-}"
+}
+
+log_out_if_marked() {
+  [[ $ACCESS != iscsi || -z $(print_mark) ]] || (log_out) &>/dev/null || true
+}
+
 # A mark says that another process has unmounted the disk and is about to detach it. It holds the node's uptime then.
-# Succeeds, and prints the mark and its age in seconds, if there is one that still counts.
+# Succeeds, and prints the newest mark and its age in seconds, if that still counts.
 being_detached() {
   local mark now
-  [[ -s ${DETACH_MARK:-} ]] || return 1
-  read -r mark <"$DETACH_MARK"
-  [[ $mark != "${ABANDONED_MARK:-}" ]] || return 1
+  mark=$(for_each_part print_mark | sort -n | tail -n 1)
+  [[ -n $mark && $mark != "${ABANDONED_MARK:-}" ]] || return 1
   read -r now _ </proc/uptime
   echo "$mark $((${now%.*} - ${mark%.*} - 1))"
 }
@@ -38,15 +49,19 @@ being_detached() {
 main() {
   local present outcome=Mounted
   ! being_detached || exit 76
-  connect
-  find_file_system
+  for_each_part connect
+  ((PARTS > 1)) || find_file_system
   lock_mounts
   if being_detached; then
-    [[ $ACCESS != iscsi ]] || (log_out) &>/dev/null || true
+    for_each_part log_out_if_marked
     exit 76
   fi
-  rm -f "${DETACH_MARK:-}"
+  for_each_part remove_mark
   remove_dead_mount
+  if ((PARTS > 1)); then
+    assemble_stripe --readonly
+    find_file_system
+  fi
   present=$(mounted_at "$MOUNT_POINT")
   if [[ -z $present ]]; then
     refuse_occupied_mount_point

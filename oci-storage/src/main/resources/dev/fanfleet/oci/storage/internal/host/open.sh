@@ -52,14 +52,23 @@ distrust_newest_files() {
   sync -f "$WORK"
 }
 
-main() {
-  local options=rw,nodev,nosuid size unclean=false
+connect_to_our_volume() {
+  local size
   connect
   size=$(blockdev --getsize64 "$device")
   ((size == BYTES)) ||
     fail "$device has $size bytes and the volume $BYTES, so it is another disk and was not touched." \
       "Check where $LINK leads."
+}
+
+main() {
+  local options=rw,nodev,nosuid unclean=false
+  for_each_part connect_to_our_volume
   lock_mounts
+  if ((PARTS > 1)); then
+    write_headers
+    assemble_stripe
+  fi
   [[ $REVISION == true ]] || format_or_recognize
   find_file_system
   if [[ $(mounted_at "$WORK") != "$(number_of "$source")" ]]; then

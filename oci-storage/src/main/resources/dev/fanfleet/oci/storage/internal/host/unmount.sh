@@ -1,5 +1,6 @@
 #!/bin/bash
 # Unmounts a disk and logs out of it. Exits with 0 only if it is safe to detach, and with 75 if it is in use.
+declare part # set by for_each_part
 
 unmount_here() {
   local number target present said users
@@ -39,10 +40,16 @@ report_ocid() {
   fi
 }
 
-main() {
-  local device numbers
+# umount also succeeds on a file system that I/O errors have shut down.
+require_clean_log() {
+  local device=$1
+  WAIT_SECONDS=0 find_file_system
+  ! has_dirty_log || fail "its log is still dirty after unmounting. Look at dmesg, and run the load again."
+}
+
+release_disk() {
+  local device numbers stripes stripe
   report_ocid
-  lock_mounts
   device=$(find_device)
   if [[ -z $device ]]; then
     [[ $WRITER == false ]] || fail "its device is gone, so what was written may be lost. Run the load again."
@@ -58,11 +65,18 @@ main() {
   remove_markers $numbers
   # udev looks at a device for a moment after it is unmounted.
   (refuse_remaining_users) 2>/dev/null || { sleep 1 && refuse_remaining_users; }
-  if [[ $WRITER == true ]]; then
-    # umount also succeeds on a file system that I/O errors have shut down.
-    WAIT_SECONDS=0 find_file_system
-    ! has_dirty_log || fail "its log is still dirty after unmounting. Look at dmesg, and run the load again."
+  stripes=$(stripes_of "$device")
+  if [[ $WRITER == true && $part == 1 ]]; then
+    if [[ -n $stripes ]]; then require_clean_log "/dev/mapper/$stripes"; else require_clean_log "$device"; fi
   fi
+  for stripe in $stripes; do
+    dmsetup remove --retry "$stripe" &>/dev/null || in_use "/dev/mapper/$stripe is in use. End what holds it, and release again."
+  done
   [[ $ACCESS != iscsi ]] || log_out
   mark_for_detach
+}
+
+main() {
+  lock_mounts
+  for_each_part release_disk
 }

@@ -82,8 +82,8 @@ class NodeDiskCommandsLabTest {
     @Test
     void logsInWithChapMountsOnceAndLogsOut() {
         Disk disk = iscsi("xfs");
-        assertThat(host.mount(disk, POINT, "attachment", "")).isTrue();
-        assertThat(host.mount(disk, POINT, "attachment", "")).isFalse();
+        assertThat(host.mount(List.of(disk), POINT, List.of("attachment"), "")).isTrue();
+        assertThat(host.mount(List.of(disk), POINT, List.of("attachment"), "")).isFalse();
         assertThat(run("findmnt -no OPTIONS \"$0\""))
                 .startsWith("ro,")
                 .contains("nouuid")
@@ -100,20 +100,20 @@ class NodeDiskCommandsLabTest {
     @Test
     void aDiskThatWasUnmountedForADetachIsMountedOnlyByNamingItsLatestMark() {
         Disk disk = iscsi("xfs");
-        host.mount(disk, POINT, "marked", "");
+        host.mount(List.of(disk), POINT, List.of("marked"), "");
         host.unmountAndMark(disk, "marked");
         BeingDetachedException first =
-                catchThrowableOfType(BeingDetachedException.class, () -> host.mount(disk, POINT, "marked", ""));
+                catchThrowableOfType(BeingDetachedException.class, () -> host.mount(List.of(disk), POINT, List.of("marked"), ""));
         assertThat(first.remaining()).isBetween(Duration.ofSeconds(15), Duration.ofSeconds(31));
 
         host.unmountAndMark(disk, "marked");
         BeingDetachedException second = catchThrowableOfType(
-                BeingDetachedException.class, () -> host.mount(disk, POINT, "marked", first.mark()));
+                BeingDetachedException.class, () -> host.mount(List.of(disk), POINT, List.of("marked"), first.mark()));
         assertThat(isPresent(POINT)).isFalse();
         assertThat(run("grep -cx -- -l /run/disk-lab/calls")).isEqualTo("1\n");
 
-        assertThat(host.mount(disk, POINT, "marked", second.mark())).isTrue();
-        assertThat(host.mount(disk, POINT, "marked", "")).isFalse();
+        assertThat(host.mount(List.of(disk), POINT, List.of("marked"), second.mark())).isTrue();
+        assertThat(host.mount(List.of(disk), POINT, List.of("marked"), "")).isFalse();
     }
 
     @Test
@@ -123,7 +123,7 @@ class NodeDiskCommandsLabTest {
         run("(until grep -qx -- -l /run/disk-lab/calls; do sleep 0.1; done; echo 1.00 > /run/fanfleet/detaching-1/late)"
                 + " </dev/null &>/dev/null &");
 
-        assertThatThrownBy(() -> host.mount(disk, POINT, "late", "")).isInstanceOf(BeingDetachedException.class);
+        assertThatThrownBy(() -> host.mount(List.of(disk), POINT, List.of("late"), "")).isInstanceOf(BeingDetachedException.class);
         assertThat(isPresent(POINT)).isFalse();
         assertThat(run("grep -v -e update -e rescan /run/disk-lab/calls")).isEqualTo("-o new\n-l\n-u\n-o delete\n");
     }
@@ -131,18 +131,18 @@ class NodeDiskCommandsLabTest {
     @Test
     void aBusyDiskGetsNoMark() {
         Disk disk = iscsi("xfs");
-        host.mount(disk, POINT, "busy", "");
+        host.mount(List.of(disk), POINT, List.of("busy"), "");
         String job = run("cd \"$0\"; sleep 300 </dev/null &>/dev/null & echo $!");
         assertThatThrownBy(() -> host.unmountAndMark(disk, "busy")).isInstanceOf(DeviceInUseException.class);
         run("kill " + job);
 
-        assertThat(host.mount(disk, POINT, "busy", "")).isFalse();
+        assertThat(host.mount(List.of(disk), POINT, List.of("busy"), "")).isFalse();
     }
 
     @Test
     void waitsForADeviceThatComesLate() {
         run("echo 2 > /run/disk-lab/delay");
-        host.mount(iscsi("ext4"), POINT, "attachment", "");
+        host.mount(List.of(iscsi("ext4")), POINT, List.of("attachment"), "");
         assertThat(run("cat \"$0/file\"")).isEqualTo("data\n");
     }
 
@@ -152,18 +152,18 @@ class NodeDiskCommandsLabTest {
         run("echo never > /run/disk-lab/delay");
         Disk disk = iscsi("xfs");
         assertThatThrownBy(() -> new NodeDiskCommands(shell, "gpu-7", Duration.ofSeconds(1))
-                        .mount(disk, POINT, "attachment", ""))
+                        .mount(List.of(disk), POINT, List.of("attachment"), ""))
                 .hasMessageContainingAll(
                         "gpu-7", "/dev/disk/by-path/ip-127.0.0.9:3260-iscsi-iqn.xfs-lun-", "within 1 s");
     }
 
     @Test
     void aCloneMountsBesideItsSourceButNotOverIt() {
-        host.mount(iscsi("xfs"), POINT, "attachment", "");
+        host.mount(List.of(iscsi("xfs")), POINT, List.of("attachment"), "");
         Disk clone = paravirtualized("clone");
-        assertThatThrownBy(() -> host.mount(clone, POINT, "attachment", ""))
+        assertThatThrownBy(() -> host.mount(List.of(clone), POINT, List.of("attachment"), ""))
                 .hasMessageContaining("already holds /dev/loop");
-        host.mount(clone, new MountPoint("/mnt/second", "id-1", "train", true), "attachment", "");
+        host.mount(List.of(clone), new MountPoint("/mnt/second", "id-1", "train", true), List.of("attachment"), "");
         host.unmount(disks.get("iqn.xfs"));
         assertThat(run("findmnt -no SOURCE /mnt/second; cat /mnt/second/file"))
                 .isEqualTo(loops.get("clone") + "\ndata\n");
@@ -173,7 +173,7 @@ class NodeDiskCommandsLabTest {
     void refusesADirtyLog() {
         for (String image : List.of("dirty-xfs", "dirty-ext4")) {
             Disk disk = iscsi(image);
-            assertThatThrownBy(() -> host.mount(disk, POINT, "attachment", ""))
+            assertThatThrownBy(() -> host.mount(List.of(disk), POINT, List.of("attachment"), ""))
                     .hasMessageContainingAll("gpu-7", "is dirty", "read/write");
             assertThat(isPresent(POINT)).isFalse();
         }
@@ -182,10 +182,10 @@ class NodeDiskCommandsLabTest {
     @Test
     void refusesAFullMountPointAndAnotherDataset() {
         Disk disk = paravirtualized("xfs");
-        assertThatThrownBy(() -> host.mount(disk, new MountPoint(PATH, "id-2", "other", true), "attachment", ""))
+        assertThatThrownBy(() -> host.mount(List.of(disk), new MountPoint(PATH, "id-2", "other", true), List.of("attachment"), ""))
                 .hasMessageContaining("does not hold this dataset");
         run("touch \"$0/mine\"");
-        assertThatThrownBy(() -> host.mount(disk, POINT, "attachment", ""))
+        assertThatThrownBy(() -> host.mount(List.of(disk), POINT, List.of("attachment"), ""))
                 .hasMessageContainingAll("gpu-7", "is not empty");
     }
 
@@ -194,10 +194,10 @@ class NodeDiskCommandsLabTest {
         Disk disk = iscsi("xfs");
         run("cd /usr/local/sbin; mv iscsiadm kept; echo 'exit 127' > iscsiadm; chmod +x iscsiadm");
         try {
-            assertThatThrownBy(() -> host.mount(disk, POINT, "attachment", ""))
+            assertThatThrownBy(() -> host.mount(List.of(disk), POINT, List.of("attachment"), ""))
                     .hasMessageContainingAll("gpu-7", "127", "open-iscsi");
             run("rm /usr/local/sbin/iscsiadm");
-            assertThatThrownBy(() -> host.mount(disk, POINT, "attachment", ""))
+            assertThatThrownBy(() -> host.mount(List.of(disk), POINT, List.of("attachment"), ""))
                     .hasMessageContaining("iscsiadm is not installed");
             host.unmount(disk);
         } finally {
@@ -209,17 +209,17 @@ class NodeDiskCommandsLabTest {
     void leavesTheLoginToTheAgentAndWaitsForAllPaths() {
         plug("iqn.a", "ext4", target("iqn.a", "", true, false), Map.of("PORTAL", "127.0.0.9:3260"));
         diskLab(Map.of(), "show", "iqn.a");
-        host.mount(disks.get("iqn.a"), new MountPoint("/mnt/agent", "id-1", "train", true), "attachment", "");
+        host.mount(List.of(disks.get("iqn.a")), new MountPoint("/mnt/agent", "id-1", "train", true), List.of("attachment"), "");
 
         Disk multipath = target("iqn.m", "", false, true);
         plug("iqn.m", "xfs", multipath, Map.of("DEVICE", DEVICE, "MULTIPATH", "yes", "PORTAL", "127.0.0.9:3260"));
         run("mkdir -p /dev/oracleoci; ln -s " + loops.get("iqn.a") + " " + DEVICE);
         assertThatThrownBy(() -> new NodeDiskCommands(shell, "gpu-7", Duration.ofSeconds(1))
-                        .mount(multipath, POINT, "attachment", ""))
+                        .mount(List.of(multipath), POINT, List.of("attachment"), ""))
                 .hasMessageContainingAll("a multipath device", "plugin");
         run("rm " + DEVICE);
         diskLab(Map.of(), "show", "iqn.m");
-        host.mount(multipath, POINT, "attachment", "");
+        host.mount(List.of(multipath), POINT, List.of("attachment"), "");
         assertThat(run("findmnt -no SOURCE \"$0\"")).startsWith("/dev/mapper/mpath");
         host.unmount(multipath);
         assertThat(run("ls /run/disk-lab")).doesNotContain("calls");
@@ -229,10 +229,10 @@ class NodeDiskCommandsLabTest {
     void aHandMadeVolumeMayHaveOnePartitionAndGetsAMarkerWhileMounted() {
         MountPoint point = new MountPoint(PATH, "id-3", "by-hand", false);
         Disk two = iscsi("two-partitions");
-        assertThatThrownBy(() -> host.mount(two, point, "attachment", "")).hasMessageContaining("has 2 partitions");
+        assertThatThrownBy(() -> host.mount(List.of(two), point, List.of("attachment"), "")).hasMessageContaining("has 2 partitions");
 
         Disk one = iscsi("one-partition");
-        host.mount(one, point, "attachment", "");
+        host.mount(List.of(one), point, List.of("attachment"), "");
         assertThat(run("cat \"$0/file\"")).isEqualTo("data\n");
         assertThat(isPresent(point)).isTrue();
         host.unmount(one);
@@ -252,7 +252,7 @@ class NodeDiskCommandsLabTest {
                 "hold sleep 300 3<" + loops.get("iqn.xfs"),
                 "is in use by sleep");
         holders.forEach((holder, said) -> {
-            host.mount(disk, POINT, "attachment", "");
+            host.mount(List.of(disk), POINT, List.of("attachment"), "");
             run("hold() { \"$@\" </dev/null &>/dev/null & echo $! > /run/holder;"
                     + " until [[ $(</proc/$!/comm) == sleep ]]; do sleep 0.01; done; }; " + holder);
             try {
@@ -293,12 +293,12 @@ class NodeDiskCommandsLabTest {
                 .workingDirectory("/")
                 .build());
         NodeDiskCommands asNobody = new NodeDiskCommands(nobody, "gpu-7", Duration.ofSeconds(20));
-        assertThatThrownBy(() -> asNobody.mount(disk, POINT, "attachment", ""))
+        assertThatThrownBy(() -> asNobody.mount(List.of(disk), POINT, List.of("attachment"), ""))
                 .hasMessageContainingAll("gpu-7", "NOPASSWD");
 
         run("mount -t tmpfs -o mode=755 rules /etc/sudoers.d; printf '%s\\n' 'Defaults !fqdn'"
                 + " 'Defaults logfile=/run/sudo.log' 'nobody ALL=NOPASSWD: ALL' > /etc/sudoers.d/lab");
-        assertThat(asNobody.mount(disk, POINT, "attachment", "")).isTrue();
+        assertThat(asNobody.mount(List.of(disk), POINT, List.of("attachment"), "")).isTrue();
         assertThat(run("cat /run/sudo.log; umount /etc/sudoers.d"))
                 .contains("bash")
                 .doesNotContain("s3cr");
@@ -311,12 +311,12 @@ class NodeDiskCommandsLabTest {
         Command.Builder command = Command.builder("sh").addArguments("-c", script);
         Lab.run(
                 shell,
-                command.input(NodeDiskCommands.mountScript("gpu-7", disk, POINT, Duration.ofSeconds(20)))
+                command.input(NodeDiskCommands.mountScript("gpu-7", List.of(disk), POINT, Duration.ofSeconds(20)))
                         .build());
         assertThat(isPresent(POINT)).isTrue();
         Lab.run(
                 shell,
-                command.input(NodeDiskCommands.unmountScript("gpu-7", disk)).build());
+                command.input(NodeDiskCommands.unmountScript("gpu-7", List.of(disk))).build());
         assertThat(isPresent(POINT)).isFalse();
     }
 

@@ -1,4 +1,5 @@
 package dev.fanfleet.oci.storage.internal.host;
+import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -26,18 +27,18 @@ class NodeDiskCommandsTest {
     @Test
     void theChapSecretIsOnlyInTheMountScript() {
         ScriptedShell shell = ScriptedShell.named("n").on("fanfleet-mount", CommandResult.of(1, "", "bad: hunter2"));
-        assertThatThrownBy(() -> host(shell).mount(DISK, POINT, "attachment", ""))
+        assertThatThrownBy(() -> host(shell).mount(List.of(DISK), POINT, List.of("attachment"), ""))
                 .hasMessage("Cannot mount train at /mnt/data on gpu-7: bad: ***");
-        assertThat(shell.commands() + " " + DISK + NodeDiskCommands.unmountScript("gpu-7", DISK))
+        assertThat(shell.commands() + " " + DISK + NodeDiskCommands.unmountScript("gpu-7", List.of(DISK)))
                 .doesNotContain("hunter2");
-        assertThat(NodeDiskCommands.mountScript("gpu-7", DISK, POINT, Duration.ofMinutes(1)))
+        assertThat(NodeDiskCommands.mountScript("gpu-7", List.of(DISK), POINT, Duration.ofMinutes(1)))
                 .contains("hunter2");
     }
 
     @Test
     void aParavirtualizedDiskWithoutAPathIsNeverGuessed() {
         ScriptedShell shell = ScriptedShell.named("n");
-        assertThatThrownBy(() -> host(shell).mount(Disk.paravirtualized(Optional.empty()), POINT, "attachment", ""))
+        assertThatThrownBy(() -> host(shell).mount(List.of(Disk.paravirtualized(Optional.empty())), POINT, List.of("attachment"), ""))
                 .hasMessageContainingAll("gpu-7", "no consistent device path", "iSCSI");
         assertThat(shell.commands()).isEmpty();
     }
@@ -50,7 +51,7 @@ class NodeDiskCommandsTest {
                         .addArguments(command.arguments())
                         .putEnvironment("PATH", bin.toString())
                         .build());
-        assertThatThrownBy(() -> host(withoutSudo).mount(DISK, POINT, "attachment", ""))
+        assertThatThrownBy(() -> host(withoutSudo).mount(List.of(DISK), POINT, List.of("attachment"), ""))
                 .hasMessageContainingAll("gpu-7", "sudo is not installed", "connect as root");
     }
 

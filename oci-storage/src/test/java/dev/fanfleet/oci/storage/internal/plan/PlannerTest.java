@@ -1,4 +1,5 @@
 package dev.fanfleet.oci.storage.internal.plan;
+import java.util.OptionalLong;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,11 +16,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class PlannerTest {
     private static VolumeLayout plan(int nodes, int limit, Set<String> others) {
-        return Planner.plan(
-                new VolumeUsage("dataset", List.of(), others, others.isEmpty(), VolumeUsage.Cloning.NOW, 0),
+        VolumeLimits volume = new VolumeLimits(1000, 10);
+        return new Planner(any -> limit, volume, limit).plan(new SharePlanner.Part(
+                new VolumeUsage("dataset", volume, List.of(), others, others.isEmpty(), VolumeUsage.Cloning.NOW, 0),
                 List.of(),
-                IntStream.range(0, nodes).mapToObj(Integer::toString).toList(),
-                limit);
+                IntStream.range(0, nodes).mapToObj(Integer::toString).toList()));
     }
 
     @Property(seed = "42", tries = 200)
@@ -65,8 +66,8 @@ class PlannerTest {
     void performanceFollowsOraclesTable(int gigabytes, int vpus, long iops, double throughput, int readers) {
         VolumeLimits volume = new VolumeLimits(gigabytes, vpus);
         assertThat(volume.iops()).isEqualTo(iops);
-        assertThat(volume.megabytesPerSecond()).isEqualTo(throughput);
-        assertThat(volume.readers(OptionalInt.empty(), OptionalInt.of(Math.min(60, (int) throughput))))
+        assertThat(volume.kilobytesPerSecond() / 1000.0).isEqualTo(throughput);
+        assertThat(new CloneRules(volume, 1, OptionalInt.empty(), OptionalInt.of(Math.min(60, (int) throughput)), false, OptionalInt.empty(), OptionalLong.empty()).readers(volume))
                 .isEqualTo(readers);
     }
 }

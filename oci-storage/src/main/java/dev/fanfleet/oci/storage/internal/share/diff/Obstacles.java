@@ -1,4 +1,5 @@
 package dev.fanfleet.oci.storage.internal.share.diff;
+import dev.fanfleet.core.InvalidValueException;
 
 import dev.fanfleet.oci.storage.Multiattach;
 import dev.fanfleet.oci.storage.ObstaclesException;
@@ -41,7 +42,13 @@ public record Obstacles(WantedShare wanted, ShareSnapshot snapshot) {
     /** Throws one error for everything that stands in the way of the changes. {@code dropped} need allowShrink. */
     public void requireNone(Map<String, String> badNodes, ShareChanges changes, List<String> dropped) {
         List<String> all = new ArrayList<>(wanted.problems());
-        all.addAll(ofDataset());
+        wanted.parts().forEach(part -> all.addAll(ofDataset(part)));
+        try {
+            wanted.cloneRules().check();
+            changes.layout().obstacle().ifPresent(all::add);
+        } catch (InvalidValueException e) {
+            all.add(e.getMessage() + ".");
+        }
         all.addAll(ofOptions(changes));
         if (wanted.tooManyFailed(badNodes.size())) {
             all.addAll(badNodes.values());
@@ -55,8 +62,7 @@ public record Obstacles(WantedShare wanted, ShareSnapshot snapshot) {
         }
     }
 
-    private List<String> ofDataset() {
-        Volume dataset = wanted.dataset();
+    private List<String> ofDataset(Volume dataset) {
         List<String> found = new ArrayList<>();
         if (!dataset.available()) {
             found.add("The dataset " + dataset.id() + " is " + dataset.state() + ", and must be AVAILABLE.");
@@ -64,7 +70,7 @@ public record Obstacles(WantedShare wanted, ShareSnapshot snapshot) {
         DatasetTags.obstacle(dataset.id(), dataset.tags()).ifPresent(found::add);
         ShareLabel.of(dataset)
                 .ifPresent(clone -> found.add(dataset.id() + " is a clone that is deleted when the share "
-                        + clone.label().share() + " is released. Share its dataset, " + clone.datasetId() + "."));
+                        + clone.share() + " is released. Share its dataset, " + clone.datasetId().orElseThrow() + "."));
         String label = ShareLabel.text(dataset);
         ShareLabel.newer(label).ifPresent(share -> found.add(ShareLabel.upgradeAdvice(dataset.id(), label)));
         snapshot.attachmentsOf(dataset.id())
@@ -85,7 +91,7 @@ public record Obstacles(WantedShare wanted, ShareSnapshot snapshot) {
             found.add((options.chap() ? "chap" : "agentLogin") + " applies to iSCSI, and every node would be"
                     + " paravirtualized. Leave it out, or set iscsiOnVms(true).");
         }
-        if (changes.layout().newClones() > 0 && wanted.cloneTags().size() > MOST_CLONE_TAGS) {
+        if (!changes.layout().newClones().isEmpty() && wanted.cloneTags().size() > MOST_CLONE_TAGS) {
             found.add("A clone has room for " + MOST_CLONE_TAGS
                     + " free-form tags besides the share's own, but the dataset's and" + " cloneTags come to "
                     + wanted.cloneTags().size() + ". Remove some.");
@@ -107,11 +113,11 @@ public record Obstacles(WantedShare wanted, ShareSnapshot snapshot) {
         List<Attachment> held = snapshot.attachmentsOf(node.id());
         List<Attachment> serving =
                 held.stream().filter(own::contains).filter(Attachment::live).toList();
-        if (serving.isEmpty()) {
-            found.addAll(wanted.attachmentPolicy()
-                    .obstacles(
-                            node,
-                            held.stream().filter(other -> !own.contains(other)).toList()));
+        int needed = wanted.parts().size() - serving.size();
+        if (needed > 0) {
+            List<Attachment> staying =
+                    held.stream().filter(other -> !own.contains(other) || other.live()).toList();
+            found.addAll(wanted.attachmentPolicy().obstacles(node, staying, needed));
         }
         for (Attachment attachment : serving) {
             wanted.attachmentPolicy().mismatch(attachment).ifPresent(found::add);

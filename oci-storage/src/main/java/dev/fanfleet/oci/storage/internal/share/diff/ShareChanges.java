@@ -1,4 +1,5 @@
 package dev.fanfleet.oci.storage.internal.share.diff;
+import dev.fanfleet.oci.storage.internal.plan.ShareLayout;
 
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.plan.VolumeLayout;
@@ -12,13 +13,13 @@ import java.util.Map;
  * The steps from a share as it is to the share that is wanted. The four lists are run in this order.
  *
  * @param layout the volumes and their readers once the steps are done
- * @param serving the attachment of each node that has one and keeps it
+ * @param serving the attachments that nodes have and keep
  * @param additions the steps that clone, attach, and mount most of what they attach
  * @param mounts the mounts of the nodes that are attached already
  * @param unapproved the ids of what is not needed, but which this call may not remove
  */
 public record ShareChanges(
-        VolumeLayout layout,
+        ShareLayout layout,
         List<Attachment> serving,
         List<Step.Detach> detaches,
         List<Step> additions,
@@ -30,6 +31,11 @@ public record ShareChanges(
     /** Whether there is more to do than mounting. */
     public boolean changesCloud() {
         return !detaches.isEmpty() || !additions.isEmpty() || !deletions.isEmpty();
+    }
+
+    /** How many nodes keep what they have, and get nothing more. */
+    public long keptNodes() {
+        return layout.nodes() - layout.joiningNodes().size();
     }
 
     public List<Attachment> detached() {

@@ -1,4 +1,5 @@
 package dev.fanfleet.oci.storage.internal.share.execute;
+import dev.fanfleet.oci.storage.internal.share.label.ShareLabel;
 import dev.fanfleet.oci.storage.internal.work.WorkerPool;
 
 import dev.fanfleet.core.FanfleetException;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Attaches a node once its volume is ready, and then waits for the attachment. */
 final class AttachTask extends AwaitAttachmentTask {
     private final VolumeTask volume;
+    private final int part;
     private final AttachmentPolicy policy;
 
     /** Device paths that the instance reports as taken, though no listed attachment has them. */
@@ -29,6 +31,7 @@ final class AttachTask extends AwaitAttachmentTask {
     AttachTask(TaskContext context, Step.Attach step) {
         super(context, step.node(), null);
         this.volume = context.volume(step.volumeKey());
+        this.part = step.part();
         this.policy = step.policy();
     }
 
@@ -45,7 +48,7 @@ final class AttachTask extends AwaitAttachmentTask {
         List<Attachment> held = cache.attachmentsOf(node.id());
         List<Attachment> live = held.stream().filter(Attachment::live).toList();
         for (Attachment other : live) {
-            if (context.observer().share().owns(other, cache::volume)) {
+            if (context.observer().share().owns(other, cache::volume) && ShareLabel.of(other).orElseThrow().part() == part) {
                 id = other.id(); // made by a request whose reply was lost, or by a process that died
                 return super.advance();
             }
@@ -56,7 +59,18 @@ final class AttachTask extends AwaitAttachmentTask {
         if (request != null && retry.error().isPresent() && !mayRetry(request, held)) {
             return Status.WAITING;
         }
-        return send(policy.request(node, volumeId, held, takenDevices));
+        return send(policy.request(node, volumeId, part, held, unavailableDevices()));
+    }
+
+    /** The node's other parts may have asked for paths that no reply or listing shows yet. */
+    private Set<String> unavailableDevices() {
+        Set<String> paths = new HashSet<>(takenDevices);
+        for (AwaitAttachmentTask task : context.attaching(node)) {
+            if (!task.equals(this) && task instanceof AttachTask other && other.request != null && other.request.device() != null) {
+                paths.add(other.request.device());
+            }
+        }
+        return paths;
     }
 
     @Override

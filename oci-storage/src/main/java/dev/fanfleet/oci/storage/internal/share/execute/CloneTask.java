@@ -81,7 +81,9 @@ final class CloneTask extends VolumeTask {
         if (((limit && !parentFull) || retry.refused(404)) && !retry.listingsCaughtUp()) {
             return false;
         }
-        if (!retry.refused(409) && !(limit && parentFull)) {
+        // Another clone may have filled the parent when the request was refused, and have been copied since.
+        boolean mayHaveBeenFull = retry.errors() < 3 && !cache.clonesOf(parentId).isEmpty();
+        if (!retry.refused(409) && !(limit && (parentFull || mayHaveBeenFull))) {
             throw retry.error().orElseThrow();
         }
         if (retry.refused("InvalidatedRetryToken")) {

@@ -14,7 +14,7 @@ import dev.fanfleet.oci.storage.internal.share.step.Step;
 import java.time.Duration;
 import java.util.Optional;
 
-/** Mounts an attachment on its node, unless another process is detaching it. */
+/** Mounts the dataset on a node, unless another process is detaching it. */
 final class MountTask extends Task {
     private static final Duration MARK_POLL_INTERVAL = Duration.ofSeconds(2);
 
@@ -78,10 +78,12 @@ final class MountTask extends Task {
     /** Runs on a worker. If the disk has a {@link DetachMark}, this waits to see whether the detach comes. */
     private boolean mount(Map<String, Volume> known) {
         NodeDisks disks = context.disks();
-        Attachment attachment = attachments.get(0);
-        Disk disk = disks.toLogIn(attachment, Optional.ofNullable(known.get(attachment.volumeId())), step.policy().wanted().chap());
+        List<Disk> parts = attachments.stream()
+                .map(held -> disks.toLogIn(held, Optional.ofNullable(known.get(held.volumeId())), step.policy().wanted().chap()))
+                .toList();
+        List<String> ids = attachments.stream().map(Attachment::id).toList();
         try {
-            return disks.on(step.node(), node -> node.mount(disk, step.point(), attachment.id(), ""));
+            return disks.on(step.node(), node -> node.mount(parts, step.point(), ids, ""));
         } catch (BeingDetachedException marked) {
             context.services()
                     .events()
@@ -93,7 +95,7 @@ final class MountTask extends Task {
             if (poller.until(marked.remaining(), () -> firstLost().isPresent())) {
                 throw marked;
             }
-            return disks.on(step.node(), node -> node.mount(disk, step.point(), attachment.id(), marked.mark()));
+            return disks.on(step.node(), node -> node.mount(parts, step.point(), ids, marked.mark()));
         }
     }
 

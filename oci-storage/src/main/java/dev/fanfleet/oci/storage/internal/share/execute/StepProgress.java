@@ -1,4 +1,8 @@
 package dev.fanfleet.oci.storage.internal.share.execute;
+import java.util.Optional;
+import java.util.HashMap;
+import java.util.stream.Collectors;
+import java.util.Objects;
 
 import dev.fanfleet.core.Event;
 import dev.fanfleet.core.internal.event.Events;
@@ -43,13 +47,18 @@ final class StepProgress {
     private final Map<Kind, Long> totals = new EnumMap<>(Kind.class);
     private final Map<Kind, Long> completed = new EnumMap<>(Kind.class);
 
+    /** A node counts once the steps for all of its parts are done. */
+    private final Map<Kind, Map<String, Long>> openByNode = new EnumMap<>(Kind.class);
+
     StepProgress(Events events, List<? extends Step> steps) {
         this.events = events;
         for (Kind kind : Kind.values()) {
-            long total = steps.stream()
-                    .map(Step::getClass)
-                    .filter(kind.steps::contains)
-                    .count();
+            List<? extends Step> own = steps.stream().filter(step -> kind.steps.contains(step.getClass())).toList();
+            Map<String, Long> byNode = own.stream()
+                    .flatMap(step -> node(step).stream())
+                    .collect(Collectors.groupingBy(node -> node, HashMap::new, Collectors.counting()));
+            openByNode.put(kind, byNode);
+            long total = byNode.isEmpty() ? own.size() : byNode.size();
             if (total > 0) {
                 totals.put(kind, total);
                 events.started(kind.step(), kind.doing + " " + MessageText.count(total, kind.noun));
@@ -58,6 +67,10 @@ final class StepProgress {
     }
 
     void add(Kind kind, String subject) {
+        Map<String, Long> open = Objects.requireNonNull(openByNode.get(kind));
+        if (open.containsKey(subject) && open.merge(subject, -1L, Long::sum) > 0) {
+            return;
+        }
         long count = completed.merge(kind, 1L, Long::sum);
         long total = totals.getOrDefault(kind, 0L);
         events.emit(Event.builder(Event.Kind.PROGRESS, kind.step(), summary(kind))
@@ -79,5 +92,14 @@ final class StepProgress {
     private String summary(Kind kind) {
         String total = MessageText.count(totals.getOrDefault(kind, 0L), kind.noun);
         return String.format(Locale.ROOT, "%,d of %s %s", completed.getOrDefault(kind, 0L), total, kind.done);
+    }
+
+    private static Optional<String> node(Step step) {
+        if (step instanceof Step.Attach attach) {
+            return Optional.of(attach.node().id());
+        } else if (step instanceof Step.AwaitAttachment begun) {
+            return Optional.of(begun.node().id());
+        }
+        return step instanceof Step.Detach detach ? Optional.of(detach.attachment().instanceId()) : Optional.empty();
     }
 }

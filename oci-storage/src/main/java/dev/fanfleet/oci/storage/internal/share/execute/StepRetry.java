@@ -1,4 +1,5 @@
 package dev.fanfleet.oci.storage.internal.share.execute;
+import java.util.OptionalLong;
 import dev.fanfleet.oci.storage.internal.work.WorkerPool;
 
 import dev.fanfleet.core.FanfleetException;
@@ -26,6 +27,9 @@ final class StepRetry {
     private static final Duration REMOVAL_SHOWS_WITHIN = Duration.ofSeconds(30);
     private static final int MOST_NOT_FOUND = 5;
     private static final int MOST_ACCEPTED_REMOVALS = 3;
+
+    /** In a large share, a single try can wait in the queue for all the time that conflicts are given. */
+    private static final int LEAST_CONFLICTS = 8;
 
     private final TaskContext context;
     private final StorageServices services;
@@ -146,7 +150,7 @@ final class StepRetry {
         if (conflictLimit == null) {
             conflictLimit = services.time().deadline(RetryPolicy.CONFLICT_LIMIT);
         }
-        if (conflictLimit.passed()) {
+        if (conflictLimit.passed() && errors >= LEAST_CONFLICTS) {
             throw error;
         }
         return backoff.passed();

@@ -19,17 +19,21 @@ public record ShareId(String datasetId, String name) {
             return false;
         }
         refuseNewer(volume.id(), label);
-        return ShareLabel.of(volume).map(ShareLabel.OnClone::shareId).equals(Optional.of(this));
+        return ShareLabel.of(volume).flatMap(ShareLabel::shareId).equals(Optional.of(this));
     }
 
     /** {@code volumes} finds a volume by its id. */
     public boolean owns(Attachment attachment, Function<String, Optional<Volume>> volumes) {
+        Optional<ShareLabel> label = ShareLabel.of(attachment);
+        if (label.flatMap(ShareLabel::shareId).isPresent()) {
+            return label.flatMap(ShareLabel::shareId).equals(Optional.of(this));
+        }
         if (!attachment.volumeId().equals(datasetId)
                 && volumes.apply(attachment.volumeId()).filter(this::owns).isEmpty()) {
             return false;
         }
         refuseNewer(attachment.id(), ShareLabel.text(attachment));
-        return ShareLabel.of(attachment).map(ShareLabel::share).equals(Optional.of(name));
+        return label.map(ShareLabel::share).equals(Optional.of(name));
     }
 
     /** A newer label with another name is another share's. One with this name may be ours, and we cannot read it. */

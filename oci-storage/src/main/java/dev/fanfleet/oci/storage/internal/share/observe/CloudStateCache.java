@@ -1,4 +1,5 @@
 package dev.fanfleet.oci.storage.internal.share.observe;
+import dev.fanfleet.oci.storage.internal.share.label.ShareLabel;
 
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.OciClients;
@@ -129,7 +130,7 @@ public final class CloudStateCache {
         int watched = volumes.compartments().size();
         for (Attachment attachment : attachments.all()) {
             String volumeId = attachment.volumeId();
-            if (attachment.name().startsWith("fanfleet:")
+            if (ShareLabel.mayBeOn(attachment)
                     && !volumes.knows(volumeId)
                     && volumesLookedUp.add(volumeId)) {
                 services.cloud().volumes().find(volumeId).ifPresent(this::put);

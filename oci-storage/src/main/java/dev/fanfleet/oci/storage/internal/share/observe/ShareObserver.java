@@ -1,4 +1,8 @@
 package dev.fanfleet.oci.storage.internal.share.observe;
+import dev.fanfleet.oci.storage.internal.load.DatasetTags;
+import dev.fanfleet.oci.storage.ObstaclesException;
+import dev.fanfleet.oci.storage.internal.cloud.Capacity;
+import dev.fanfleet.oci.storage.internal.load.DatasetParts;
 
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.oci.storage.Multiattach;
@@ -21,29 +25,35 @@ public record ShareObserver(StorageServices services, ShareId share, CloudStateC
 
     /** Looks up a description's dataset and nodes, and lists their compartments. */
     public WantedShare lookUp(Multiattach description, NodeSource nodes) {
-        Volume dataset = services.cloud().volumes().get(share.datasetId());
-        cache.watch(dataset.compartmentId());
-        description.cloneCompartment().ifPresent(cache::watch);
+        Volume first = services.cloud().volumes().get(share.datasetId());
         List<String> problems = new ArrayList<>();
-        List<String> nodeIds = watchNodes(nodes, problems::add);
-        cache.put(dataset);
-        cache.refresh();
-
-        int readerLimit = VolumeLimits.DEFAULT_READERS;
-        try {
-            readerLimit = VolumeLimits.of(dataset)
-                    .readers(description.readersPerVolume(), description.minThroughputPerNode());
-        } catch (InvalidValueException e) {
-            problems.add(e.getMessage() + ".");
+        List<Volume> parts = new DatasetParts(services).of(first, problems::add);
+        if (!problems.isEmpty()) {
+            // A load that is still creating its parts has lost none.
+            throw new ObstaclesException(WantedShare.errorTitle(first, description), DatasetTags.obstacle(first.id(), first.tags()).map(List::of).orElse(problems));
         }
+        cache.watch(first.compartmentId());
+        description.cloneCompartment().ifPresent(cache::watch);
+        List<String> nodeIds = watchNodes(nodes, problems::add);
+        parts.forEach(cache::put);
+        cache.refresh();
+        parts.forEach(this::confirmWriters);
         return new WantedShare(
                 description,
-                dataset,
+                parts,
                 new LinkedHashSet<>(nodeIds),
                 instances.find(nodeIds).stream().collect(Collectors.toMap(Instance::id, node -> node)),
-                readerLimit,
+                services.prices(),
+                Capacity.UNKNOWN,
                 services.shells().isPresent(),
                 problems);
+    }
+
+    /** A listing may still show the loader of a load that has just ended. */
+    private void confirmWriters(Volume part) {
+        cache.attachmentsOf(part.id()).stream()
+                .filter(held -> !held.readOnly())
+                .forEach(writer -> services.cloud().attachments().find(writer.id()).ifPresent(cache::put));
     }
 
     /** Returns the ids of the nodes, and adds their compartments to those whose attachments are listed. */

@@ -1,4 +1,5 @@
 package dev.fanfleet.oci.storage.internal.share.observe;
+import dev.fanfleet.oci.storage.internal.share.label.ShareLabel;
 
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
@@ -66,6 +67,14 @@ public record ShareSnapshot(
                 attachments.stream().filter(attachmentFilter).toList(),
                 allAttachments,
                 copies);
+    }
+
+    /** This snapshot, with the share's attachments and clones of one part of its dataset. */
+    public ShareSnapshot ofPart(int number) {
+        Predicate<ShareLabel> holdsPart = label -> label.part() == number;
+        return only(
+                held -> ShareLabel.of(held).filter(holdsPart).isPresent(),
+                clone -> ShareLabel.of(clone).filter(holdsPart).isPresent());
     }
 
     /** The ids of the share's attachments and clones. */

@@ -1,4 +1,7 @@
 package dev.fanfleet.oci.storage.internal.share.observe;
+import dev.fanfleet.oci.storage.Prices;
+import dev.fanfleet.oci.storage.internal.cloud.Capacity;
+import dev.fanfleet.oci.storage.internal.plan.CloneRules;
 
 import dev.fanfleet.oci.storage.Multiattach;
 import dev.fanfleet.oci.storage.internal.cloud.DefinedTags;
@@ -22,18 +25,20 @@ import java.util.TreeMap;
 /**
  * A description, with its dataset and its nodes looked up.
  *
+ * @param parts the dataset's volumes, in order
  * @param nodeIds every node that the description names
  * @param instances those of them that were found
- * @param readerLimit the most readers on one volume
+ * @param capacity what was left for clones before this call made any
  * @param hasShells whether commands can be run on the nodes
  * @param problems what was found wrong with the description while looking it up
  */
 public record WantedShare(
         Multiattach description,
-        Volume dataset,
+        List<Volume> parts,
         Set<String> nodeIds,
         Map<String, Instance> instances,
-        int readerLimit,
+        Prices prices,
+        Capacity capacity,
         boolean hasShells,
         List<String> problems) {
 
@@ -42,29 +47,54 @@ public record WantedShare(
         return Objects.requireNonNull(instances.get(id));
     }
 
+    /** The dataset's volume, or its first part. */
+    public Volume dataset() {
+        return parts.get(0);
+    }
+
+    public WantedShare with(Capacity left) {
+        return new WantedShare(description, parts, nodeIds, instances, prices, left, hasShells, problems);
+    }
+
+    /** A part that someone has enlarged sets the size of all clones. */
+    public CloneRules cloneRules() {
+        long sizeGb = parts.stream().mapToLong(Volume::sizeGb).max().orElseThrow();
+        return CloneRules.of(description, new VolumeLimits(sizeGb, dataset().vpusPerGb()), parts.size());
+    }
+
+    /** A level that the planner chooses is not counted here: it chooses none that a node cannot attach. */
     public AttachmentPolicy attachmentPolicy() {
-        return new AttachmentPolicy(description, VolumeLimits.of(dataset).ultraHigh());
+        boolean clones = description.cloneVpusPerGb().isPresent() || !description.tuneClones();
+        boolean dataset = description.attachSource() && !description.tuneClones();
+        return new AttachmentPolicy(
+                description,
+                (clones && cloneRules().untuned().ultraHigh()) || (dataset && VolumeLimits.of(dataset()).ultraHigh()));
+    }
+
+    public String cloneCompartment() {
+        return description.cloneCompartment().orElse(dataset().compartmentId());
     }
 
     /** The dataset's own tags and those asked for, without the tags that make a volume a dataset. */
     public Map<String, String> cloneTags() {
         Map<String, String> tags = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        tags.putAll(dataset.tags());
+        tags.putAll(dataset().tags());
         tags.keySet().removeIf(key -> key.toLowerCase(Locale.ROOT).startsWith(ShareLabel.TAG_PREFIX));
         tags.putAll(description.cloneTags());
         return tags;
     }
 
     /** A clone, but for its parent. Every setting is given, since OCI does not document what a clone inherits. */
-    public NewVolume cloneTemplate() {
+    public NewVolume cloneTemplate(int part, VolumeLimits limits) {
+        Volume dataset = parts.get(part - 1);
         Map<String, String> tags = cloneTags();
-        tags.put(ShareLabel.SHARE_TAG, ShareLabel.of(description).text() + ":" + dataset.id());
+        tags.putAll(ShareLabel.of(description, part).cloneTag());
         return new NewVolume(
-                description.cloneCompartment().orElse(dataset.compartmentId()),
+                cloneCompartment(),
                 dataset.availabilityDomain(),
                 dataset.name().replaceFirst("(?s)(.{150}).+", "$1") + "-" + description.name(),
-                dataset.sizeGb(),
-                dataset.vpusPerGb(),
+                limits.sizeGb(),
+                limits.vpusPerGb(),
                 dataset.kmsKeyId(),
                 null,
                 dataset.placementGroupId(),
@@ -73,6 +103,7 @@ public record WantedShare(
     }
 
     public Optional<MountPoint> mountPoint() {
+        Volume dataset = dataset();
         boolean sealed =
                 DatasetTags.obstacle(dataset.id(), dataset.tags()).isEmpty() && DatasetRepository.sealed(dataset);
         return description
@@ -87,6 +118,10 @@ public record WantedShare(
 
     /** The start of every error about this share. */
     public String errorTitle() {
+        return errorTitle(dataset(), description);
+    }
+
+    static String errorTitle(Volume dataset, Multiattach description) {
         return "Cannot share " + dataset.name() + " as " + description.name();
     }
 }

@@ -28,9 +28,9 @@ public record AttachmentPolicy(Multiattach wanted, boolean ultraHigh) {
     }
 
     /** The request for a node that has the attachments {@code held}. Throws if it cannot take another. */
-    public NewAttachment request(Instance node, String volumeId, List<Attachment> held, Set<String> takenDevices) {
+    public NewAttachment request(Instance node, String volumeId, int part, List<Attachment> held, Set<String> takenDevices) {
         List<String> obstacles =
-                obstacles(node, held.stream().filter(Attachment::live).toList());
+                obstacles(node, held.stream().filter(Attachment::live).toList(), 1);
         if (!obstacles.isEmpty()) {
             throw new FanfleetException(node + " " + String.join(" It also ", obstacles));
         }
@@ -38,7 +38,7 @@ public record AttachmentPolicy(Multiattach wanted, boolean ultraHigh) {
         return new NewAttachment(
                 node.id(),
                 volumeId,
-                ShareLabel.of(wanted).text(),
+                ShareLabel.of(wanted, part).attachmentName(),
                 true,
                 node.consistentDevicePaths() ? device(node, held, takenDevices) : null,
                 iscsi,
@@ -65,17 +65,19 @@ public record AttachmentPolicy(Multiattach wanted, boolean ultraHigh) {
                         + " read/write through attachment " + attachment.id() + ". Unmount and detach it first.");
     }
 
-    /** Why the node cannot be given an attachment beside those that it holds. Each sentence lacks its subject, the node. */
-    public List<String> obstacles(Instance node, List<Attachment> held) {
+    /** Why the node cannot be given so many attachments beside those that it holds. Each sentence lacks its subject, the node. */
+    public List<String> obstacles(Instance node, List<Attachment> held, int needed) {
+        String full = needed == 1 ? "is full" : "has no room for " + needed + " parts";
+        String detach = needed == 1 ? " Detach one" : " Detach some";
         List<String> obstacles = new ArrayList<>();
-        if (held.size() >= DEVICES.size()) {
-            obstacles.add("is full, with " + held.size() + " volumes attached. Detach one.");
+        if (held.size() + needed > DEVICES.size()) {
+            obstacles.add(full + ", with " + held.size() + " of " + DEVICES.size() + " volumes attached." + detach + ".");
         }
         long paravirtualized =
                 held.stream().filter(other -> other.iscsi() == null).count();
-        if (!iscsi(node) && node.shape().endsWith(".Flex") && paravirtualized >= PARAVIRTUALIZED_PER_FLEX_VM) {
-            obstacles.add("is full, with " + paravirtualized + " paravirtualized volumes on a flexible shape."
-                    + " Detach one, or set iscsiOnVms(true).");
+        if (!iscsi(node) && node.shape().endsWith(".Flex") && paravirtualized + needed > PARAVIRTUALIZED_PER_FLEX_VM) {
+            obstacles.add(full + ", with " + paravirtualized + " of " + PARAVIRTUALIZED_PER_FLEX_VM + " paravirtualized volumes on a flexible shape."
+                    + detach + ", or set iscsiOnVms(true).");
         }
         held.stream()
                 .filter(other -> wanted.device()

@@ -25,7 +25,7 @@ public sealed interface Step {
     record CreateClone(String key, String parentKey, boolean parentDetached, NewVolume template, boolean hydrated)
             implements Step {}
 
-    record Attach(Instance node, String volumeKey, AttachmentPolicy policy) implements Step {}
+    record Attach(Instance node, String volumeKey, int part, AttachmentPolicy policy) implements Step {}
 
     /** Waits for an attachment that an earlier call requested. */
     record AwaitAttachment(Instance node, String attachmentId) implements Step {}

@@ -1,4 +1,6 @@
 package dev.fanfleet.oci.storage.internal.share.diff;
+import dev.fanfleet.oci.storage.internal.cloud.Capacity;
+import dev.fanfleet.oci.storage.Prices;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -208,9 +210,9 @@ class ShareDiffTest {
     private WantedShare wanted(int limit, String... nodes) {
         Map<String, Instance> instances = Stream.of(nodes)
                 .collect(Collectors.toMap(
-                        id -> id, id -> new Instance(id, "c", "ad", id, "VM", "RUNNING", true, false, Map.of())));
+                        id -> id, id -> new Instance(id, "c", "ad", id, "VM", "RUNNING", true, false, Map.of(), Instance.Hardware.UNKNOWN)));
         return new WantedShare(
-                description.build(), dataset, new LinkedHashSet<>(List.of(nodes)), instances, limit, true, List.of());
+                description.readersPerVolume(limit).build(), List.of(dataset), new LinkedHashSet<>(List.of(nodes)), instances, Prices.list(), Capacity.UNKNOWN, true, List.of());
     }
 
     private ShareSnapshot snapshot() {

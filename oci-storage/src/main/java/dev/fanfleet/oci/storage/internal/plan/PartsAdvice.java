@@ -1,0 +1,45 @@
+package dev.fanfleet.oci.storage.internal.plan;
+import java.util.Optional;
+import dev.fanfleet.oci.storage.Prices;
+import dev.fanfleet.oci.storage.internal.cloud.Capacity;
+import java.util.Map;
+import dev.fanfleet.core.Size;
+import java.math.BigDecimal;
+import java.util.Comparator;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+
+/** Chooses the number of parts for a dataset that is yet to be loaded. */
+public final class PartsAdvice {
+    /** A node takes 32 volumes. */
+    public static final int MOST_PARTS = 32;
+
+    /** Each part takes up one of a node's volumes, which a saving of one percent is not worth. */
+    private static final BigDecimal TOLERANCE = new BigDecimal("1.01");
+
+    private PartsAdvice() {}
+
+    /** The rules for the fewest parts that cost at most 1% more than the cheapest number. Empty if none is fast enough. */
+    public static Optional<CloneRules> best(Size size, int vpusPerGb, int nodes, int throughput, Prices prices) {
+        Map<CloneRules, BigDecimal> costs = new LinkedHashMap<>();
+        for (int parts = 1; parts <= MOST_PARTS; parts++) {
+            long gigabytes = Math.max(VolumeLimits.SMALLEST_GB, VolumeLimits.partSizeGb(size, parts));
+            CloneRules rules = CloneRules.tunedFor(new VolumeLimits(gigabytes, vpusPerGb), parts, throughput);
+            cost(rules, nodes, prices).ifPresent(cost -> costs.put(rules, cost));
+        }
+        return costs.values().stream()
+                .min(Comparator.naturalOrder())
+                .flatMap(least -> costs.entrySet().stream()
+                        .filter(entry -> entry.getValue().compareTo(least.multiply(TOLERANCE)) <= 0)
+                        .map(Map.Entry::getKey)
+                        .findFirst());
+    }
+
+    private static Optional<BigDecimal> cost(CloneRules rules, int nodes, Prices prices) {
+        BigDecimal dataset = new CloneTuner.Choice(rules.dataset(), rules.parts()).costPerMonth(prices);
+        int waiting = Math.max(0, nodes - rules.readers(rules.dataset()));
+        return new CloneTuner(rules, prices, Capacity.UNKNOWN, true)
+                .cheapest(Collections.nCopies(rules.parts(), waiting))
+                .map(clones -> clones.costPerMonth(prices).add(dataset));
+    }
+}
