@@ -10,8 +10,8 @@ import java.util.Optional;
 
 /** Measures sharing, planning and preflight, and OpenTofu as the peer. The method is in docs/performance.md. */
 public final class BenchSample {
-    private static final List<String> DEFAULT_ROWS =
-            List.of("defaults-1024", "share-64", "share-256", "share-1024", "plan-10000", "estimate-10000", "preflight-64");
+    private static final List<String> DEFAULT_ROWS = List.of(
+            "defaults-1024", "share-64", "share-256", "share-1024", "plan-10000", "estimate-10000", "preflight-64");
     private static final String USAGE = """
             usage: samples/run bench [ROW...]
 

@@ -11,16 +11,19 @@ import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.LocalLauncher;
 import dev.fanfleet.launch.Mpi;
 import dev.fanfleet.launch.Slurm;
+import dev.fanfleet.oci.storage.Estimate;
 import dev.fanfleet.oci.storage.Multiattach;
 import dev.fanfleet.oci.storage.MultiattachPlan;
 import dev.fanfleet.oci.storage.Nodes;
 import dev.fanfleet.oci.storage.OciStorage;
 import dev.fanfleet.oci.storage.Share;
+import dev.fanfleet.testkit.InstanceSpec;
 import dev.fanfleet.testkit.OciSimulator;
 import dev.fanfleet.testkit.Transition;
 import dev.fanfleet.testkit.VolumeSpec;
 import java.io.PrintStream;
 import java.time.Duration;
+import java.util.Locale;
 
 /** One dataset on 20 nodes, devices picked and a job launched, with no account, root or GPU. */
 public final class QuickstartSample {
@@ -47,12 +50,15 @@ public final class QuickstartSample {
                     .build());
 
             out.println("\n== Plan");
-            MultiattachPlan plan = oci.plan(Multiattach.builder()
+            Multiattach wanted = Multiattach.builder()
                     .name("run-42")
                     .dataset(oci.dataset(volumeId))
-                    .nodes(Nodes.instances(cloud.addInstances(20)))
-                    .build());
+                    .nodes(Nodes.instances(cloud.addInstances(
+                            20, InstanceSpec.builder().shape("BM.GPU.H100.8").build())))
+                    .build();
+            MultiattachPlan plan = oci.plan(wanted);
             out.println(plan);
+            planForSpeed(out, oci, wanted);
 
             out.println("\n== Apply");
             try (Share share = oci.apply(plan)) {
@@ -68,6 +74,19 @@ public final class QuickstartSample {
                 throw new IllegalStateException("Left behind: " + cloud.leftovers());
             }
         }
+    }
+
+    private static void planForSpeed(PrintStream out, OciStorage oci, Multiattach wanted) {
+        out.println("\n== The same for the 1,640 MB/s that eight H100s need for ResNet-50 (not applied)");
+        out.println(oci.plan(
+                wanted.toBuilder().minThroughputPerNode(1640).tuneClones(true).build()));
+
+        Estimate advice = Estimate.advise(wanted.dataset().size(), 20, 1640);
+        out.printf(
+                Locale.ROOT,
+                "Loaded with parts(%d), the dataset would give that for $%.2f an hour.%n",
+                advice.parts(),
+                advice.costPerHour());
     }
 
     private static void launch(PrintStream out) {

@@ -19,6 +19,10 @@ class QuickstartSampleTest {
                 .containsSubsequence(
                         "Simulated:",
                         "7, 7, 6",
+                        "68.6 MB/s",
+                        "20 nodes on 20 clones",
+                        "1,640.4 MB/s",
+                        "parts(4)",
                         "[attach]",
                         "#SBATCH --nodes=20",
                         "--mpi=pmix",

@@ -1,9 +1,9 @@
 package dev.fanfleet.testkit;
-import java.util.OptionalInt;
 
 import dev.fanfleet.core.internal.value.ValueStyle;
 import dev.fanfleet.testkit.internal.cloud.Tenancy;
 import java.util.Optional;
+import java.util.OptionalInt;
 import org.immutables.value.Value;
 
 /** An instance to add to the {@link OciSimulator}. Immutable. */

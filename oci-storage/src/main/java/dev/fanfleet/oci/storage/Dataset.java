@@ -1,11 +1,11 @@
 package dev.fanfleet.oci.storage;
-import java.util.Optional;
-import dev.fanfleet.oci.storage.internal.load.DatasetTags;
 
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.value.ValueStyle;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
+import dev.fanfleet.oci.storage.internal.load.DatasetTags;
 import java.time.Instant;
+import java.util.Optional;
 import org.immutables.value.Value;
 
 /** The block volume, or the volumes, of a dataset, as they were when they were looked up. Get one from {@link OciStorage}. Immutable. */
@@ -19,7 +19,9 @@ public abstract class Dataset {
         int parts = part.map(DatasetTags.Part::count).orElse(1);
         return new ImmutableDataset.Builder()
                 .id(part.map(DatasetTags.Part::datasetId).orElse(volume.id()))
-                .name(part.filter(any -> any.number() > 1).flatMap(any -> DatasetTags.of(volume).name()).orElse(volume.name()))
+                .name(part.filter(any -> any.number() > 1)
+                        .flatMap(any -> DatasetTags.of(volume).name())
+                        .orElse(volume.name()))
                 .parts(parts)
                 .compartmentId(volume.compartmentId())
                 .availabilityDomain(volume.availabilityDomain())
@@ -56,6 +58,7 @@ public abstract class Dataset {
     /** The name, size, performance level and id. */
     @Override
     public String toString() {
-        return name() + " (" + size() + (parts() == 1 ? "" : " in " + parts() + " parts") + ", " + vpusPerGb() + " VPU/GB, " + id() + ")";
+        return name() + " (" + size() + (parts() == 1 ? "" : " in " + parts() + " parts") + ", " + vpusPerGb()
+                + " VPU/GB, " + id() + ")";
     }
 }

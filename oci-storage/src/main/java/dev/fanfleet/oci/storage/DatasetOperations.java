@@ -1,5 +1,4 @@
 package dev.fanfleet.oci.storage;
-import java.util.List;
 
 import dev.fanfleet.core.CommandTimeoutException;
 import dev.fanfleet.core.FanfleetException;
@@ -12,7 +11,6 @@ import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.oci.storage.internal.cloud.DefinedTags;
 import dev.fanfleet.oci.storage.internal.cloud.Instance;
 import dev.fanfleet.oci.storage.internal.cloud.NewInstance;
-import dev.fanfleet.oci.storage.internal.cloud.NewVolume;
 import dev.fanfleet.oci.storage.internal.cloud.Ocid;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import dev.fanfleet.oci.storage.internal.load.ContentSource;
@@ -21,11 +19,10 @@ import dev.fanfleet.oci.storage.internal.load.DatasetTags;
 import dev.fanfleet.oci.storage.internal.load.LoadOperation;
 import dev.fanfleet.oci.storage.internal.load.LoaderResources;
 import dev.fanfleet.oci.storage.internal.work.StorageServices;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** Loads, finds, revises and deletes datasets. All that can be refused is refused before anything is created. */
 final class DatasetOperations {
@@ -47,7 +44,8 @@ final class DatasetOperations {
         });
         List<Volume> parents = repository.cloneable(dataset.id());
         Volume parent = parents.get(0);
-        Require.that(wanted.parts() == parents.size(), "parts", wanted.parts(), "must be the source's " + parents.size());
+        Require.that(
+                wanted.parts() == parents.size(), "parts", wanted.parts(), "must be the source's " + parents.size());
         long sizeGb = parents.stream().mapToLong(Volume::sizeGb).max().orElseThrow();
         Require.that(
                 wanted.availabilityDomain().equalsIgnoreCase(parent.availabilityDomain()),

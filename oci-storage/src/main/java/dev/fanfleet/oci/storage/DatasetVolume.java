@@ -1,6 +1,4 @@
 package dev.fanfleet.oci.storage;
-import dev.fanfleet.oci.storage.internal.plan.PartsAdvice;
-import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
 
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Size;
@@ -8,6 +6,8 @@ import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.core.internal.value.ValueStyle;
 import dev.fanfleet.oci.storage.internal.cloud.DefinedTags;
 import dev.fanfleet.oci.storage.internal.cloud.Ocid;
+import dev.fanfleet.oci.storage.internal.plan.PartsAdvice;
+import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;

@@ -1,12 +1,4 @@
 package dev.fanfleet.oci.storage;
-import dev.fanfleet.oci.storage.internal.cloud.Capacity;
-import dev.fanfleet.oci.storage.internal.plan.ShareLayout;
-import java.time.Duration;
-import dev.fanfleet.oci.storage.internal.plan.PartsAdvice;
-import dev.fanfleet.oci.storage.internal.plan.CloneRules;
-import java.util.stream.Stream;
-import dev.fanfleet.oci.storage.internal.plan.NodeLimits;
-import dev.fanfleet.oci.storage.internal.plan.SharePlanner;
 
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Renderable;
@@ -15,18 +7,22 @@ import dev.fanfleet.core.internal.text.Html;
 import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.text.Table;
 import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.oci.storage.internal.cloud.Capacity;
+import dev.fanfleet.oci.storage.internal.plan.CloneRules;
+import dev.fanfleet.oci.storage.internal.plan.NodeLimits;
+import dev.fanfleet.oci.storage.internal.plan.PartsAdvice;
+import dev.fanfleet.oci.storage.internal.plan.ShareLayout;
+import dev.fanfleet.oci.storage.internal.plan.SharePlanner;
 import dev.fanfleet.oci.storage.internal.plan.TreePicture;
 import dev.fanfleet.oci.storage.internal.plan.VolumeLayout;
 import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
-import dev.fanfleet.oci.storage.internal.plan.VolumeUsage;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
-import java.util.OptionalInt;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** What sharing a volume takes, gives and costs, by Oracle's documented figures. Needs no credentials. Immutable. */
 public final class Estimate implements Renderable {
@@ -70,11 +66,20 @@ public final class Estimate implements Renderable {
     public static Estimate advise(Size size, int nodes, int minThroughputPerNode, Prices prices) {
         VolumeLimits fastest = new VolumeLimits(VolumeLimits.LARGEST_GB, VolumeLimits.HIGHEST_VPUS);
         Size largest = Size.gibibytes(PartsAdvice.MOST_PARTS * fastest.sizeGb());
-        Require.that(size.toBytes() > 0 && size.compareTo(largest) <= 0, "size", size, "must be from a byte to " + largest);
+        Require.that(
+                size.toBytes() > 0 && size.compareTo(largest) <= 0, "size", size, "must be from a byte to " + largest);
         Require.between("nodes", nodes, 1, MOST_NODES);
-        Require.between("minThroughputPerNode", minThroughputPerNode, 1, PartsAdvice.MOST_PARTS * fastest.kilobytesPerSecond() / 1000);
+        Require.between(
+                "minThroughputPerNode",
+                minThroughputPerNode,
+                1,
+                PartsAdvice.MOST_PARTS * fastest.kilobytesPerSecond() / 1000);
         Size whole = Size.gibibytes(Size.bytes(size.toBytes() - 1).toGibibytes() + 1);
-        return of(PartsAdvice.best(whole, BALANCED_VPUS, nodes, minThroughputPerNode, prices).orElseThrow(), nodes, prices);
+        return of(
+                PartsAdvice.best(whole, BALANCED_VPUS, nodes, minThroughputPerNode, prices)
+                        .orElseThrow(),
+                nodes,
+                prices);
     }
 
     private static Estimate of(CloneRules rules, int nodes, Prices prices) {
@@ -121,7 +126,8 @@ public final class Estimate implements Renderable {
 
     /** The dataset and its clones together, as limits and quotas count them. */
     public Size totalCapacity() {
-        return Size.gibibytes(layout.volumes().mapToLong(volume -> volume.limits().sizeGb()).sum());
+        return Size.gibibytes(
+                layout.volumes().mapToLong(volume -> volume.limits().sizeGb()).sum());
     }
 
     /** The dollars an hour for the dataset and its clones. */
@@ -136,7 +142,8 @@ public final class Estimate implements Renderable {
 
     /** The dollars an hour saved against a plain copy of the dataset for each node. Negative where the share costs more. */
     public BigDecimal savingPerHour() {
-        VolumeLimits copies = new VolumeLimits(dataset().sizeGb() * parts() * layout.nodes(), dataset().vpusPerGb());
+        VolumeLimits copies = new VolumeLimits(
+                dataset().sizeGb() * parts() * layout.nodes(), dataset().vpusPerGb());
         return prices.perHour(Stream.of(copies)).subtract(costPerHour());
     }
 
@@ -202,11 +209,14 @@ public final class Estimate implements Renderable {
     }
 
     private Table figures() {
-        Table figures = sizes().row("Each node", String.format(Locale.ROOT, "%,.1f MB/s, %,d IOPS", throughputPerNode(), iopsPerNode())
-                        + layout.nodeLimits().slowest()
-                                .filter(slowest -> slowest.megabytesPerSecond() <= throughputPerNode())
-                                .map(slowest -> "; the most that " + slowest.shape() + " reads")
-                                .orElse(""))
+        Table figures = sizes().row(
+                        "Each node",
+                        String.format(Locale.ROOT, "%,.1f MB/s, %,d IOPS", throughputPerNode(), iopsPerNode())
+                                + layout.nodeLimits()
+                                        .slowest()
+                                        .filter(slowest -> slowest.megabytesPerSecond() <= throughputPerNode())
+                                        .map(slowest -> "; the most that " + slowest.shape() + " reads")
+                                        .orElse(""))
                 .row("One read", MessageText.duration(readTime()) + " for a node to read all " + datasetSize())
                 .row(
                         "Cloning",
@@ -225,7 +235,10 @@ public final class Estimate implements Renderable {
     }
 
     private Table sizes() {
-        List<VolumeLimits> clones = layout.clones().map(VolumeLayout.PlannedVolume::limits).distinct().toList();
+        List<VolumeLimits> clones = layout.clones()
+                .map(VolumeLayout.PlannedVolume::limits)
+                .distinct()
+                .toList();
         if (parts() == 1 && clones.stream().allMatch(dataset()::equals)) {
             return new Table("Each volume", dataset().toString());
         }

@@ -1,7 +1,7 @@
 package dev.fanfleet.oci.storage;
-import dev.fanfleet.core.Size;
 
 import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.text.Invisible;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.core.internal.value.ValueStyle;
@@ -157,7 +157,10 @@ public abstract class Multiattach {
                 path,
                 "must be from /dev/oracleoci/oraclevdb to /dev/oracleoci/oraclevdag"));
         device().ifPresent(path -> Require.that(
-                dataset().parts() == 1, "device", path, "must be unset for a dataset in parts, each of which takes a path"));
+                dataset().parts() == 1,
+                "device",
+                path,
+                "must be unset for a dataset in parts, each of which takes a path"));
         Require.between("maxFailedNodes", maxFailedNodes(), 0, Integer.MAX_VALUE);
         expireAfter()
                 .ifPresent(time -> Require.that(
@@ -179,13 +182,16 @@ public abstract class Multiattach {
     private void checkSpeed() {
         readersPerVolume().ifPresent(count -> Require.positive("readersPerVolume", count));
         minThroughputPerNode().ifPresent(rate -> Require.positive("minThroughputPerNode", rate));
-        Require.that(!tuneClones() || minThroughputPerNode().isPresent(), "tuneClones", true, "needs minThroughputPerNode");
+        Require.that(
+                !tuneClones() || minThroughputPerNode().isPresent(), "tuneClones", true, "needs minThroughputPerNode");
         if (readersPerVolume().isPresent() && minThroughputPerNode().isPresent() && !tuneClones()) {
             throw new InvalidValueException(
                     "readersPerVolume cannot be combined with minThroughputPerNode, which derives it, unless tuneClones is set");
         }
         cloneVpusPerGb().ifPresent(vpus -> VolumeLimits.checkLevel("cloneVpusPerGb", vpus));
-        cloneSize().ifPresent(size -> VolumeLimits.checkSize("cloneSize", size, dataset().parts()));
+        cloneSize()
+                .ifPresent(size ->
+                        VolumeLimits.checkSize("cloneSize", size, dataset().parts()));
     }
 
     /** Builds a {@link Multiattach}. Not thread-safe. */

@@ -3,7 +3,6 @@ package dev.fanfleet.oci.storage;
 import dev.fanfleet.core.Renderable;
 import dev.fanfleet.core.internal.text.Html;
 import dev.fanfleet.core.internal.text.MessageText;
-import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
 import dev.fanfleet.oci.storage.internal.share.Fingerprint;
 import dev.fanfleet.oci.storage.internal.share.SharePreview;
 import dev.fanfleet.oci.storage.internal.share.diff.ShareChanges;
@@ -115,7 +114,7 @@ public final class MultiattachPlan implements Renderable {
         if (joining == 0) {
             return "Keep " + kept + iscsi;
         }
-        return "Attach " + MessageText.count(joining, "node")
-                + (changes.keptNodes() == 0 ? "" : ", and keep " + kept) + iscsi;
+        return "Attach " + MessageText.count(joining, "node") + (changes.keptNodes() == 0 ? "" : ", and keep " + kept)
+                + iscsi;
     }
 }

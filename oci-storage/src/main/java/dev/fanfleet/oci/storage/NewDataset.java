@@ -1,23 +1,23 @@
 package dev.fanfleet.oci.storage;
-import dev.fanfleet.oci.storage.internal.work.StorageServices;
-import dev.fanfleet.oci.storage.internal.load.DatasetRepository;
-import java.util.Objects;
-import dev.fanfleet.oci.storage.internal.cloud.Volume;
-import java.util.Optional;
-import dev.fanfleet.core.OperationInterruptedException;
+
 import dev.fanfleet.core.FanfleetException;
-import java.util.List;
-import dev.fanfleet.oci.storage.internal.load.DatasetTags;
-import dev.fanfleet.oci.storage.internal.cloud.NewVolume;
-import java.util.Map;
 import dev.fanfleet.core.InvalidValueException;
-import dev.fanfleet.oci.storage.internal.cloud.Volumes;
+import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.oci.storage.internal.cloud.DefinedTags;
+import dev.fanfleet.oci.storage.internal.cloud.NewVolume;
+import dev.fanfleet.oci.storage.internal.cloud.Volume;
+import dev.fanfleet.oci.storage.internal.cloud.Volumes;
 import dev.fanfleet.oci.storage.internal.load.DatasetParts;
+import dev.fanfleet.oci.storage.internal.load.DatasetRepository;
+import dev.fanfleet.oci.storage.internal.load.DatasetTags;
+import dev.fanfleet.oci.storage.internal.work.StorageServices;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-
-import java.util.SortedMap;
 
 /**
  * Creates and seals the volumes of one load. The first part stands for the dataset: it is created first and sealed last.
@@ -45,14 +45,17 @@ record NewDataset(StorageServices services, DatasetVolume wanted, List<Volume> p
         Volume first = begun.orElseGet(() -> volumes.create(request(new DatasetTags.Part(1, wanted.parts(), ""))));
         try {
             SortedMap<Integer, Volume> parts = begun.isPresent()
-                    ? new DatasetParts(services).found(first, DatasetRepository::refuse)
+                    ? new DatasetParts(services).found(first, DatasetParts.REFUSE)
                     : new TreeMap<>(Map.of(1, first));
             for (int number = 2; number <= wanted.parts(); number++) {
-                parts.computeIfAbsent(number, missing -> volumes.create(request(new DatasetTags.Part(missing, wanted.parts(), first.id()))));
+                parts.computeIfAbsent(
+                        number,
+                        missing -> volumes.create(request(new DatasetTags.Part(missing, wanted.parts(), first.id()))));
             }
             return List.copyOf(parts.values());
         } catch (OperationInterruptedException e) {
-            e.addSuppressed(new LoadFailedException(wanted.name(), first.id(), new FanfleetException("It was cut short."), null));
+            e.addSuppressed(new LoadFailedException(
+                    wanted.name(), first.id(), new FanfleetException("It was cut short."), null));
             throw e;
         } catch (FanfleetException e) {
             throw new LoadFailedException(wanted.name(), first.id(), e, null);
@@ -73,7 +76,9 @@ record NewDataset(StorageServices services, DatasetVolume wanted, List<Volume> p
     }
 
     private Volume seal(String volumeId, DatasetTags.Part part) {
-        return services.cloud().volumes().updateTags(volumeId, tags -> DatasetTags.sealed(volumeId, wanted.name(), part, tags));
+        return services.cloud()
+                .volumes()
+                .updateTags(volumeId, tags -> DatasetTags.sealed(volumeId, wanted.name(), part, tags));
     }
 
     private NewVolume request(DatasetTags.Part part) {
@@ -89,7 +94,9 @@ record NewDataset(StorageServices services, DatasetVolume wanted, List<Volume> p
                 parent == null ? null : parent.id(),
                 parent == null ? null : parent.placementGroupId(),
                 DatasetTags.loading(wanted.name(), part, wanted.tags()),
-                parent == null ? DefinedTags.of(wanted.definedTags()) : DefinedTags.ofClone(parent, wanted.definedTags()));
+                parent == null
+                        ? DefinedTags.of(wanted.definedTags())
+                        : DefinedTags.ofClone(parent, wanted.definedTags()));
     }
 
     private static void requireSame(Volume begun, String field, @Nullable Object had, @Nullable Object asked) {

@@ -110,7 +110,9 @@ public final class OciStorage implements AutoCloseable {
      */
     public MultiattachPlan plan(Multiattach multiattach) {
         SharePreview preview = withLock(
-                ShareId.of(multiattach), () -> SharePreview.of(services(), multiattach, multiattach.nodes().source()));
+                ShareId.of(multiattach),
+                () -> SharePreview.of(
+                        services(), multiattach, multiattach.nodes().source()));
         preview.warnings().forEach(warning -> services.events().warning("plan", warning));
         return new MultiattachPlan(preview, prices);
     }

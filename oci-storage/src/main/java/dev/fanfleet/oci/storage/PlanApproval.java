@@ -1,10 +1,9 @@
 package dev.fanfleet.oci.storage;
-import dev.fanfleet.oci.storage.internal.plan.ShareLayout;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.internal.event.Events;
 import dev.fanfleet.core.internal.text.MessageText;
-import dev.fanfleet.oci.storage.internal.cloud.Volume;
+import dev.fanfleet.oci.storage.internal.plan.ShareLayout;
 import dev.fanfleet.oci.storage.internal.plan.VolumeLayout;
 import dev.fanfleet.oci.storage.internal.share.Approval;
 import dev.fanfleet.oci.storage.internal.share.SharePreview;

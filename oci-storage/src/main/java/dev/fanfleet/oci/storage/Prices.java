@@ -1,13 +1,13 @@
 package dev.fanfleet.oci.storage;
-import java.util.stream.Stream;
-import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
 
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.core.internal.value.ValueStyle;
+import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.immutables.value.Value;
 
 /** What block storage costs, in US dollars. Immutable. */

@@ -1,6 +1,4 @@
 package dev.fanfleet.oci.storage;
-import dev.fanfleet.oci.storage.internal.share.label.ShareLabel;
-import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.Mount;
@@ -17,9 +15,11 @@ import dev.fanfleet.oci.storage.internal.host.MountPoint;
 import dev.fanfleet.oci.storage.internal.host.NodeDiskCommands;
 import dev.fanfleet.oci.storage.internal.plan.TreePicture;
 import dev.fanfleet.oci.storage.internal.plan.VolumeLayout;
+import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
 import dev.fanfleet.oci.storage.internal.share.ReleaseOperation;
 import dev.fanfleet.oci.storage.internal.share.ShareState;
 import dev.fanfleet.oci.storage.internal.share.execute.NodeDisks;
+import dev.fanfleet.oci.storage.internal.share.label.ShareLabel;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
@@ -102,14 +102,17 @@ public final class Share implements AutoCloseable, Renderable {
         MountPoint point = mountPoint();
         return NodeDiskCommands.mountScript(
                 nodeId,
-                attachments(nodeId).stream().map(held -> disks.toLogIn(held, state.volume(held.volumeId()), state.chap())).toList(),
+                attachments(nodeId).stream()
+                        .map(held -> disks.toLogIn(held, state.volume(held.volumeId()), state.chap()))
+                        .toList(),
                 point,
                 disks.services().deviceWaitLimit());
     }
 
     /** A script that unmounts and logs out, to be run as root on the node. It exits with 75 if the disk is in use. */
     public String unmountScript(String nodeId) {
-        return NodeDiskCommands.unmountScript(nodeId, attachments(nodeId).stream().map(Disk::of).toList());
+        return NodeDiskCommands.unmountScript(
+                nodeId, attachments(nodeId).stream().map(Disk::of).toList());
     }
 
     /** As {@link #verify(String, Duration)}, within a day. */
@@ -121,8 +124,10 @@ public final class Share implements AutoCloseable, Renderable {
     public void verify(String nodeId, Duration timeLimit) {
         Require.positive("timeLimit", timeLimit);
         MountPoint point = mountPoint();
-        Instance node =
-                oci.services().cloud().instances().get(attachments(nodeId).get(0).instanceId());
+        Instance node = oci.services()
+                .cloud()
+                .instances()
+                .get(attachments(nodeId).get(0).instanceId());
         new NodeDisks(oci.services()).run(node, commands -> commands.verify(point, timeLimit));
     }
 
@@ -154,7 +159,13 @@ public final class Share implements AutoCloseable, Renderable {
                 .map(Volume::id);
         List<VolumeLayout.PlannedVolume> volumes = Stream.concat(Stream.of(datasetId()), clones)
                 .map(id -> new VolumeLayout.PlannedVolume(
-                        id, state.volume(id).map(VolumeLimits::of).orElse(new VolumeLimits(0, 0)), 0, 0, readers.getOrDefault(id, List.of()), List.of(), 0))
+                        id,
+                        state.volume(id).map(VolumeLimits::of).orElse(new VolumeLimits(0, 0)),
+                        0,
+                        0,
+                        readers.getOrDefault(id, List.of()),
+                        List.of(),
+                        0))
                 .toList();
         return Html.card(
                 "Share " + name(),
@@ -187,7 +198,9 @@ public final class Share implements AutoCloseable, Renderable {
     }
 
     private List<Attachment> attachments(String nodeId) {
-        List<Attachment> held = state.attachments().stream().filter(any -> any.instanceId().equals(nodeId)).toList();
+        List<Attachment> held = state.attachments().stream()
+                .filter(any -> any.instanceId().equals(nodeId))
+                .toList();
         Require.that(!held.isEmpty(), "nodeId", nodeId, "must be a node of the share " + name());
         return held;
     }

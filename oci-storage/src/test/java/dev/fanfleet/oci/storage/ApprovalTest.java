@@ -1,10 +1,10 @@
 package dev.fanfleet.oci.storage;
-import dev.fanfleet.core.Size;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.fanfleet.core.Event;
+import dev.fanfleet.core.Size;
 import dev.fanfleet.oci.storage.internal.cloud.NewAttachment;
 import dev.fanfleet.testkit.OciSimulator;
 import java.time.Duration;

@@ -1,19 +1,21 @@
 package dev.fanfleet.oci.storage;
-import dev.fanfleet.testkit.VolumeSpec;
-import java.util.stream.IntStream;
-import dev.fanfleet.core.Event;
-import dev.fanfleet.testkit.SimulatedAttachment;
-import java.util.List;
-import dev.fanfleet.core.CommandResult;
-import dev.fanfleet.testkit.OciSimulator;
-import java.util.stream.Stream;
-import dev.fanfleet.testkit.Fault;
-import dev.fanfleet.core.Size;
-import org.junit.jupiter.api.Test;
-import java.time.Duration;
-import java.util.Map;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.fanfleet.core.CommandResult;
+import dev.fanfleet.core.Event;
+import dev.fanfleet.core.Size;
+import dev.fanfleet.testkit.Fault;
+import dev.fanfleet.testkit.OciSimulator;
+import dev.fanfleet.testkit.SimulatedAttachment;
+import dev.fanfleet.testkit.VolumeSpec;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /** What happens in the cloud to a dataset on several volumes. {@link IscsiLabTest} has the stripe itself. */
 class DatasetInPartsTest {
@@ -23,13 +25,16 @@ class DatasetInPartsTest {
     private final OciSimulator sim = cloud.sim;
     private final FakeNodes fake = new FakeNodes(cloud);
     private final OciStorage oci = cloud.client().nodeShells(fake::shell).build();
-    private final OciStorage loading = cloud.client().nodeShells(node -> command -> CommandResult.of(0, "1 5", "")).build();
+    private final OciStorage loading = cloud.client()
+            .nodeShells(node -> command -> CommandResult.of(0, "1 5", ""))
+            .build();
     private final Loader loader = Loader.instance(sim.addInstances(1).get(0));
     private final DatasetVolume.Builder volume = cloud.volume("imagenet", 1000, 3);
     private final Dataset dataset = cloud.load(volume);
     private final List<String> parts = sim.leftovers();
     private final List<String> nodes = sim.addInstances(10);
-    private final Multiattach.Builder wanted = cloud.share(oci, nodes).dataset(dataset).mountAt("/mnt/data");
+    private final Multiattach.Builder wanted =
+            cloud.share(oci, nodes).dataset(dataset).mountAt("/mnt/data");
 
     private Share apply() {
         return oci.apply(oci.plan(wanted.build()));
@@ -40,7 +45,11 @@ class DatasetInPartsTest {
         assertThat(dataset).hasToString("imagenet (1002 GiB in 3 parts, 10 VPU/GB, " + parts.get(0) + ")");
         assertThat(parts).map(sim::volume).allMatch(part -> part.size().equals(Size.gibibytes(334)));
         assertThat(sim.volume(parts.get(2)).tags())
-                .isEqualTo(Map.of("fanfleet-dataset", "2:sealed:" + parts.get(2) + ":3/3:" + dataset.id(), "fanfleet-dataset-name", "imagenet"));
+                .isEqualTo(Map.of(
+                        "fanfleet-dataset",
+                        "2:sealed:" + parts.get(2) + ":3/3:" + dataset.id(),
+                        "fanfleet-dataset-name",
+                        "imagenet"));
         assertThat(parts).map(oci::dataset).hasSize(3).containsOnly(dataset);
         assertThat(oci.findDataset(sim.compartmentId(), "imagenet")).contains(dataset);
         assertThatThrownBy(() -> cloud.load(volume)).isInstanceOf(DatasetExistsException.class);
@@ -57,15 +66,21 @@ class DatasetInPartsTest {
         assertThat(sim.attachments())
                 .filteredOn(held -> held.instanceId().equals(nodes.get(9)))
                 .extracting(SimulatedAttachment::name)
-                .containsExactlyInAnyOrder(Stream.of(1, 2, 3).map(part -> "fanfleet-share:2:run:mounted:never:" + part + ":" + dataset.id()).toArray(String[]::new));
-        assertThat(sim.requests("AttachVolume")).as("each part takes a free path at once").allMatch(request -> request.status() == 200);
+                .containsExactlyInAnyOrder(Stream.of(1, 2, 3)
+                        .map(part -> "fanfleet-share:2:run:mounted:never:" + part + ":" + dataset.id())
+                        .toArray(String[]::new));
+        assertThat(sim.requests("AttachVolume"))
+                .as("each part takes a free path at once")
+                .allMatch(request -> request.status() == 200);
         assertThatThrownBy(() -> oci.delete(dataset)).hasMessageContaining("while it is shared");
 
         share.close();
 
         assertThat(sim.leftovers()).isEqualTo(parts);
         assertThat(fake.detachedWhileMounted).isEmpty();
-        assertThat(cloud.events).extracting(Event::message).contains("10 nodes attached", "10 nodes mounted", "10 nodes detached");
+        assertThat(cloud.events)
+                .extracting(Event::message)
+                .contains("10 nodes attached", "10 nodes mounted", "10 nodes detached");
     }
 
     @Test
@@ -73,7 +88,9 @@ class DatasetInPartsTest {
         wanted.nodes(Nodes.instances(nodes.subList(0, 4)));
         apply();
         wanted.nodes(Nodes.instances(nodes.subList(1, 10))).allowShrink(true);
-        assertThat(oci.plan(wanted.build()).toString()).contains("Attach 6 nodes, and keep 3 attached nodes").containsOnlyOnce("DETACH");
+        assertThat(oci.plan(wanted.build()).toString())
+                .contains("Attach 6 nodes, and keep 3 attached nodes")
+                .containsOnlyOnce("DETACH");
         apply();
 
         SimulatedAttachment lost = sim.attachments().get(4);
@@ -82,7 +99,9 @@ class DatasetInPartsTest {
         sim.clearRequests();
         apply();
 
-        assertThat(cloud.changes()).singleElement().matches(request -> request.body().contains(lost.name()));
+        assertThat(cloud.changes())
+                .singleElement()
+                .matches(request -> request.body().contains(lost.name()));
         assertThat(fake.mounted).hasSize(27);
     }
 
@@ -116,19 +135,24 @@ class DatasetInPartsTest {
     void aNodeWithoutRoomForAllPartsIsAnObstacle() {
         IntStream.range(0, 30).forEach(n -> sim.addReader(sim.addVolume(), nodes.get(0)));
 
-        assertThatThrownBy(this::apply).isInstanceOf(ObstaclesException.class).hasMessageContaining("has no room for 3 parts, with 30 of 32");
+        assertThatThrownBy(this::apply)
+                .isInstanceOf(ObstaclesException.class)
+                .hasMessageContaining("has no room for 3 parts, with 30 of 32");
     }
 
     @Test
     void aRevisionClonesEachPartAndMustHaveAsMany() {
         DatasetVolume.Builder larger = cloud.volume("v2", 1500, 3);
-        assertThatThrownBy(() -> loading.revise(dataset, cloud.volume("v2", 1500, 1).build(), loader, CONTENT))
+        assertThatThrownBy(() ->
+                        loading.revise(dataset, cloud.volume("v2", 1500, 1).build(), loader, CONTENT))
                 .hasMessageContainingAll("parts", "must be the source's 3");
 
         Dataset revision = loading.revise(dataset, larger.build(), loader, CONTENT);
 
         assertThat(revision.size()).isEqualTo(Size.gibibytes(1500));
-        assertThat(sim.leftovers().subList(3, 6)).map(id -> sim.volume(id).sourceId().orElseThrow()).isEqualTo(parts);
+        assertThat(sim.leftovers().subList(3, 6))
+                .map(id -> sim.volume(id).sourceId().orElseThrow())
+                .isEqualTo(parts);
         loading.delete(dataset);
         assertThat(sim.leftovers()).map(oci::dataset).hasSize(3).containsOnly(revision);
     }
@@ -150,7 +174,9 @@ class DatasetInPartsTest {
         sim.volume(parts.get(1)).tags().forEach(copy::putTag);
         String copyId = sim.addVolume(copy.build());
 
-        assertThatThrownBy(() -> oci.plan(cloud.share(oci, nodes).dataset(oci.dataset(copyId)).build())).hasMessageContaining("a copy of one part");
+        assertThatThrownBy(() -> oci.plan(
+                        cloud.share(oci, nodes).dataset(oci.dataset(copyId)).build()))
+                .hasMessageContaining("a copy of one part");
         apply().close();
         oci.delete(dataset);
         assertThat(sim.volume(copyId).state()).isEqualTo("AVAILABLE");
@@ -165,7 +191,8 @@ class DatasetInPartsTest {
 
         assertThat(oci.findDataset(sim.compartmentId(), "next")).isEmpty();
         assertThatThrownBy(() -> oci.plan(wanted.dataset(unfinished).build())).hasMessageContaining("is not sealed");
-        assertThatThrownBy(() -> cloud.load(cloud.volume("next", 1200, 3))).hasMessageContaining("number of parts 4, not 3");
+        assertThatThrownBy(() -> cloud.load(cloud.volume("next", 1200, 3)))
+                .hasMessageContaining("number of parts 4, not 3");
         assertThat(cloud.load(next).id()).isEqualTo(unfinished.id());
         assertThat(sim.leftovers()).hasSize(3 + 4);
     }

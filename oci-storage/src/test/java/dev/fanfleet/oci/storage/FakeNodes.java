@@ -1,5 +1,4 @@
 package dev.fanfleet.oci.storage;
-import java.util.Objects;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -16,7 +15,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.Set;
 
 /** Answers the disk scripts as a node would, for paravirtualized disks. NodeDiskCommandsLabTest tests the real scripts. */
@@ -66,7 +65,11 @@ final class FakeNodes {
         List<String> markFiles = ofEachPart(settings, "DETACH_MARK");
         long uptime = Duration.ofNanos(cloud.nanoTime()).toMillis();
         if (script.equals("fanfleet-mount")) {
-            Long mark = markFiles.stream().map(detachMarks::get).filter(Objects::nonNull).max(Long::compare).orElse(null);
+            Long mark = markFiles.stream()
+                    .map(detachMarks::get)
+                    .filter(Objects::nonNull)
+                    .max(Long::compare)
+                    .orElse(null);
             if (mark != null && !mark.toString().equals(settings.get("ABANDONED_MARK"))) {
                 return CommandResult.of(76, mark + " " + (uptime - mark) / 1000 + "\n", "");
             }
@@ -86,7 +89,10 @@ final class FakeNodes {
     }
 
     private static List<String> ofEachPart(Map<String, String> settings, String name) {
-        return settings.keySet().stream().filter(key -> key.matches(name + "(_\\d+)?")).map(settings::get).toList();
+        return settings.keySet().stream()
+                .filter(key -> key.matches(name + "(_\\d+)?"))
+                .map(settings::get)
+                .toList();
     }
 
     /** The assignments at the top of the script. */

@@ -1,5 +1,4 @@
 package dev.fanfleet.oci.storage;
-import java.util.stream.Collectors;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -24,6 +23,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -212,16 +212,25 @@ class IscsiLabTest {
 
     @Test
     void aStripeIsLoadedThroughAFailureMountedInAnyOrderAndRevised() {
-        DatasetVolume inParts = volume(10).toBuilder().name("striped").size(Size.gibibytes(100)).parts(2).build();
+        DatasetVolume inParts = volume(10).toBuilder()
+                .name("striped")
+                .size(Size.gibibytes(100))
+                .parts(2)
+                .build();
         Content firstHalf = Content.command("sh", "-c", "seq 1000000 > numbers; exit 1");
-        assertThatThrownBy(() -> oci.load(inParts, Loader.instance(node), firstHalf)).isInstanceOf(LoadFailedException.class);
+        assertThatThrownBy(() -> oci.load(inParts, Loader.instance(node), firstHalf))
+                .isInstanceOf(LoadFailedException.class);
         Dataset striped = oci.load(inParts, Loader.instance(node), Content.command("sh", "-c", "echo striped > name"));
-        Multiattach.Builder tuned = share().dataset(striped).minThroughputPerNode(100).tuneClones(true).chap(true);
+        Multiattach.Builder tuned = share().dataset(striped)
+                .minThroughputPerNode(100)
+                .tuneClones(true)
+                .chap(true);
 
         Share share = apply(tuned);
         requireWholeStripe(share);
         assertThat(cloud.volume(attachment().volumeId()).size()).isGreaterThan(Size.gibibytes(50));
-        assertThat(guest.run("lsblk -nrso TYPE,RO \"$(findmnt -no SOURCE /mnt/data)\"")).isEqualTo("dm 1\ndisk 1\ndisk 1");
+        assertThat(guest.run("lsblk -nrso TYPE,RO \"$(findmnt -no SOURCE /mnt/data)\""))
+                .isEqualTo("dm 1\ndisk 1\ndisk 1");
 
         guest.run("systemd-run --unit striped-training --working-directory /mnt/data sleep 600");
         assertThatThrownBy(share::close).hasMessageContaining("in use by sleep");
@@ -235,11 +244,15 @@ class IscsiLabTest {
         requireWholeStripe(share);
         assertThat(guest.run("iscsiadm -m session")).hasLineCount(2);
 
-        DatasetVolume larger = inParts.toBuilder().name("revised").size(Size.gibibytes(120)).build();
-        Dataset revised = oci.revise(striped, larger, Loader.instance(node), Content.command("sh", "-c", "echo revised > name"));
+        DatasetVolume larger =
+                inParts.toBuilder().name("revised").size(Size.gibibytes(120)).build();
+        Dataset revised =
+                oci.revise(striped, larger, Loader.instance(node), Content.command("sh", "-c", "echo revised > name"));
         try (Share other = apply(share().dataset(revised).mountAt("/mnt/revised"))) {
             other.verify(node);
-            assertThat(guest.run("cd /mnt/revised; cat name; tail -n 1 numbers; df -BG --output=size . | tail -n 1")).isEqualTo("revised\n1000000\n 120G");
+            assertThat(guest.run(
+                            "cd /mnt/revised; cat name; tail -n 1 numbers; df -BG --output=size . | tail -n 1 | xargs"))
+                    .isEqualTo("revised\n1000000\n120G");
             mountsOnlyTheRightParts(share, other.mountScript(node));
         }
         share.close();
@@ -258,7 +271,9 @@ class IscsiLabTest {
                 .containsPattern("part . of 2 is missing");
         assertThat(guest.run("findmnt /mnt/data || echo none")).isEqualTo("none");
 
-        String swapped = script.replaceAll("(?m)^([A-Z_]+)_1=", "$1_0=").replaceAll("(?m)^([A-Z_]+)_2=", "$1_1=").replaceAll("(?m)^([A-Z_]+)_0=", "$1_2=");
+        String swapped = script.replaceAll("(?m)^([A-Z_]+)_1=", "$1_0=")
+                .replaceAll("(?m)^([A-Z_]+)_2=", "$1_1=")
+                .replaceAll("(?m)^([A-Z_]+)_0=", "$1_2=");
         assertThat(asRoot(swapped).stdout()).startsWith("Mounted");
         requireWholeStripe(share);
     }
@@ -273,7 +288,8 @@ class IscsiLabTest {
     /** The numbers take up several chunks of each part. */
     private static void requireWholeStripe(Share share) {
         share.verify(node);
-        assertThat(guest.run("seq 1000000 | cmp - /mnt/data/numbers && cat /mnt/data/name")).isEqualTo("striped");
+        assertThat(guest.run("seq 1000000 | cmp - /mnt/data/numbers && cat /mnt/data/name"))
+                .isEqualTo("striped");
     }
 
     private static DatasetVolume volume(int vpus) {

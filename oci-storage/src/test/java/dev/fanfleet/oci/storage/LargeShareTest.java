@@ -1,17 +1,19 @@
 package dev.fanfleet.oci.storage;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.time.Duration;
-import dev.fanfleet.testkit.InstanceSpec;
-import dev.fanfleet.core.Event;
-import dev.fanfleet.core.CommandResult;
-import dev.fanfleet.testkit.OciSimulator;
-import java.util.List;
-import java.util.ArrayList;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.fanfleet.testkit.Fault;
+
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.fanfleet.core.CommandResult;
+import dev.fanfleet.core.Event;
+import dev.fanfleet.testkit.Fault;
+import dev.fanfleet.testkit.InstanceSpec;
+import dev.fanfleet.testkit.OciSimulator;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What keeps a large, mounted share within the request rate. */
 class LargeShareTest {
@@ -22,19 +24,25 @@ class LargeShareTest {
     private final OciStorage oci = cloud.client()
             .nodeShells(node -> command -> {
                 reached.add(node);
-                attachesBeforeEachCommand.add((long) sim.requests("AttachVolume").size());
+                attachesBeforeEachCommand.add(
+                        (long) sim.requests("AttachVolume").size());
                 return CommandResult.of(0, "", "");
             })
             .build();
 
     private void applyAndRelease(List<String> nodes) {
-        oci.apply(oci.plan(cloud.share(oci, nodes).mountAt("/mnt/data").build())).close();
-        assertThat(reached).hasSize(2 * nodes.size()).allSatisfy(node ->
-                assertThat(node.privateIp()).isEqualTo(sim.instance(node.id()).privateIp()));
+        oci.apply(oci.plan(cloud.share(oci, nodes).mountAt("/mnt/data").build()))
+                .close();
+        assertThat(reached)
+                .hasSize(2 * nodes.size())
+                .allSatisfy(node -> assertThat(node.privateIp())
+                        .isEqualTo(sim.instance(node.id()).privateIp()));
     }
 
     private long addressRequests() {
-        return sim.requests().stream().filter(request -> request.operation().matches(".*(Vnic|Subnet|PrivateIp).*")).count();
+        return sim.requests().stream()
+                .filter(request -> request.operation().matches(".*(Vnic|Subnet|PrivateIp).*"))
+                .count();
     }
 
     @Test
@@ -59,26 +67,33 @@ class LargeShareTest {
     @Test
     void aPublicAddressIsNotLost() {
         List<String> nodes = new ArrayList<>(sim.addInstances(10));
-        nodes.add(sim.addInstance(InstanceSpec.builder().name("gateway").publicIp("127.9.9.9").build()));
+        nodes.add(sim.addInstance(
+                InstanceSpec.builder().name("gateway").publicIp("127.9.9.9").build()));
 
         applyAndRelease(nodes);
 
-        assertThat(reached).filteredOn(node -> node.publicIp().isPresent()).hasSize(2).allSatisfy(node -> {
-            assertThat(node.name()).isEqualTo("gateway");
-            assertThat(node.publicIp()).contains("127.9.9.9");
-        });
+        assertThat(reached)
+                .filteredOn(node -> node.publicIp().isPresent())
+                .hasSize(2)
+                .allSatisfy(node -> {
+                    assertThat(node.name()).isEqualTo("gateway");
+                    assertThat(node.publicIp()).contains("127.9.9.9");
+                });
     }
 
     @Test
     void anAddressThatChangedSinceApplyIsUsedByTheRelease() {
         List<String> nodes = sim.addInstances(10);
-        Share share = oci.apply(oci.plan(cloud.share(oci, nodes).mountAt("/mnt/data").build()));
+        Share share =
+                oci.apply(oci.plan(cloud.share(oci, nodes).mountAt("/mnt/data").build()));
         nodes.forEach(node -> sim.setPrivateIp(node, "127.8.8." + nodes.indexOf(node)));
         reached.clear();
 
         share.close();
 
-        assertThat(reached).hasSize(10).allMatch(node -> node.privateIp().equals("127.8.8." + nodes.indexOf(node.id())));
+        assertThat(reached)
+                .hasSize(10)
+                .allMatch(node -> node.privateIp().equals("127.8.8." + nodes.indexOf(node.id())));
     }
 
     @Test
@@ -93,7 +108,8 @@ class LargeShareTest {
         FakeNodes fake = new FakeNodes(cloud);
         OciStorage first = cloud.client().nodeShells(fake::shell).build();
         OciStorage second = cloud.client().nodeShells(fake::shell).build();
-        Multiattach wanted = cloud.share(first, sim.addInstances(100)).mountAt("/mnt/data").build();
+        Multiattach wanted =
+                cloud.share(first, sim.addInstances(100)).mountAt("/mnt/data").build();
         sim.inject(Fault.conflict().on("DetachVolume").times(200));
 
         cloud.together(

@@ -1,18 +1,20 @@
 package dev.fanfleet.oci.storage;
-import java.util.stream.IntStream;
-import java.util.SplittableRandom;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
 import dev.fanfleet.core.CommandResult;
-import java.util.stream.Stream;
-import java.util.concurrent.atomic.AtomicInteger;
 import dev.fanfleet.testkit.Fault;
-import java.util.Random;
-import org.junit.jupiter.api.Test;
-import java.time.Duration;
 import dev.fanfleet.testkit.OciSimulator;
 import dev.fanfleet.testkit.Quirk;
-import static org.assertj.core.api.Assertions.assertThatCode;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
+import java.time.Duration;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /** Loads, revises and deletes a dataset in parts under seeded faults, with a crash at a random request of each call. */
 class LoadSchedulesTest {
@@ -25,7 +27,10 @@ class LoadSchedulesTest {
 
     @Test
     void everyPartIsMadeOnceAndNothingIsLeft() {
-        IntStream.range(0, 200).parallel().forEach(seed -> assertThatCode(() -> run(seed)).as("seed " + seed).doesNotThrowAnyException());
+        IntStream.range(0, 200)
+                .parallel()
+                .forEach(seed ->
+                        assertThatCode(() -> run(seed)).as("seed " + seed).doesNotThrowAnyException());
     }
 
     private static void run(int seed) {
@@ -33,18 +38,29 @@ class LoadSchedulesTest {
         VirtualCloud cloud = new VirtualCloud(seed);
         OciSimulator sim = cloud.sim;
         cloud.shortestSleep = Duration.ofSeconds(1);
-        OciStorage oci = cloud.client().settleTime(LAG).nodeShells(node -> command -> CommandResult.of(0, "1 5", "")).build();
+        OciStorage oci = cloud.client()
+                .settleTime(LAG)
+                .nodeShells(node -> command -> CommandResult.of(0, "1 5", ""))
+                .build();
         int parts = 2 + random.nextInt(3);
         Loader loader = random.nextBoolean()
                 ? Loader.instance(sim.addInstances(1).get(0))
-                : Loader.temporary().image("ocid1.image.oc1.phx.a").subnet("ocid1.subnet.oc1.phx.a").sshPublicKey("ssh-ed25519 AAAA test").build();
+                : Loader.temporary()
+                        .image("ocid1.image.oc1.phx.a")
+                        .subnet("ocid1.subnet.oc1.phx.a")
+                        .sshPublicKey("ssh-ed25519 AAAA test")
+                        .build();
         Stream.of(Quirk.values()).forEach(quirk -> sim.quirk(quirk, random.nextBoolean()));
         sim.listLag(LAG.multipliedBy(random.nextInt(2)));
         Fault.passing(random.nextDouble(0.1)).forEach(sim::inject);
 
-        throughACrash(cloud, random, () -> oci.load(cloud.volume("a", 400, parts).build(), loader, CONTENT));
+        throughACrash(
+                cloud, random, () -> oci.load(cloud.volume("a", 400, parts).build(), loader, CONTENT));
         Dataset source = requireWhole(cloud, oci, "a", parts, parts);
-        throughACrash(cloud, random, () -> oci.revise(source, cloud.volume("b", 600, parts).build(), loader, CONTENT));
+        throughACrash(
+                cloud,
+                random,
+                () -> oci.revise(source, cloud.volume("b", 600, parts).build(), loader, CONTENT));
         Dataset revision = requireWhole(cloud, oci, "b", parts, 2 * parts);
         throughACrash(cloud, random, () -> oci.delete(source));
         cloud.sleep(Duration.ofMinutes(1));
@@ -58,7 +74,8 @@ class LoadSchedulesTest {
         Dataset dataset = oci.findDataset(cloud.sim.compartmentId(), name).orElseThrow();
         assertThat(cloud.sim.leftovers()).hasSize(volumesInAll);
         assertThat(cloud.sim.volumes())
-                .filteredOn(volume -> volume.tags().getOrDefault("fanfleet-dataset", "").matches("2:sealed:.*:" + dataset.id()))
+                .filteredOn(volume ->
+                        volume.tags().getOrDefault("fanfleet-dataset", "").matches("2:sealed:.*:" + dataset.id()))
                 .hasSize(parts);
         return dataset;
     }
@@ -83,6 +100,8 @@ class LoadSchedulesTest {
             end = catchThrowable(call::run);
         }
         // A reply to the last seal may have been lost just before the crash.
-        assertThat(end).satisfiesAnyOf(e -> assertThat(e).isNull(), e -> assertThat(e).isInstanceOf(DatasetExistsException.class));
+        assertThat(end)
+                .satisfiesAnyOf(
+                        e -> assertThat(e).isNull(), e -> assertThat(e).isInstanceOf(DatasetExistsException.class));
     }
 }

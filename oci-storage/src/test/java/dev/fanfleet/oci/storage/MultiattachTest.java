@@ -188,7 +188,8 @@ class MultiattachTest {
 
     @Test
     void aServiceLimitIsNotRetried() {
-        sim.capacityLimit(Size.gibibytes(1500)).inject(Fault.forbidden().on("GetResourceAvailability").always());
+        sim.capacityLimit(Size.gibibytes(1500))
+                .inject(Fault.forbidden().on("GetResourceAvailability").always());
         assertThatThrownBy(() -> apply(share(sim.addInstances(9))))
                 .hasMessageContainingAll("LimitExceeded", "higher service limit");
         assertThat(sim.requests("CreateVolume")).hasSize(1);

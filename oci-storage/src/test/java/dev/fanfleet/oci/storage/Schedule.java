@@ -1,6 +1,4 @@
 package dev.fanfleet.oci.storage;
-import java.util.stream.IntStream;
-import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,6 +6,7 @@ import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.Size;
+import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
 import dev.fanfleet.testkit.Fault;
 import dev.fanfleet.testkit.OciSimulator;
 import dev.fanfleet.testkit.Quirk;
@@ -24,6 +23,7 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** One share's life under random faults, quirks, interrupts and crashes, in virtual time. A failure names its seed. */
@@ -68,7 +68,8 @@ final class Schedule {
         this.oci = cloud.client()
                 .nodeShells(node -> command -> answer(node.id(), command))
                 .settleTime(LAG)
-                .waitLimit(Duration.ofSeconds(large() || striped() ? 600 : 100)) // with more attachments, each waits for more
+                .waitLimit(Duration.ofSeconds(
+                        large() || striped() ? 600 : 100)) // with more attachments, each waits for more
                 .build();
         cloud.shortestSleep = Duration.ofSeconds(2);
     }
@@ -149,7 +150,8 @@ final class Schedule {
         sim.onVolumeCreated(volume -> cloneNames.add(volume.name()));
         sim.onDetached(held -> {
             if (mounted.contains(held.instanceId())
-                    && ours().noneMatch(other -> other.instanceId().equals(held.instanceId()) && part(other).equals(part(held)))) {
+                    && ours().noneMatch(other -> other.instanceId().equals(held.instanceId())
+                            && part(other).equals(part(held)))) {
                 detachedWhileMounted.add(held.id());
             }
         });
@@ -219,7 +221,8 @@ final class Schedule {
                 .allMatch(held -> held.state().equals("ATTACHED") && held.readOnly())
                 .extracting(held -> held.instanceId() + " reads " + partOnVolume(held.volumeId()))
                 .containsExactlyInAnyOrderElementsOf(served.stream()
-                        .flatMap(node -> IntStream.rangeClosed(1, dataset.parts()).mapToObj(part -> node + " reads " + part))
+                        .flatMap(node ->
+                                IntStream.rangeClosed(1, dataset.parts()).mapToObj(part -> node + " reads " + part))
                         .toList());
         if (wanted.mountAt().isPresent()) {
             assertThat(mounted).as("mounted").containsAll(served);
@@ -230,10 +233,18 @@ final class Schedule {
                 .as("the call put no volume over its limit")
                 .allMatch(id -> read.stream().filter(id::equals).count()
                         <= wanted.readersPerVolume().orElseThrow());
-        wanted.minThroughputPerNode().ifPresent(throughput -> assertThat(ours().map(SimulatedAttachment::volumeId).map(sim::volume))
-                .as("every node has its throughput")
-                .allMatch(volume -> dataset.parts() * new VolumeLimits(volume.size().toGibibytes(), volume.vpusPerGb()).kilobytesPerSecond()
-                        >= 1000L * throughput * ours().filter(held -> held.volumeId().equals(volume.id()) && served.contains(held.instanceId())).count()));
+        wanted.minThroughputPerNode()
+                .ifPresent(throughput -> assertThat(
+                                ours().map(SimulatedAttachment::volumeId).map(sim::volume))
+                        .as("every node has its throughput")
+                        .allMatch(volume -> dataset.parts()
+                                        * new VolumeLimits(volume.size().toGibibytes(), volume.vpusPerGb())
+                                                .kilobytesPerSecond()
+                                >= 1000L
+                                        * throughput
+                                        * ours().filter(held -> held.volumeId().equals(volume.id())
+                                                        && served.contains(held.instanceId()))
+                                                .count()));
         List<String> surplus = Stream.concat(
                         clones().filter(id -> !read.contains(id)),
                         ours().filter(held -> !named.contains(held.instanceId()))
@@ -325,7 +336,9 @@ final class Schedule {
     /** By the volume's descent, not by its label. */
     private String partOnVolume(String volumeId) {
         SimulatedVolume volume = sim.volume(volumeId);
-        return volume.sourceId().map(this::partOnVolume).orElse(volume.name().replaceFirst(".*-part-(\\d)|.*", "$1").replaceFirst("^$", "1"));
+        return volume.sourceId()
+                .map(this::partOnVolume)
+                .orElse(volume.name().replaceFirst(".*-part-(\\d)|.*", "$1").replaceFirst("^$", "1"));
     }
 
     private Stream<String> clones() {

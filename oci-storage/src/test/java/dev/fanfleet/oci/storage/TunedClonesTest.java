@@ -1,24 +1,26 @@
 package dev.fanfleet.oci.storage;
-import dev.fanfleet.testkit.VolumeSpec;
-import dev.fanfleet.core.Event;
-import dev.fanfleet.testkit.InstanceSpec;
-import java.util.List;
-import dev.fanfleet.testkit.OciSimulator;
-import java.time.Instant;
-import dev.fanfleet.core.InvalidValueException;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.fanfleet.testkit.Fault;
-import dev.fanfleet.core.Size;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import java.util.Map;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
 
-import java.math.BigDecimal;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.fanfleet.core.Event;
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.Size;
+import dev.fanfleet.testkit.Fault;
+import dev.fanfleet.testkit.InstanceSpec;
+import dev.fanfleet.testkit.OciSimulator;
+import dev.fanfleet.testkit.VolumeSpec;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class TunedClonesTest {
-    private static final InstanceSpec H100 = InstanceSpec.builder().shape("BM.GPU.H100.8").build();
+    private static final InstanceSpec H100 =
+            InstanceSpec.builder().shape("BM.GPU.H100.8").build();
 
     private final VirtualCloud cloud = new VirtualCloud(14);
     private final OciSimulator sim = cloud.sim;
@@ -76,8 +78,15 @@ class TunedClonesTest {
 
         assertThat(plan.estimate().readTime()).hasSeconds(670); // 1,024 GiB at 1,641.6 MB/s
         assertThat(plan.toString())
-                .contains("20 nodes on 20 clones for each of 4 parts", "4 parts of 256 GiB at 10 VPU/GB", "855 GiB at 10 VPU/GB")
-                .contains("1,641.6 MB/s", "11 min 10 s", "80 new clones in 2 rounds", "Attach 20 nodes (20 in all by iSCSI)");
+                .contains(
+                        "20 nodes on 20 clones for each of 4 parts",
+                        "4 parts of 256 GiB at 10 VPU/GB",
+                        "855 GiB at 10 VPU/GB")
+                .contains(
+                        "1,641.6 MB/s",
+                        "11 min 10 s",
+                        "80 new clones in 2 rounds",
+                        "Attach 20 nodes (20 in all by iSCSI)");
     }
 
     @Test
@@ -87,12 +96,17 @@ class TunedClonesTest {
         Share share = oci.apply(plan(tuned(450).dataset(parked)));
 
         assertThat(clones(share)).containsExactly("1024 GB at 10");
-        assertThat(sim.attachments()).hasSize(20).noneMatch(held -> held.volumeId().equals(parked.id()));
+        assertThat(sim.attachments())
+                .hasSize(20)
+                .noneMatch(held -> held.volumeId().equals(parked.id()));
     }
 
     @Test
     void aDatasetThatIsFastEnoughServesAsItIs() {
-        assertThat(plan(tuned(60).nodes(Nodes.instances(nodes.subList(0, 8)))).estimate().readers()).containsExactly(8);
+        assertThat(plan(tuned(60).nodes(Nodes.instances(nodes.subList(0, 8))))
+                        .estimate()
+                        .readers())
+                .containsExactly(8);
     }
 
     @Test
@@ -104,17 +118,20 @@ class TunedClonesTest {
 
     @Test
     void aLevelOrASizeThatIsGivenIsKept() {
-        assertThat(clones(oci.apply(plan(tuned(1000).name("a").cloneVpusPerGb(60))))).containsExactly("1000 GB at 60");
+        assertThat(clones(oci.apply(plan(tuned(1000).name("a").cloneVpusPerGb(60)))))
+                .containsExactly("1000 GB at 60");
         assertThat(clones(oci.apply(plan(tuned(1000).name("b").cloneSize(Size.gibibytes(2000))))))
                 .containsExactly("2000 GB at 90");
-        assertThat(clones(oci.apply(plan(cloud.share(oci, nodes).name("c").cloneVpusPerGb(20).cloneSize(Size.gibibytes(1200))))))
+        assertThat(clones(oci.apply(plan(
+                        cloud.share(oci, nodes).name("c").cloneVpusPerGb(20).cloneSize(Size.gibibytes(1200))))))
                 .containsExactly("1200 GB at 20");
     }
 
     @Test
     void growthFillsTheClonesThatExistAndMakesNoneFromALargerOne() {
         Multiattach.Builder wanted = tuned(600).cloneVpusPerGb(120).attachSource(false);
-        assertThat(clones(oci.apply(plan(wanted.nodes(Nodes.instances(nodes.subList(0, 4))))))).containsExactly("1334 GB at 120");
+        assertThat(clones(oci.apply(plan(wanted.nodes(Nodes.instances(nodes.subList(0, 4)))))))
+                .containsExactly("1334 GB at 120");
         sim.addReader(cloud.datasetId, sim.addInstances(1).get(0)); // so that other parents are sought
 
         MultiattachPlan plan = plan(wanted.nodes(Nodes.instances(nodes.subList(0, 10))));
@@ -143,7 +160,8 @@ class TunedClonesTest {
 
     @Test
     void aShapesCeilingCapsThePlanAndRefusesMore() {
-        List<String> small = sim.addInstances(1, InstanceSpec.builder().shape("VM.Standard.E4.Flex").ocpus(2).build());
+        List<String> small = sim.addInstances(
+                1, InstanceSpec.builder().shape("VM.Standard.E4.Flex").ocpus(2).build());
         Multiattach.Builder untuned = cloud.share(oci, small).minThroughputPerNode(400);
 
         assertThat(plan(untuned).estimate().throughputPerNode()).isEqualTo(240);
@@ -157,8 +175,10 @@ class TunedClonesTest {
     void ultraHighPerformanceIsChosenOnlyIfEveryNodeCanUseIt() {
         Map<String, InstanceSpec> unfit = Map.of(
                 "plugin switched off", H100.toBuilder().blockVolumePlugin(false).build(),
-                "fewer than 16 OCPUs", InstanceSpec.builder().shape("VM.GPU.A10.1").build(),
-                "without consistent device paths", H100.toBuilder().consistentDevicePaths(false).build());
+                "fewer than 16 OCPUs",
+                        InstanceSpec.builder().shape("VM.GPU.A10.1").build(),
+                "without consistent device paths",
+                        H100.toBuilder().consistentDevicePaths(false).build());
 
         unfit.forEach((reason, spec) -> {
             Nodes mixed = Nodes.instances(List.of(nodes.get(0), sim.addInstance(spec)));
@@ -170,21 +190,34 @@ class TunedClonesTest {
 
     @Test
     void aLevelThatTheUserChoseGivesOnlyAWarningWithoutMultipath() {
-        List<String> unfit = sim.addInstances(2, H100.toBuilder().blockVolumePlugin(false).build());
-        Dataset fast = oci.dataset(sim.addVolume(VolumeSpec.builder().vpusPerGb(30).build()));
+        List<String> unfit =
+                sim.addInstances(2, H100.toBuilder().blockVolumePlugin(false).build());
+        Dataset fast =
+                oci.dataset(sim.addVolume(VolumeSpec.builder().vpusPerGb(30).build()));
 
-        assertThat(List.of(cloud.share(oci, unfit).dataset(fast), tuned(800).nodes(Nodes.instances(unfit)).cloneVpusPerGb(30)))
+        assertThat(List.of(
+                        cloud.share(oci, unfit).dataset(fast),
+                        tuned(800).nodes(Nodes.instances(unfit)).cloneVpusPerGb(30)))
                 .allSatisfy(wanted -> assertThat(plan(wanted).toString())
                         .contains("Warning: 2 nodes may get less than the plan shows", "plugin switched off"));
-        assertThat(cloud.events).filteredOn(event -> event.kind() == Event.Kind.WARNING).hasSize(2);
+        assertThat(cloud.events)
+                .filteredOn(event -> event.kind() == Event.Kind.WARNING)
+                .hasSize(2);
     }
 
     @Test
     void paravirtualizedVolumesStopAtTheirIops() {
-        Dataset fast = oci.dataset(sim.addVolume(VolumeSpec.builder().size(Size.gibibytes(2000)).vpusPerGb(120).build()));
+        Dataset fast = oci.dataset(sim.addVolume(
+                VolumeSpec.builder().size(Size.gibibytes(2000)).vpusPerGb(120).build()));
 
-        assertThat(plan(cloud.share(oci, sim.addInstances(1)).dataset(fast)).estimate().iopsPerNode()).isEqualTo(150_000);
-        assertThat(plan(cloud.share(oci, nodes.subList(0, 1)).dataset(fast)).estimate().iopsPerNode()).isEqualTo(300_000);
+        assertThat(plan(cloud.share(oci, sim.addInstances(1)).dataset(fast))
+                        .estimate()
+                        .iopsPerNode())
+                .isEqualTo(150_000);
+        assertThat(plan(cloud.share(oci, nodes.subList(0, 1)).dataset(fast))
+                        .estimate()
+                        .iopsPerNode())
+                .isEqualTo(300_000);
     }
 
     @Test
@@ -232,17 +265,31 @@ class TunedClonesTest {
     void valuesThatCannotHoldAreRefusedByName() {
         Multiattach plain = cloud.share(oci, nodes).build();
 
-        assertThatThrownBy(plain.toBuilder().tuneClones(true)::build).hasMessageContaining("needs minThroughputPerNode");
-        assertThatThrownBy(plain.toBuilder().cloneVpusPerGb(15)::build).hasMessageContainingAll("cloneVpusPerGb", "steps of 10");
-        assertThatThrownBy(plain.toBuilder().cloneSize(Size.tebibytes(33))::build).hasMessageContainingAll("cloneSize", "32,768");
-        assertThatThrownBy(() -> plan(plain.toBuilder().cloneSize(Size.gibibytes(999)))).hasMessageContaining("at least the dataset's 1000 GiB");
-        assertThatThrownBy(() -> plan(plain.toBuilder().minThroughputPerNode(1640))).hasMessageContainingAll("480 MB/s", "tuneClones(true)");
-        assertThatThrownBy(() -> plan(tuned(1640).cloneVpusPerGb(20))).hasMessageContainingAll("680 MB/s", "cloneVpusPerGb");
+        assertThatThrownBy(plain.toBuilder().tuneClones(true)::build)
+                .hasMessageContaining("needs minThroughputPerNode");
+        assertThatThrownBy(plain.toBuilder().cloneVpusPerGb(15)::build)
+                .hasMessageContainingAll("cloneVpusPerGb", "steps of 10");
+        assertThatThrownBy(plain.toBuilder().cloneSize(Size.tebibytes(33))::build)
+                .hasMessageContainingAll("cloneSize", "32,768");
+        assertThatThrownBy(() -> plan(plain.toBuilder().cloneSize(Size.gibibytes(999))))
+                .hasMessageContaining("at least the dataset's 1000 GiB");
+        assertThatThrownBy(() -> plan(plain.toBuilder().minThroughputPerNode(1640)))
+                .hasMessageContainingAll("480 MB/s", "tuneClones(true)");
+        assertThatThrownBy(() -> plan(tuned(1640).cloneVpusPerGb(20)))
+                .hasMessageContainingAll("680 MB/s", "cloneVpusPerGb");
     }
 
     @ParameterizedTest
-    @CsvSource({"1024, 20, 60, 1, 1024", "1024, 20, 1640, 4, 1024", "1024, 20, 2680, 6, 1026", "1024, 20, 6000, 13, 1027", "100, 20, 1640, 4, 200", "100000, 20, 100, 4, 100000"})
-    void anEstimateAdvisesTheNumberOfParts(int gigabytes, int nodeCount, int throughput, int parts, int loadedGigabytes) {
+    @CsvSource({
+        "1024, 20, 60, 1, 1024",
+        "1024, 20, 1640, 4, 1024",
+        "1024, 20, 2680, 6, 1026",
+        "1024, 20, 6000, 13, 1027",
+        "100, 20, 1640, 4, 200",
+        "100000, 20, 100, 4, 100000"
+    })
+    void anEstimateAdvisesTheNumberOfParts(
+            int gigabytes, int nodeCount, int throughput, int parts, int loadedGigabytes) {
         Estimate advice = Estimate.advise(Size.gibibytes(gigabytes), nodeCount, throughput);
 
         assertThat(advice.parts()).isEqualTo(parts);
@@ -253,7 +300,8 @@ class TunedClonesTest {
     @Test
     void adviceRefusesWhatNoPartsGive() {
         assertThat(Estimate.advise(Size.bytes(1), 1, 85_760).parts()).isEqualTo(32);
-        assertThatThrownBy(() -> Estimate.advise(Size.gibibytes(1), 1, 85_761)).isInstanceOf(InvalidValueException.class);
+        assertThatThrownBy(() -> Estimate.advise(Size.gibibytes(1), 1, 85_761))
+                .isInstanceOf(InvalidValueException.class);
         assertThatThrownBy(() -> Estimate.advise(Size.tebibytes(1025), 1, 1)).isInstanceOf(InvalidValueException.class);
     }
 }

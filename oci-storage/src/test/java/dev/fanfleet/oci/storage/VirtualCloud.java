@@ -1,7 +1,7 @@
 package dev.fanfleet.oci.storage;
-import dev.fanfleet.core.CommandResult;
 
 import com.oracle.bmc.auth.AbstractAuthenticationDetailsProvider;
+import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.Event;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.Size;
@@ -76,7 +76,8 @@ final class VirtualCloud implements Timekeeper {
 
     /** Loads through a loader that runs nothing. */
     Dataset load(DatasetVolume.Builder volume) {
-        try (OciStorage oci = client().nodeShells(node -> command -> CommandResult.of(0, "1 5", "")).build()) {
+        try (OciStorage oci = client().nodeShells(node -> command -> CommandResult.of(0, "1 5", ""))
+                .build()) {
             return oci.load(volume.build(), Loader.instance(sim.addInstances(1).get(0)), Content.command("download"));
         }
     }

@@ -1,11 +1,7 @@
 package dev.fanfleet.samples.bench;
-import java.util.function.Function;
-import dev.fanfleet.core.CommandResult;
-import java.util.Set;
-import java.util.function.BiConsumer;
-import dev.fanfleet.core.internal.time.Timekeeper;
 
 import dev.fanfleet.core.Command;
+import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.oci.storage.Multiattach;
 import dev.fanfleet.oci.storage.Nodes;
@@ -20,7 +16,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 
 /** Fanfleet in a JVM of its own, so that its heap and threads are apart from the simulator's. */
 final class Client {
@@ -90,9 +89,10 @@ final class Client {
         switch (arguments[0]) {
             case "share" -> shareUncapped(client, share);
             case "plan" -> planUncapped(client, share);
-            case "apply" -> mounted(client, share, (oci, wanted) -> {
-                var unused = oci.apply(oci.plan(wanted));
-            });
+            case "apply" ->
+                mounted(client, share, (oci, wanted) -> {
+                    var unused = oci.apply(oci.plan(wanted));
+                });
             default -> mounted(client, share, OciStorage::release);
         }
     }
@@ -125,7 +125,7 @@ final class Client {
             BiConsumer<OciStorage, Multiattach> call) {
         Set<String> reached = ConcurrentHashMap.newKeySet();
         client.nodeShells(node -> command -> {
-            Timekeeper.SYSTEM.sleep(COMMAND_TIME);
+            takeTime();
             reached.add(node.id());
             return CommandResult.of(0, "", "");
         });
@@ -136,5 +136,14 @@ final class Client {
             System.out.println(Instant.now());
         }
         reached.forEach(System.out::println);
+    }
+
+    private static void takeTime() {
+        try {
+            Thread.sleep(COMMAND_TIME.toMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException("The run does not count: a command was interrupted", e);
+        }
     }
 }

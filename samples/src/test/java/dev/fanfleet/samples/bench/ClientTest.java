@@ -1,10 +1,10 @@
 package dev.fanfleet.samples.bench;
-import java.util.Set;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Instant;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class ClientTest {
@@ -30,7 +30,8 @@ class ClientTest {
             assertThatThrownBy(() -> scene.applied(new Client.Call(apply.start(), apply.end(), Set.of())))
                     .hasMessageContaining("not every node was mounted");
             assertThatThrownBy(() -> scene.released(apply)).hasMessageContaining("left something");
-            assertThat(scene.released(Client.withDefaults("release", scene)).time()).isPositive();
+            assertThat(scene.released(Client.withDefaults("release", scene)).time())
+                    .isPositive();
         }
     }
 }

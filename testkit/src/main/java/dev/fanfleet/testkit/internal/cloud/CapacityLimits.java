@@ -1,8 +1,8 @@
 package dev.fanfleet.testkit.internal.cloud;
+
 import dev.fanfleet.testkit.internal.wire.JsonObject;
 import dev.fanfleet.testkit.internal.wire.ParsedRequest;
 import dev.fanfleet.testkit.internal.wire.Response;
-
 import dev.fanfleet.testkit.internal.wire.ServiceError;
 import java.util.HashMap;
 import java.util.Map;
@@ -24,9 +24,11 @@ public final class CapacityLimits {
         Map<String, Long> counted = call.id().equals("volume-count") ? volumes : used;
         long available = switch (call.id()) {
             case "volume-count" -> settings.volumesPerDomain - volumes.getOrDefault(domain, 0L);
-            case "total-storage-gb" -> Math.min(
-                    settings.capacityInGb - used.getOrDefault(domain, 0L),
-                    settings.quotasInGb.getOrDefault(compartment, Long.MAX_VALUE) - used.getOrDefault(compartment, 0L));
+            case "total-storage-gb" ->
+                Math.min(
+                        settings.capacityInGb - used.getOrDefault(domain, 0L),
+                        settings.quotasInGb.getOrDefault(compartment, Long.MAX_VALUE)
+                                - used.getOrDefault(compartment, 0L));
             default -> throw ServiceError.notFound(call.id());
         };
         return Response.ok(new JsonObject()
@@ -37,7 +39,8 @@ public final class CapacityLimits {
 
     void takeVolume(String compartment, String domain, long gigabytes) {
         if (volumes.getOrDefault(domain, 0L) >= settings.volumesPerDomain) {
-            throw new ServiceError(400, "LimitExceeded", "The following service limits were exceeded: volume-count, in " + domain);
+            throw new ServiceError(
+                    400, "LimitExceeded", "The following service limits were exceeded: volume-count, in " + domain);
         }
         take(compartment, domain, gigabytes);
         volumes.merge(domain, 1L, Long::sum);

@@ -1,5 +1,4 @@
 package dev.fanfleet.testkit.internal.cloud;
-import java.util.ArrayList;
 
 import dev.fanfleet.testkit.InstanceSpec;
 import dev.fanfleet.testkit.Transition;
@@ -7,6 +6,7 @@ import dev.fanfleet.testkit.internal.wire.JsonObject;
 import dev.fanfleet.testkit.internal.wire.ParsedRequest;
 import dev.fanfleet.testkit.internal.wire.Response;
 import dev.fanfleet.testkit.internal.wire.ServiceError;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -49,7 +49,8 @@ public final class InstanceApi extends ResourceApi<InstanceModel> {
                 .availabilityDomain(Tenancy.domain(body.required("availabilityDomain")))
                 .encryptionInTransit(body.flag("isPvEncryptionInTransitEnabled"));
         ocpus.ifPresent(count -> spec.ocpus(count.intValue()));
-        InstanceModel instance = add(spec.multipath(shape.startsWith("BM.") || ocpus.isPresent()).build());
+        InstanceModel instance =
+                add(spec.multipath(shape.startsWith("BM.") || ocpus.isPresent()).build());
         name.ifPresent(given -> instance.displayName = given);
         instance.tags = tags;
         instance.metadata = metadata;

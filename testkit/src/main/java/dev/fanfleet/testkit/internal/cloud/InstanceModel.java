@@ -1,5 +1,4 @@
 package dev.fanfleet.testkit.internal.cloud;
-import java.util.Optional;
 
 import dev.fanfleet.testkit.InstanceSpec;
 import dev.fanfleet.testkit.internal.wire.JsonObject;
@@ -7,7 +6,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A compute instance with one primary VNIC. */

@@ -1,10 +1,11 @@
 package dev.fanfleet.testkit.internal.cloud;
-import dev.fanfleet.testkit.internal.wire.ServiceError;
+
 import dev.fanfleet.testkit.internal.wire.JsonObject;
-import java.util.List;
-import java.util.function.Predicate;
 import dev.fanfleet.testkit.internal.wire.ParsedRequest;
 import dev.fanfleet.testkit.internal.wire.Response;
+import dev.fanfleet.testkit.internal.wire.ServiceError;
+import java.util.List;
+import java.util.function.Predicate;
 
 /** The operations on VNICs and subnets. Each instance has one VNIC, in the public subnet if it has a public address. */
 public record NetworkApi(CloudModel cloud) {
@@ -18,11 +19,15 @@ public record NetworkApi(CloudModel cloud) {
                 .orElseGet(() -> cloud.instances.inCompartment(call));
         Predicate<InstanceModel> wanted =
                 owner -> owner.compartmentId.equals(compartment) && call.matches("vnicId", derivedId(owner, "vnic"));
-        return new Paginator(cloud, call).of(candidates, wanted, owner -> derivedJson(owner, "vnicattachment")
-                .put("lifecycleState", owner.isAlive() ? "ATTACHED" : "DETACHED")
-                .put("instanceId", owner.id)
-                .put("vnicId", derivedId(owner, "vnic"))
-                .put("nicIndex", 0));
+        return new Paginator(cloud, call)
+                .of(
+                        candidates,
+                        wanted,
+                        owner -> derivedJson(owner, "vnicattachment")
+                                .put("lifecycleState", owner.isAlive() ? "ATTACHED" : "DETACHED")
+                                .put("instanceId", owner.id)
+                                .put("vnicId", derivedId(owner, "vnic"))
+                                .put("nicIndex", 0));
     }
 
     public Response getVnic(ParsedRequest call) {
@@ -48,12 +53,16 @@ public record NetworkApi(CloudModel cloud) {
 
     public Response listPrivateIps(ParsedRequest call) {
         String subnet = subnet(call.requiredQuery("subnetId"));
-        Predicate<InstanceModel> wanted =
-                owner -> owner.isAlive() && subnetOf(owner).equals(subnet) && call.matches("ipAddress", owner.privateIp);
-        return new Paginator(cloud, call).of(cloud.instances.all, wanted, owner -> derivedJson(owner, "privateip")
-                .put("ipAddress", owner.privateIp)
-                .put("vnicId", derivedId(owner, "vnic"))
-                .put("isPrimary", true));
+        Predicate<InstanceModel> wanted = owner ->
+                owner.isAlive() && subnetOf(owner).equals(subnet) && call.matches("ipAddress", owner.privateIp);
+        return new Paginator(cloud, call)
+                .of(
+                        cloud.instances.all,
+                        wanted,
+                        owner -> derivedJson(owner, "privateip")
+                                .put("ipAddress", owner.privateIp)
+                                .put("vnicId", derivedId(owner, "vnic"))
+                                .put("isPrimary", true));
     }
 
     private static String subnet(String id) {

@@ -24,7 +24,8 @@ import java.util.regex.Pattern;
 
 /** The simulated REST API as a plain method call. Thread-safe: it serves one caller at a time. */
 public final class RestService {
-    private static final Pattern PATH = Pattern.compile("/(?:20160918|20190729/services/block-storage(?=/limits/))/(\\w+)(?:/([^/]+)(/\\w+)?)?/?");
+    private static final Pattern PATH =
+            Pattern.compile("/(?:20160918|20190729/services/block-storage(?=/limits/))/(\\w+)(?:/([^/]+)(/\\w+)?)?/?");
 
     private final CloudModel cloud;
     private final List<RequestLogEntry> log = new ArrayList<>();

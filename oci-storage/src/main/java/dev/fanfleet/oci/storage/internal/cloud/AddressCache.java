@@ -1,15 +1,16 @@
 package dev.fanfleet.oci.storage.internal.cloud;
+
 import dev.fanfleet.oci.storage.OciException;
 import java.util.HashMap;
-import java.util.Map;
-import java.util.Set;
-import java.util.function.Supplier;
-import java.util.List;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
-import java.util.concurrent.ConcurrentHashMap;
 /**
  * Finds the addresses of instances: one by one for the first few, and then by listing their compartment and their subnet.
  * Each operation has its own, since an old address may lead to another host. Thread-safe.
@@ -52,8 +53,10 @@ public final class AddressCache {
             return List.of();
         }
         return nicsByCompartment
-                .computeIfAbsent(instance.compartmentId(), id -> orNothing(() ->
-                        networks.nicsIn(id).stream().collect(Collectors.groupingBy(Networks.Nic::instanceId))))
+                .computeIfAbsent(
+                        instance.compartmentId(),
+                        id -> orNothing(() ->
+                                networks.nicsIn(id).stream().collect(Collectors.groupingBy(Networks.Nic::instanceId))))
                 .getOrDefault(instance.id(), List.of());
     }
 

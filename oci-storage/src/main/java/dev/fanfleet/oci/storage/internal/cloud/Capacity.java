@@ -1,10 +1,11 @@
 package dev.fanfleet.oci.storage.internal.cloud;
+
+import dev.fanfleet.core.internal.text.MessageText;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 import java.util.OptionalLong;
-import dev.fanfleet.core.internal.text.MessageText;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What the service limits and the quotas still allow in one availability domain. A figure is empty if it is not known. */
 public record Capacity(OptionalLong gigabytes, OptionalLong volumes) {
@@ -17,7 +18,8 @@ public record Capacity(OptionalLong gigabytes, OptionalLong volumes) {
 
     /** What is left once these volumes have been made. */
     public Capacity without(List<Volume> made) {
-        return new Capacity(less(gigabytes, made.stream().mapToLong(Volume::sizeGb).sum()), less(volumes, made.size()));
+        return new Capacity(
+                less(gigabytes, made.stream().mapToLong(Volume::sizeGb).sum()), less(volumes, made.size()));
     }
 
     /** Such as "1,500 GB and 90 volumes". */

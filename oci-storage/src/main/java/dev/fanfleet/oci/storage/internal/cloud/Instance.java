@@ -1,7 +1,7 @@
 package dev.fanfleet.oci.storage.internal.cloud;
-import java.util.Optional;
 
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalDouble;
 
 /** A compute instance as last seen. {@code state} is the service's word, in capitals. */
@@ -25,7 +25,6 @@ public record Instance(
         public static final Hardware UNKNOWN =
                 new Hardware(OptionalDouble.empty(), OptionalDouble.empty(), Optional.empty());
     }
-
 
     public boolean running() {
         return state.equals("RUNNING");

@@ -1,8 +1,9 @@
 package dev.fanfleet.oci.storage.internal.cloud;
-import java.time.Duration;
-import java.util.function.Consumer;
-import java.util.OptionalLong;
+
 import dev.fanfleet.oci.storage.OciException;
+import java.time.Duration;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
 
 /** Requests about service limits and quotas. A share can do without the answers, so they are not waited for long. */
 public final class Limits {
@@ -29,7 +30,8 @@ public final class Limits {
         RequestDescription action =
                 RequestDescription.reading("read the limit " + limit + " in " + domain, "read resource-availability");
         try {
-            OptionalLong left = requests.readWithin(PATIENCE, action, () -> client.available(limit, compartmentId, domain));
+            OptionalLong left =
+                    requests.readWithin(PATIENCE, action, () -> client.available(limit, compartmentId, domain));
             if (left.isEmpty()) {
                 unanswered.accept("OCI gave no figure for the limit " + limit + ".");
             }

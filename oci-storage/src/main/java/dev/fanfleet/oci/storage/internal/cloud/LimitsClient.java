@@ -1,19 +1,19 @@
 package dev.fanfleet.oci.storage.internal.cloud;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.slf4j.Logger;
-import java.util.List;
-import com.oracle.bmc.util.CircuitBreakerUtils;
-import com.oracle.bmc.auth.AbstractAuthenticationDetailsProvider;
-import java.util.OptionalLong;
 
 import com.oracle.bmc.Service;
 import com.oracle.bmc.Services;
+import com.oracle.bmc.auth.AbstractAuthenticationDetailsProvider;
 import com.oracle.bmc.common.RegionalClientBuilder;
 import com.oracle.bmc.http.client.Method;
 import com.oracle.bmc.http.internal.BaseSyncClient;
 import com.oracle.bmc.requests.BmcRequest;
 import com.oracle.bmc.responses.BmcResponse;
+import com.oracle.bmc.util.CircuitBreakerUtils;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The one request that Fanfleet sends to the Limits service, built as the SDK's own clients build theirs. */
 final class LimitsClient extends BaseSyncClient {

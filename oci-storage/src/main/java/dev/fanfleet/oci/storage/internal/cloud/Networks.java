@@ -1,20 +1,20 @@
 package dev.fanfleet.oci.storage.internal.cloud;
-import com.oracle.bmc.core.model.Vnic;
-import java.util.Map;
+
 import com.oracle.bmc.core.Compute;
-import com.oracle.bmc.core.requests.ListVnicAttachmentsRequest;
-import org.jspecify.annotations.Nullable;
 import com.oracle.bmc.core.VirtualNetwork;
-import java.util.List;
-import dev.fanfleet.core.FanfleetException;
-import com.oracle.bmc.core.requests.GetVnicRequest;
+import com.oracle.bmc.core.model.PrivateIp;
+import com.oracle.bmc.core.model.Vnic;
 import com.oracle.bmc.core.model.VnicAttachment;
+import com.oracle.bmc.core.requests.GetSubnetRequest;
+import com.oracle.bmc.core.requests.GetVnicRequest;
+import com.oracle.bmc.core.requests.ListPrivateIpsRequest;
+import com.oracle.bmc.core.requests.ListVnicAttachmentsRequest;
+import dev.fanfleet.core.FanfleetException;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-
-import com.oracle.bmc.core.model.PrivateIp;
-import com.oracle.bmc.core.requests.GetSubnetRequest;
-import com.oracle.bmc.core.requests.ListPrivateIpsRequest;
+import org.jspecify.annotations.Nullable;
 
 /** Requests about the network interfaces (VNICs) of instances, and their addresses. */
 final class Networks {
@@ -47,7 +47,8 @@ final class Networks {
         for (Nic nic : nics) {
             Vnic vnic = requests.send(
                             findingAddressOf(instance),
-                            () -> network.getVnic(GetVnicRequest.builder().vnicId(nic.id()).build()))
+                            () -> network.getVnic(
+                                    GetVnicRequest.builder().vnicId(nic.id()).build()))
                     .getVnic();
             if (vnic.getPrivateIp() != null && (nics.size() == 1 || Boolean.TRUE.equals(vnic.getIsPrimary()))) {
                 return new Addresses(vnic.getPrivateIp(), vnic.getPublicIp());
@@ -60,14 +61,16 @@ final class Networks {
     boolean isPrivate(String subnetId) {
         return Boolean.TRUE.equals(requests.send(
                         RequestDescription.reading("read subnet " + subnetId, "inspect subnets"),
-                        () -> network.getSubnet(GetSubnetRequest.builder().subnetId(subnetId).build()))
+                        () -> network.getSubnet(
+                                GetSubnetRequest.builder().subnetId(subnetId).build()))
                 .getSubnet()
                 .getProhibitPublicIpOnVnic());
     }
 
     /** The primary private address of each VNIC in the subnet, by the VNIC's id. */
     Map<String, String> privateIps(String subnetId) {
-        RequestDescription action = RequestDescription.reading("list the addresses of " + subnetId, "inspect private-ips");
+        RequestDescription action =
+                RequestDescription.reading("list the addresses of " + subnetId, "inspect private-ips");
         List<PrivateIp> all = requests.list(action, page -> {
             var answer = network.listPrivateIps(ListPrivateIpsRequest.builder()
                     .subnetId(subnetId)
@@ -99,6 +102,7 @@ final class Networks {
     }
 
     private static RequestDescription findingAddressOf(Instance instance) {
-        return RequestDescription.reading("find the address of " + instance, "inspect vnic-attachments", "inspect vnics" + Instances.IN_NETWORK);
+        return RequestDescription.reading(
+                "find the address of " + instance, "inspect vnic-attachments", "inspect vnics" + Instances.IN_NETWORK);
     }
 }

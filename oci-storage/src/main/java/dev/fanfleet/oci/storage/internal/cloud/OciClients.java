@@ -64,8 +64,7 @@ public final class OciClients implements AutoCloseable {
     private static <C> C client(
             ClientBuilderBase<?, C> builder, Options options, ClientConfiguration.ClientConfigurationBuilder timeouts) {
         // The SDK's own retries would multiply ours, and its circuit breaker would reject clean-up calls.
-        builder.configuration(timeouts
-                .retryConfiguration(RetryConfiguration.NO_RETRY_CONFIGURATION)
+        builder.configuration(timeouts.retryConfiguration(RetryConfiguration.NO_RETRY_CONFIGURATION)
                 .circuitBreakerConfiguration(CircuitBreakerUtils.getNoCircuitBreakerConfiguration())
                 .build());
         builder.httpProvider(Jersey3HttpProvider.getInstance());

@@ -1,6 +1,4 @@
 package dev.fanfleet.oci.storage.internal.cloud;
-import java.util.List;
-import java.util.stream.Stream;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -10,21 +8,23 @@ import com.oracle.bmc.core.model.AttachVolumeDetails;
 import com.oracle.bmc.core.model.CreateVnicDetails;
 import com.oracle.bmc.core.model.CreateVolumeDetails;
 import com.oracle.bmc.core.model.IScsiVolumeAttachment;
+import com.oracle.bmc.core.model.InstanceAgentConfig;
 import com.oracle.bmc.core.model.InstanceOptions;
+import com.oracle.bmc.core.model.InstanceShapeConfig;
 import com.oracle.bmc.core.model.InstanceSourceViaImageDetails;
 import com.oracle.bmc.core.model.LaunchInstanceDetails;
 import com.oracle.bmc.core.model.LaunchInstanceShapeConfigDetails;
 import com.oracle.bmc.core.model.LaunchOptions;
-import com.oracle.bmc.core.model.InstanceAgentConfig;
-import com.oracle.bmc.core.model.InstanceShapeConfig;
 import com.oracle.bmc.core.model.VolumeAttachment;
 import com.oracle.bmc.core.model.VolumeSourceFromVolumeDetails;
 import com.oracle.bmc.http.internal.BmcEnum;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Translates between the SDK's models, where any field may be null, and ours. */
@@ -104,8 +104,12 @@ final class SdkMapper {
     private static Instance.Hardware hardware(com.oracle.bmc.core.model.Instance instance) {
         Optional<InstanceShapeConfig> shape = Optional.ofNullable(instance.getShapeConfig());
         return new Instance.Hardware(
-                shape.map(InstanceShapeConfig::getOcpus).stream().mapToDouble(Float::doubleValue).findAny(),
-                shape.map(InstanceShapeConfig::getNetworkingBandwidthInGbps).stream().mapToDouble(Float::doubleValue).findAny(),
+                shape.map(InstanceShapeConfig::getOcpus).stream()
+                        .mapToDouble(Float::doubleValue)
+                        .findAny(),
+                shape.map(InstanceShapeConfig::getNetworkingBandwidthInGbps).stream()
+                        .mapToDouble(Float::doubleValue)
+                        .findAny(),
                 Optional.ofNullable(instance.getAgentConfig()).flatMap(SdkMapper::blockVolumePlugin));
     }
 

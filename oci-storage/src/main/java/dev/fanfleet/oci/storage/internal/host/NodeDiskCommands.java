@@ -1,8 +1,8 @@
 package dev.fanfleet.oci.storage.internal.host;
-import java.util.List;
 
 import dev.fanfleet.core.Shell;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -80,7 +80,10 @@ public record NodeDiskCommands(Shell shell, String node, Duration waitLimit) {
     /** What uses the disk just now, if anything does. A mount that nobody has a file open in is not in use. */
     public Optional<String> inUse(Disk disk) {
         try {
-            new RootScript("in-use", node).finding(List.of(disk)).using("users").run(shell, "release the volume", timeLimit());
+            new RootScript("in-use", node)
+                    .finding(List.of(disk))
+                    .using("users")
+                    .run(shell, "release the volume", timeLimit());
             return Optional.empty();
         } catch (DeviceInUseException e) {
             return Optional.of(String.valueOf(e.getMessage()));

@@ -1,6 +1,4 @@
 package dev.fanfleet.oci.storage.internal.host;
-import java.util.Optional;
-import java.util.function.Function;
 
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
@@ -19,6 +17,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -67,7 +67,10 @@ public final class RootScript {
     /** Adds what it takes to find the disks and to log out of them. */
     public RootScript finding(List<Disk> disks) {
         return set("PARTS", disks.size())
-                .setEach("ACCESS", disks, disk -> Optional.of(disk.access().name().toLowerCase(Locale.ROOT)))
+                .setEach(
+                        "ACCESS",
+                        disks,
+                        disk -> Optional.of(disk.access().name().toLowerCase(Locale.ROOT)))
                 .setEach("LINK", disks, disk -> Optional.of(disk.link(node)))
                 .setEach("IQN", disks, disk -> disk.target().map(Disk.Target::iqn))
                 .setEach("PORTAL", disks, disk -> disk.target().map(Disk.Target::portal))

@@ -1,19 +1,25 @@
 package dev.fanfleet.oci.storage.internal.load;
-import java.util.function.Predicate;
-import java.util.Map;
-import java.util.List;
-import dev.fanfleet.oci.storage.internal.work.StorageServices;
-import java.util.stream.Stream;
-import java.util.function.Consumer;
-import java.util.TreeMap;
-import java.util.stream.IntStream;
-import dev.fanfleet.oci.storage.internal.cloud.Volumes;
-import dev.fanfleet.oci.storage.internal.cloud.Volume;
 
+import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.oci.storage.internal.cloud.Volume;
+import dev.fanfleet.oci.storage.internal.cloud.Volumes;
+import dev.fanfleet.oci.storage.internal.work.StorageServices;
+import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Finds the volumes of a dataset, by their tags. */
 public record DatasetParts(StorageServices services) {
+    /** For callers that cannot go on after a problem. */
+    public static final Consumer<String> REFUSE = problem -> {
+        throw new FanfleetException(problem);
+    };
+
     /** The volumes in order. If one is missing or doubled, {@code problems} is told and the list is incomplete. */
     public List<Volume> of(Volume first, Consumer<String> problems) {
         int count = count(first);
@@ -24,7 +30,8 @@ public record DatasetParts(StorageServices services) {
                 .toList();
         if (!missing.isEmpty()) {
             problems.accept("The dataset " + first.id() + " has " + count + " parts, and " + first.compartmentId()
-                    + " lacks part " + String.join(", ", missing) + ". If it was moved or its tags were changed, undo that."
+                    + " lacks part " + String.join(", ", missing)
+                    + ". If it was moved or its tags were changed, undo that."
                     + " If it was deleted, delete the dataset and load it again.");
         }
         return List.copyOf(found.values());
@@ -67,7 +74,9 @@ public record DatasetParts(StorageServices services) {
         return volumes.list(compartmentId).stream()
                 .filter(belongs)
                 // A listing may lag behind the seal.
-                .flatMap(volume -> volume.available() && DatasetRepository.sealed(volume) ? Stream.of(volume) : volumes.current(volume).stream())
+                .flatMap(volume -> volume.available() && DatasetRepository.sealed(volume)
+                        ? Stream.of(volume)
+                        : volumes.current(volume).stream())
                 .filter(belongs)
                 .toList();
     }

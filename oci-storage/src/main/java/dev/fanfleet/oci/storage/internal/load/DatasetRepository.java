@@ -1,8 +1,7 @@
 package dev.fanfleet.oci.storage.internal.load;
-import java.util.Set;
-import dev.fanfleet.oci.storage.Dataset;
 
 import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.oci.storage.Dataset;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import dev.fanfleet.oci.storage.internal.cloud.Volumes;
@@ -10,6 +9,7 @@ import dev.fanfleet.oci.storage.internal.work.StorageServices;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Finds and deletes datasets. */
@@ -22,10 +22,14 @@ public record DatasetRepository(StorageServices services) {
     public Optional<Volume> named(String compartmentId, String name) {
         List<Volume> found = volumes().list(compartmentId).stream()
                 .filter(volume -> volume.live() && DatasetTags.carryName(volume.tags(), name))
-                .filter(volume -> DatasetTags.partOf(volume).filter(part -> part.number() > 1).isEmpty())
+                .filter(volume -> DatasetTags.partOf(volume)
+                        .filter(part -> part.number() > 1)
+                        .isEmpty())
                 // A listing may lag, and a stale "loading" would reopen a sealed dataset.
                 .flatMap(volume -> volumes().current(volume).stream())
-                .filter(volume -> volume.live() && Set.of(DatasetTags.State.LOADING, DatasetTags.State.SEALED).contains(state(volume)))
+                .filter(volume -> volume.live()
+                        && Set.of(DatasetTags.State.LOADING, DatasetTags.State.SEALED)
+                                .contains(state(volume)))
                 .toList();
         if (found.size() > 1) {
             throw new FanfleetException("Several datasets are named " + name + ": "
@@ -46,18 +50,14 @@ public record DatasetRepository(StorageServices services) {
     public List<Volume> cloneable(String datasetId) {
         Volume first = volumes().get(datasetId);
         requireCloneable(first);
-        List<Volume> parts = new DatasetParts(services).of(first, DatasetRepository::refuse);
+        List<Volume> parts = new DatasetParts(services).of(first, DatasetParts.REFUSE);
         parts.stream().skip(1).forEach(this::requireCloneable);
         return parts;
     }
 
-    public static void refuse(String reason) {
-        throw new FanfleetException(reason);
-    }
-
     private void requireCloneable(Volume volume) {
         String volumeId = volume.id();
-        DatasetTags.obstacle(volumeId, volume.tags()).ifPresent(DatasetRepository::refuse);
+        DatasetTags.obstacle(volumeId, volume.tags()).ifPresent(DatasetParts.REFUSE);
         if (!volume.available()) {
             throw new FanfleetException("Cannot revise " + volumeId + ": it is " + volume.state() + ".");
         }

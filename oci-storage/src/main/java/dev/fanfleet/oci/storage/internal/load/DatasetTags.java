@@ -1,15 +1,15 @@
 package dev.fanfleet.oci.storage.internal.load;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import dev.fanfleet.oci.storage.internal.cloud.Volume;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.internal.text.MessageText;
+import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * What a volume's free-form tags say of it as a dataset. A stored format: see {@code docs/datasets.md}.
@@ -72,10 +72,12 @@ public record DatasetTags(State state, Optional<String> name, Optional<Part> par
         }
         boolean newer = fields.get(0).matches("[3-9]|[1-9][0-9]+");
         return readVersion2(volumeId, byKey)
-                .orElseThrow(() -> new FanfleetException("The tag " + STATE_KEY + " of " + volumeId + " is " + MessageText.quoted(value)
-                        + (newer
-                                ? ", which a newer Fanfleet wrote. This one reads versions 1 and 2: upgrade it."
-                                : ", which Fanfleet did not write. Restore the tag, or remove it to use the volume as it is.")));
+                .orElseThrow(
+                        () -> new FanfleetException(
+                                "The tag " + STATE_KEY + " of " + volumeId + " is " + MessageText.quoted(value)
+                                        + (newer
+                                                ? ", which a newer Fanfleet wrote. This one reads versions 1 and 2: upgrade it."
+                                                : ", which Fanfleet did not write. Restore the tag, or remove it to use the volume as it is.")));
     }
 
     private static Optional<DatasetTags> readVersion2(String volumeId, Map<String, String> byKey) {
@@ -88,19 +90,24 @@ public record DatasetTags(State state, Optional<String> name, Optional<Part> par
             return Optional.of(new DatasetTags(State.COPY_OF_PART, Optional.empty(), Optional.empty()));
         }
         int number = Integer.parseInt(fields.group("number"));
-        Part part = new Part(number, Integer.parseInt(fields.group("count")), number == 1 ? volumeId : fields.group("dataset"));
+        Part part = new Part(
+                number, Integer.parseInt(fields.group("count")), number == 1 ? volumeId : fields.group("dataset"));
         return Optional.of(new DatasetTags(
-                sealed == null ? State.LOADING : State.SEALED, Optional.ofNullable(byKey.get(NAME_KEY)), Optional.of(part)));
+                sealed == null ? State.LOADING : State.SEALED,
+                Optional.ofNullable(byKey.get(NAME_KEY)),
+                Optional.of(part)));
     }
 
     /** Why the tags forbid sharing or cloning the volume, if they do. */
     public static Optional<String> obstacle(String volumeId, Map<String, String> tags) {
         try {
             return switch (read(volumeId, tags).state()) {
-                case LOADING -> Optional.of("The dataset " + volumeId + " is not sealed: its load is running, or did not finish."
-                        + " Wait for it, or run the same load again.");
-                case COPY_OF_PART -> Optional.of(volumeId + " is a copy of one part of a dataset, and holds no file system alone."
-                        + " Use the dataset that it was copied from.");
+                case LOADING ->
+                    Optional.of("The dataset " + volumeId + " is not sealed: its load is running, or did not finish."
+                            + " Wait for it, or run the same load again.");
+                case COPY_OF_PART ->
+                    Optional.of(volumeId + " is a copy of one part of a dataset, and holds no file system alone."
+                            + " Use the dataset that it was copied from.");
                 case HAND_MADE, SEALED -> Optional.empty();
             };
         } catch (FanfleetException e) {
@@ -125,7 +132,11 @@ public record DatasetTags(State state, Optional<String> name, Optional<Part> par
 
     private static Map<String, String> with(String state, String name, Part part, Map<String, String> tags) {
         Map<String, String> all = without(tags);
-        all.put(STATE_KEY, part.count() == 1 ? "1:" + state : "2:" + state + ":" + part.number() + "/" + part.count() + ":" + part.datasetId());
+        all.put(
+                STATE_KEY,
+                part.count() == 1
+                        ? "1:" + state
+                        : "2:" + state + ":" + part.number() + "/" + part.count() + ":" + part.datasetId());
         all.put(NAME_KEY, name);
         return all;
     }

@@ -57,7 +57,9 @@ public record LoadOperation(
             awaitAnswer(shell, loader);
             NodeDiskCommands host = loaderResources.host(shell, loader);
             List<Attachment> attachments = loaderResources.attach(loader);
-            List<Disk> disks = attachments.stream().map(held -> Disk.of(held).tunedFor(parts.get(0))).toList();
+            List<Disk> disks = attachments.stream()
+                    .map(held -> Disk.of(held).tunedFor(parts.get(0)))
+                    .toList();
             WritableMount mount = new WritableMount(host, parts.get(0), timeLimit, services.events());
             mount.open(disks, fileSystem, grow);
             source.fill(mount);

@@ -1,11 +1,11 @@
 package dev.fanfleet.oci.storage.internal.load;
-import dev.fanfleet.oci.storage.internal.cloud.AddressCache;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.OutcomeUnknownException;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.internal.time.Poller;
+import dev.fanfleet.oci.storage.internal.cloud.AddressCache;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.Attachments;
 import dev.fanfleet.oci.storage.internal.cloud.Instance;
@@ -42,7 +42,8 @@ public final class LoaderResources {
     private final Map<String, Attachment> known = new LinkedHashMap<>();
     private boolean unanswered;
 
-    public LoaderResources(StorageServices services, String datasetId, List<Volume> parts, Optional<String> loaderCompartment) {
+    public LoaderResources(
+            StorageServices services, String datasetId, List<Volume> parts, Optional<String> loaderCompartment) {
         this.services = services;
         this.datasetId = datasetId;
         this.parts = parts;
@@ -72,7 +73,8 @@ public final class LoaderResources {
 
     /** Attaches the parts one after another, as an instance may take only one change at a time. */
     List<Attachment> attach(Instance loader) {
-        List<Attachment> attached = parts.stream().map(part -> attach(loader, part)).toList();
+        List<Attachment> attached =
+                parts.stream().map(part -> attach(loader, part)).toList();
         if (volume.vpusPerGb() >= LEAST_MULTIPATH_VPUS && !attached.stream().allMatch(Attachment::multipath)) {
             services.events()
                     .warning(
@@ -85,7 +87,8 @@ public final class LoaderResources {
 
     private Attachment attach(Instance loader, Volume part) {
         // Without consistent paths, only an iSCSI target identifies the disk.
-        boolean iscsi = loader.bareMetal() || !loader.consistentDevicePaths()
+        boolean iscsi = loader.bareMetal()
+                || !loader.consistentDevicePaths()
                 || (parts.size() > PARAVIRTUALIZED_PER_FLEX_VM && loader.shape().endsWith(".Flex"));
         String device = !loader.consistentDevicePaths()
                 ? null
@@ -95,8 +98,8 @@ public final class LoaderResources {
                                 "The loader " + loader + " has no room for another volume. Detach one."));
         boolean chap = iscsi && volume.vpusPerGb() < LEAST_MULTIPATH_VPUS;
         boolean encrypt = !iscsi && loader.encryptsInTransit();
-        NewAttachment wanted = new NewAttachment(
-                loader.id(), part.id(), ATTACHMENT_NAME, false, device, iscsi, chap, false, encrypt);
+        NewAttachment wanted =
+                new NewAttachment(loader.id(), part.id(), ATTACHMENT_NAME, false, device, iscsi, chap, false, encrypt);
         Attachment made = creating(() -> attachments().attach(loader, wanted));
         known.put(made.id(), made);
         return settled(made)
@@ -143,7 +146,8 @@ public final class LoaderResources {
         Stream.of(Stream.of(volume.compartmentId()), loaderCompartment.stream(), services.compartments().stream())
                 .flatMap(compartments -> compartments)
                 .distinct()
-                .flatMap(compartment -> parts.stream().flatMap(part -> attachments().ofVolume(compartment, part.id()).stream()))
+                .flatMap(compartment ->
+                        parts.stream().flatMap(part -> attachments().ofVolume(compartment, part.id()).stream()))
                 .filter(Attachment::holds)
                 .forEach(holder -> known.put(holder.id(), holder));
         return known.values().stream()
@@ -184,7 +188,9 @@ public final class LoaderResources {
                 .flatMap(compartment -> instances().listIfAllowed(compartment).stream());
         Stream.concat(near, elsewhere)
                 .filter(vm -> !vm.terminated()
-                        && vm.tags().entrySet().containsAll(loaderTags(datasetId).entrySet()))
+                        && vm.tags()
+                                .entrySet()
+                                .containsAll(loaderTags(datasetId).entrySet()))
                 .distinct()
                 .forEach(this::terminate);
     }

@@ -1,6 +1,4 @@
 package dev.fanfleet.oci.storage.internal.load;
-import java.util.List;
-import java.util.Objects;
 
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.Size;
@@ -13,6 +11,8 @@ import dev.fanfleet.oci.storage.internal.host.NodeDiskCommands;
 import dev.fanfleet.oci.storage.internal.host.RootScript;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 
 /**
@@ -26,7 +26,7 @@ public record WritableMount(NodeDiskCommands host, Volume volume, Duration timeL
     public void open(List<Disk> disks, String fileSystem, boolean grow) {
         script("open")
                 .connecting(disks, volume.id(), host.waitLimit())
-.set("PARENT", Objects.toString(volume.sourceVolumeId(), ""))
+                .set("PARENT", Objects.toString(volume.sourceVolumeId(), ""))
                 .set("BYTES", Size.gibibytes(volume.sizeGb()).toBytes())
                 .set("FILE_SYSTEM", fileSystem)
                 .set("UUID", uuid())

@@ -1,9 +1,10 @@
 package dev.fanfleet.oci.storage.internal.plan;
-import dev.fanfleet.core.internal.value.Require;
+
 import dev.fanfleet.core.Size;
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.oci.storage.Multiattach;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
-import dev.fanfleet.oci.storage.Multiattach;
 
 /**
  * What a description asks of a share's volumes: how many may read each, and what new clones are like.
@@ -30,19 +31,33 @@ public record CloneRules(
                 wanted.minThroughputPerNode(),
                 wanted.tuneClones(),
                 wanted.cloneVpusPerGb(),
-                wanted.cloneSize().stream().mapToLong(size -> VolumeLimits.partSizeGb(size, parts)).findAny());
+                wanted.cloneSize().stream()
+                        .mapToLong(size -> VolumeLimits.partSizeGb(size, parts))
+                        .findAny());
     }
 
     /** For clones that are like the dataset. */
     public static CloneRules withReaders(VolumeLimits dataset, int parts, int readers) {
         return new CloneRules(
-                dataset, parts, OptionalInt.of(readers), OptionalInt.empty(), false, OptionalInt.empty(), OptionalLong.empty());
+                dataset,
+                parts,
+                OptionalInt.of(readers),
+                OptionalInt.empty(),
+                false,
+                OptionalInt.empty(),
+                OptionalLong.empty());
     }
 
     /** For clones that the planner tunes freely. */
     public static CloneRules tunedFor(VolumeLimits dataset, int parts, int throughput) {
         return new CloneRules(
-                dataset, parts, OptionalInt.empty(), OptionalInt.of(throughput), true, OptionalInt.empty(), OptionalLong.empty());
+                dataset,
+                parts,
+                OptionalInt.empty(),
+                OptionalInt.of(throughput),
+                true,
+                OptionalInt.empty(),
+                OptionalLong.empty());
     }
 
     CloneRules withThroughput(int throughput) {
@@ -81,7 +96,9 @@ public record CloneRules(
                 "readersPerVolume",
                 readers,
                 "must be at most " + level.mostReaders() + ", OCI's limit at " + level.vpusPerGb() + " VPU/GB"));
-        String volumes = parts == 1 ? "a whole volume of " + clone.sizeGb() + " GB gives" : parts + " whole volumes of " + clone.sizeGb() + " GB give";
+        String volumes = parts == 1
+                ? "a whole volume of " + clone.sizeGb() + " GB gives"
+                : parts + " whole volumes of " + clone.sizeGb() + " GB give";
         minThroughput.ifPresent(throughput -> Require.that(
                 tuned || readers(clone) > 0,
                 "minThroughputPerNode",

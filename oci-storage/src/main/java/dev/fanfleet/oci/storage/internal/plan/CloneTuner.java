@@ -1,13 +1,14 @@
 package dev.fanfleet.oci.storage.internal.plan;
-import java.util.Optional;
+
 import dev.fanfleet.oci.storage.Prices;
 import dev.fanfleet.oci.storage.internal.cloud.Capacity;
-import java.util.List;
-import java.util.Comparator;
-import java.util.stream.Stream;
-import java.util.stream.IntStream;
-
 import java.math.BigDecimal;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /**
  * Chooses the level and the size of new clones, at the least cost. All new clones are alike, since a clone cannot be smaller
  * than the one that it is made from.
@@ -46,13 +47,17 @@ record CloneTuner(CloneRules rules, Prices prices, Capacity capacity, boolean mu
     private Stream<VolumeLimits> sizes(int vpus) {
         long perReader = 1000L * rules.minThroughput().orElseThrow();
         return IntStream.rangeClosed(1, Math.min(rules.readerCap(), new VolumeLimits(0, vpus).mostReaders()))
-                .mapToLong(readers -> VolumeLimits.sizeGbFor((readers * perReader + rules.parts() - 1) / rules.parts(), vpus))
-                .map(gigabytes -> Math.max(rules.sizeGb().orElse(gigabytes), rules.dataset().sizeGb()))
+                .mapToLong(readers ->
+                        VolumeLimits.sizeGbFor((readers * perReader + rules.parts() - 1) / rules.parts(), vpus))
+                .map(gigabytes -> Math.max(
+                        rules.sizeGb().orElse(gigabytes), rules.dataset().sizeGb()))
                 .filter(gigabytes -> gigabytes <= VolumeLimits.LARGEST_GB)
                 .mapToObj(gigabytes -> new VolumeLimits(gigabytes, vpus));
     }
 
     private static long count(List<Integer> waiting, int readers) {
-        return waiting.stream().mapToLong(nodes -> (nodes + readers - 1) / readers).sum();
+        return waiting.stream()
+                .mapToLong(nodes -> (nodes + readers - 1) / readers)
+                .sum();
     }
 }

@@ -1,11 +1,12 @@
 package dev.fanfleet.oci.storage.internal.plan;
-import java.util.function.Predicate;
-import java.util.Optional;
-import java.util.Map;
-import java.util.Collection;
+
 import dev.fanfleet.oci.storage.internal.cloud.Instance;
-import java.util.Locale;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -53,9 +54,13 @@ public record NodeLimits(Optional<Ceiling> slowest, boolean paravirtualized, Opt
 
     public static NodeLimits of(Collection<Instance> nodes, Predicate<Instance> iscsi) {
         return new NodeLimits(
-                nodes.stream().flatMap(node -> ceiling(node).stream()).min(Comparator.comparing(Ceiling::megabytesPerSecond)),
+                nodes.stream()
+                        .flatMap(node -> ceiling(node).stream())
+                        .min(Comparator.comparing(Ceiling::megabytesPerSecond)),
                 !nodes.stream().allMatch(iscsi),
-                nodes.stream().flatMap(node -> singlePath(node, iscsi.test(node)).stream()).findFirst());
+                nodes.stream()
+                        .flatMap(node -> singlePath(node, iscsi.test(node)).stream())
+                        .findFirst());
     }
 
     /** Why the node cannot have multipath, if that is known. */

@@ -1,13 +1,14 @@
 package dev.fanfleet.oci.storage.internal.plan;
-import java.util.Optional;
+
+import dev.fanfleet.core.Size;
 import dev.fanfleet.oci.storage.Prices;
 import dev.fanfleet.oci.storage.internal.cloud.Capacity;
-import java.util.Map;
-import dev.fanfleet.core.Size;
 import java.math.BigDecimal;
-import java.util.Comparator;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
 
 /** Chooses the number of parts for a dataset that is yet to be loaded. */
 public final class PartsAdvice {

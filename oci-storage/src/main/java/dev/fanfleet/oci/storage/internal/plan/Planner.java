@@ -1,16 +1,16 @@
 package dev.fanfleet.oci.storage.internal.plan;
-import java.util.stream.Stream;
-import java.util.stream.IntStream;
 
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
-import java.util.function.ToIntFunction;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Places nodes on the fewest volumes, as evenly as it can without moving a node that has one.
@@ -28,7 +28,8 @@ record Planner(ToIntFunction<VolumeLimits> limit, VolumeLimits newClone, int new
     /** Each unplaced node gets a volume, and no volume gets a reader beyond its limit. */
     VolumeLayout plan(SharePlanner.Part part) {
         List<VolumeUsage> used = used(part);
-        List<VolumeUsage> existing = Stream.concat(used.stream(), idle(part, limit).stream()).toList();
+        List<VolumeUsage> existing =
+                Stream.concat(used.stream(), idle(part, limit).stream()).toList();
         Set<String> restricted = new HashSet<>();
         used.forEach(volume -> restricted.addAll(volume.others()));
         List<String> restrictedFirst = part.unplaced().stream()
@@ -39,8 +40,9 @@ record Planner(ToIntFunction<VolumeLimits> limit, VolumeLimits newClone, int new
             room += placement(existing, count).room();
         }
         for (; ; count++) {
-            List<Placement> placements =
-                    IntStream.range(0, count).mapToObj(index -> placement(existing, index)).toList();
+            List<Placement> placements = IntStream.range(0, count)
+                    .mapToObj(index -> placement(existing, index))
+                    .toList();
             if (spread(placements, restrictedFirst)) {
                 return layout(existing.subList(0, Math.min(count, existing.size())), placements, part.clones());
             }
@@ -49,7 +51,9 @@ record Planner(ToIntFunction<VolumeLimits> limit, VolumeLimits newClone, int new
 
     /** The volumes that stay in any case. */
     private static List<VolumeUsage> used(SharePlanner.Part part) {
-        return Stream.concat(Stream.of(part.dataset()), part.clones().stream().filter(clone -> !clone.readers().isEmpty()))
+        return Stream.concat(
+                        Stream.of(part.dataset()),
+                        part.clones().stream().filter(clone -> !clone.readers().isEmpty()))
                 .toList();
     }
 
@@ -63,19 +67,22 @@ record Planner(ToIntFunction<VolumeLimits> limit, VolumeLimits newClone, int new
     /** For the volume at this index, which is a new clone if so many do not exist. */
     private Placement placement(List<VolumeUsage> existing, int index) {
         if (index < existing.size()) {
-            return new Placement(index, existing.get(index), limit.applyAsInt(existing.get(index).limits()));
+            return new Placement(
+                    index,
+                    existing.get(index),
+                    limit.applyAsInt(existing.get(index).limits()));
         }
         return new Placement(
-                index, new VolumeUsage("", newClone, List.of(), Set.of(), true, VolumeUsage.Cloning.ONCE_HYDRATED, 0), newLimit);
+                index,
+                new VolumeUsage("", newClone, List.of(), Set.of(), true, VolumeUsage.Cloning.ONCE_HYDRATED, 0),
+                newLimit);
     }
 
     /** Gives each node the least loaded volume that it can take. False if one finds none. */
     private static boolean spread(List<Placement> placements, List<String> nodes) {
         TreeSet<Placement> byLoad =
                 new TreeSet<>(Comparator.comparingInt(Placement::load).thenComparingInt(Placement::index));
-        placements.stream()
-                .filter(placement -> placement.room() > 0)
-                .forEach(byLoad::add);
+        placements.stream().filter(placement -> placement.room() > 0).forEach(byLoad::add);
         for (String node : nodes) {
             Optional<Placement> found = byLoad.stream()
                     .filter(placement -> !placement.volume().others().contains(node))
@@ -93,9 +100,9 @@ record Planner(ToIntFunction<VolumeLimits> limit, VolumeLimits newClone, int new
         return true;
     }
 
-    private VolumeLayout layout(
-            List<VolumeUsage> existing, List<Placement> placements, List<VolumeUsage> clones) {
-        List<CloneTree.Branch> branches = CloneTree.grow(existing, placements.size() - existing.size(), newClone.sizeGb());
+    private VolumeLayout layout(List<VolumeUsage> existing, List<Placement> placements, List<VolumeUsage> clones) {
+        List<CloneTree.Branch> branches =
+                CloneTree.grow(existing, placements.size() - existing.size(), newClone.sizeGb());
         List<VolumeLayout.PlannedVolume> volumes = new ArrayList<>();
         for (Placement placement : placements) {
             VolumeUsage volume = placement.volume();
@@ -104,7 +111,7 @@ record Planner(ToIntFunction<VolumeLimits> limit, VolumeLimits newClone, int new
                     exists ? new CloneTree.Branch(0, 0) : branches.get(placement.index() - existing.size());
             volumes.add(new VolumeLayout.PlannedVolume(
                     exists ? volume.id() : null,
- volume.limits(),
+                    volume.limits(),
                     branch.parent(),
                     branch.round(),
                     volume.readers(),

@@ -1,6 +1,7 @@
 package dev.fanfleet.oci.storage.internal.plan;
-import java.util.Optional;
+
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -21,7 +22,9 @@ public record ShareLayout(List<VolumeLayout> parts, NodeLimits nodeLimits, Optio
     }
 
     public List<VolumeLimits> newClones() {
-        return clones().filter(clone -> !clone.exists()).map(VolumeLayout.PlannedVolume::limits).toList();
+        return clones().filter(clone -> !clone.exists())
+                .map(VolumeLayout.PlannedVolume::limits)
+                .toList();
     }
 
     /** The nodes that get at least one volume. */
@@ -39,7 +42,8 @@ public record ShareLayout(List<VolumeLayout> parts, NodeLimits nodeLimits, Optio
 
     /** The MB/s of the slowest node while all read at once. A stripe is as fast as its slowest part, times its parts. */
     public double throughputPerNode() {
-        double slowest = read().mapToDouble(volume -> parts.size() * volume.limits().kilobytesPerSecond() / (1000.0 * volume.load()))
+        double slowest = read().mapToDouble(
+                        volume -> parts.size() * volume.limits().kilobytesPerSecond() / (1000.0 * volume.load()))
                 .min()
                 .orElse(0);
         return Math.min(slowest, nodeLimits.ceiling());
@@ -47,7 +51,8 @@ public record ShareLayout(List<VolumeLayout> parts, NodeLimits nodeLimits, Optio
 
     public long iopsPerNode() {
         long most = nodeLimits.paravirtualized() ? PARAVIRTUALIZED_IOPS : Long.MAX_VALUE;
-        return read().mapToLong(volume -> parts.size() * Math.min(most, volume.limits().iops()) / volume.load())
+        return read().mapToLong(
+                        volume -> parts.size() * Math.min(most, volume.limits().iops()) / volume.load())
                 .min()
                 .orElse(0);
     }

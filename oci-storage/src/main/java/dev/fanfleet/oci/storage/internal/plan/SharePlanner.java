@@ -1,16 +1,15 @@
 package dev.fanfleet.oci.storage.internal.plan;
-import java.util.Optional;
+
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.oci.storage.Prices;
 import dev.fanfleet.oci.storage.internal.cloud.Capacity;
-import java.util.Map;
-import dev.fanfleet.core.internal.text.MessageText;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Collections;
-import java.util.stream.IntStream;
+import java.util.Optional;
 import java.util.Set;
-
-import java.util.IdentityHashMap;
+import java.util.stream.IntStream;
 
 /** Lays out a whole share: decides what the new clones are like, and has {@link Planner} place the nodes on each part. */
 public record SharePlanner(CloneRules rules, Prices prices, Capacity capacity, NodeLimits nodeLimits) {
@@ -30,22 +29,28 @@ public record SharePlanner(CloneRules rules, Prices prices, Capacity capacity, N
         Optional<VolumeLimits> clone = newClone(parts);
         // If no clone would do, the layout shows whether one is needed at all.
         VolumeLimits planned = clone.orElse(rules.untuned());
-        Map<Part, VolumeLayout> byPart = new IdentityHashMap<>();
+        IdentityHashMap<Part, VolumeLayout> byPart = new IdentityHashMap<>();
         List<VolumeLayout> layouts = parts.stream()
-                .map(any -> byPart.computeIfAbsent(any, part -> new Planner(this::readers, planned, Math.max(1, rules.readers(planned))).plan(part)))
+                .map(any -> byPart.computeIfAbsent(
+                        any,
+                        part -> new Planner(this::readers, planned, Math.max(1, rules.readers(planned))).plan(part)))
                 .toList();
         int newClones = layouts.stream().mapToInt(VolumeLayout::newClones).sum();
         return new ShareLayout(layouts, nodeLimits, obstacle(parts, clone.isPresent(), planned, newClones));
     }
 
     private Optional<String> obstacle(List<Part> parts, boolean found, VolumeLimits clone, int newClones) {
-        if (rules.tuned() && ((!found && newClones > 0) || rules.minThroughput().orElseThrow() > nodeLimits.ceiling())) {
+        if (rules.tuned()
+                && ((!found && newClones > 0) || rules.minThroughput().orElseThrow() > nodeLimits.ceiling())) {
             return Optional.of(new Shortfall(this, parts).explain());
         }
         if (!capacity.holds(newClones, clone.sizeGb())) {
             return Optional.of(String.format(
-                    Locale.ROOT, "It takes %s, with %,d GB. %s", MessageText.count(newClones, "new clone"),
-                    newClones * clone.sizeGb(), Shortfall.capacityLeft(capacity)));
+                    Locale.ROOT,
+                    "It takes %s, with %,d GB. %s",
+                    MessageText.count(newClones, "new clone"),
+                    newClones * clone.sizeGb(),
+                    Shortfall.capacityLeft(capacity)));
         }
         return Optional.empty();
     }
@@ -61,7 +66,8 @@ public record SharePlanner(CloneRules rules, Prices prices, Capacity capacity, N
 
     /** Whether the volumes that exist, or new ones, give every unplaced node the throughput. */
     boolean canServe(List<Part> parts) {
-        return waiting(parts).stream().allMatch(nodes -> nodes == 0) || newClone(parts).isPresent();
+        return waiting(parts).stream().allMatch(nodes -> nodes == 0)
+                || newClone(parts).isPresent();
     }
 
     private List<Integer> waiting(List<Part> parts) {

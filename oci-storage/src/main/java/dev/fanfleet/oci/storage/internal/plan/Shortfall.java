@@ -1,7 +1,8 @@
 package dev.fanfleet.oci.storage.internal.plan;
-import java.util.ArrayList;
-import dev.fanfleet.oci.storage.internal.cloud.Capacity;
+
 import dev.fanfleet.core.Size;
+import dev.fanfleet.oci.storage.internal.cloud.Capacity;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.OptionalInt;
@@ -50,17 +51,26 @@ record Shortfall(SharePlanner planner, List<SharePlanner.Part> parts) {
     private List<String> limitsOfVolumes(CloneRules rules) {
         int throughput = rules.minThroughput().orElseThrow();
         CloneRules free = new CloneRules(
-                rules.dataset(), rules.parts(), rules.readersPerVolume(), rules.minThroughput(), true, OptionalInt.empty(), OptionalLong.empty());
+                rules.dataset(),
+                rules.parts(),
+                rules.readersPerVolume(),
+                rules.minThroughput(),
+                true,
+                OptionalInt.empty(),
+                OptionalLong.empty());
         if (!canServe(free, Capacity.UNKNOWN, NodeLimits.NONE)) {
             VolumeLimits fastest = new VolumeLimits(VolumeLimits.LARGEST_GB, VolumeLimits.HIGHEST_VPUS);
-            return List.of(String.format(Locale.ROOT, "One volume gives at most %,d MB/s.", fastest.kilobytesPerSecond() / 1000) + advice(throughput));
+            return List.of(String.format(
+                            Locale.ROOT, "One volume gives at most %,d MB/s.", fastest.kilobytesPerSecond() / 1000)
+                    + advice(throughput));
         }
         List<String> found = new ArrayList<>();
         if (!canServe(rules, Capacity.UNKNOWN, NodeLimits.NONE)) {
             found.add("More takes other clones than cloneSize and cloneVpusPerGb ask for.");
         }
         if (!canServe(free, Capacity.UNKNOWN, planner.nodeLimits())) {
-            found.add("More takes Ultra High Performance, and so multipath, but " + planner.nodeLimits().singlePath().orElseThrow() + advice(throughput));
+            found.add("More takes Ultra High Performance, and so multipath, but "
+                    + planner.nodeLimits().singlePath().orElseThrow() + advice(throughput));
         }
         if (found.isEmpty() || !canServe(free, planner.capacity(), NodeLimits.NONE)) {
             found.add(capacityLeft(planner.capacity()));
@@ -74,7 +84,8 @@ record Shortfall(SharePlanner planner, List<SharePlanner.Part> parts) {
         int nodes = parts.get(0).unplaced().size();
         return PartsAdvice.best(size, rules.dataset().vpusPerGb(), nodes, throughput, planner.prices())
                 .filter(advised -> advised.parts() > rules.parts())
-                .map(advised -> " Load the dataset with parts(" + advised.parts() + "), so that each node reads several volumes.")
+                .map(advised -> " Load the dataset with parts(" + advised.parts()
+                        + "), so that each node reads several volumes.")
                 .orElse("");
     }
 

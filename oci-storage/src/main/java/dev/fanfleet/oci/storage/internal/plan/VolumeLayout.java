@@ -1,7 +1,6 @@
 package dev.fanfleet.oci.storage.internal.plan;
 
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +21,13 @@ public record VolumeLayout(List<PlannedVolume> volumes, List<String> spare) {
      * @param round when a new clone is made, from 1; else 0
      */
     public record PlannedVolume(
-            @Nullable String volumeId, VolumeLimits limits, int parent, int round, List<String> staying, List<String> joining, int others) {
+            @Nullable String volumeId,
+            VolumeLimits limits,
+            int parent,
+            int round,
+            List<String> staying,
+            List<String> joining,
+            int others) {
         public boolean exists() {
             return volumeId != null;
         }

@@ -1,10 +1,11 @@
 package dev.fanfleet.oci.storage.internal.plan;
-import dev.fanfleet.oci.storage.Prices;
-import dev.fanfleet.core.internal.value.Require;
+
 import dev.fanfleet.core.Size;
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.oci.storage.Prices;
+import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import java.math.BigDecimal;
 import java.util.Locale;
-import dev.fanfleet.oci.storage.internal.cloud.Volume;
 
 /** What Oracle documents for one volume. All of its readers share these figures. */
 public record VolumeLimits(long sizeGb, int vpusPerGb) {
@@ -27,10 +28,16 @@ public record VolumeLimits(long sizeGb, int vpusPerGb) {
     public static void checkSize(String field, Size total, int parts) {
         long gigabytes = total.toGibibytes();
         Require.that(
-                gigabytes >= SMALLEST_GB * parts && gigabytes <= LARGEST_GB * parts && total.equals(Size.gibibytes(gigabytes)),
+                gigabytes >= SMALLEST_GB * parts
+                        && gigabytes <= LARGEST_GB * parts
+                        && total.equals(Size.gibibytes(gigabytes)),
                 field,
                 total,
-                String.format(Locale.ROOT, "must be a whole number of GiB from %,d to %,d", SMALLEST_GB * parts, LARGEST_GB * parts)
+                String.format(
+                                Locale.ROOT,
+                                "must be a whole number of GiB from %,d to %,d",
+                                SMALLEST_GB * parts,
+                                LARGEST_GB * parts)
                         + (parts > 1 ? ", since it is split over " + parts + " parts" : "")
                         + (gigabytes > LARGEST_GB * parts ? ". A larger dataset needs more parts" : ""));
     }

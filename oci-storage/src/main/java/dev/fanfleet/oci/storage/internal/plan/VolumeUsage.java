@@ -13,7 +13,13 @@ import java.util.Set;
  * @param copies how many clones of it are being copied now
  */
 public record VolumeUsage(
-        String id, VolumeLimits limits, List<String> readers, Set<String> others, boolean open, Cloning cloning, int copies) {
+        String id,
+        VolumeLimits limits,
+        List<String> readers,
+        Set<String> others,
+        boolean open,
+        Cloning cloning,
+        int copies) {
     public enum Cloning {
         NOW,
         ONCE_HYDRATED,

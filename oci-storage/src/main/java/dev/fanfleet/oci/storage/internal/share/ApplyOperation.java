@@ -1,5 +1,4 @@
 package dev.fanfleet.oci.storage.internal.share;
-import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.internal.event.Events;
@@ -8,6 +7,7 @@ import dev.fanfleet.oci.storage.Multiattach;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.Instance;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
+import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
 import dev.fanfleet.oci.storage.internal.share.diff.ShareChanges;
 import dev.fanfleet.oci.storage.internal.share.diff.ShareDiff;
 import dev.fanfleet.oci.storage.internal.share.execute.Journal;
@@ -20,7 +20,6 @@ import dev.fanfleet.oci.storage.internal.share.step.Step;
 import dev.fanfleet.oci.storage.internal.work.StorageServices;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** One call to apply: diffs the share against its description and runs the steps, until none is left. Rolls back on failure. */
 public record ApplyOperation(
@@ -125,7 +124,10 @@ public record ApplyOperation(
         }
         List<String> singlePath = changes.serving().stream()
                 .filter(held -> !held.multipath())
-                .filter(held -> observer.cache().volume(held.volumeId()).filter(volume -> VolumeLimits.of(volume).ultraHigh()).isPresent())
+                .filter(held -> observer.cache()
+                        .volume(held.volumeId())
+                        .filter(volume -> VolumeLimits.of(volume).ultraHigh())
+                        .isPresent())
                 .map(Attachment::instanceId)
                 .distinct()
                 .toList();

@@ -1,8 +1,6 @@
 package dev.fanfleet.oci.storage.internal.share;
-import dev.fanfleet.oci.storage.internal.plan.ShareLayout;
 
-import dev.fanfleet.oci.storage.internal.cloud.Volume;
-import dev.fanfleet.oci.storage.internal.plan.VolumeLayout;
+import dev.fanfleet.oci.storage.internal.plan.ShareLayout;
 
 /** What a person approved, against which one call to apply checks its work. Both checks may stop it by throwing. */
 public interface Approval {

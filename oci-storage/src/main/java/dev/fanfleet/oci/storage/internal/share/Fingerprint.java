@@ -34,8 +34,10 @@ public final class Fingerprint {
         facts.put("volume", Arrays.asList(dataset.sizeGb(), dataset.vpusPerGb(), dataset.kmsKeyId()));
         facts.put(
                 "readers",
-                changes.layout().volumes()
-                        .map(volume -> (volume.exists() ? volume.volumeId() : "new") + " " + volume.limits() + " " + volume.readers())
+                changes.layout()
+                        .volumes()
+                        .map(volume -> (volume.exists() ? volume.volumeId() : "new") + " " + volume.limits() + " "
+                                + volume.readers())
                         .toList());
         facts.put("attach", sorted(changes.layout().joiningNodes().stream()));
         facts.put("keep", sorted(changes.serving().stream().map(Attachment::id)));

@@ -48,7 +48,8 @@ public final class ShareFinder {
                 attachments,
                 attachment -> ShareLabel.of(attachment)
                         .filter(label -> !newer.contains(attachment.volumeId()))
-                        .map(label -> label.shareId().orElseGet(() -> new ShareId(datasetOf(cache, attachment.volumeId()), label.share()))));
+                        .map(label -> label.shareId()
+                                .orElseGet(() -> new ShareId(datasetOf(cache, attachment.volumeId()), label.share()))));
         InstanceCache instances = new InstanceCache(services.cloud());
         List<ShareState> shares = new ArrayList<>();
         for (ShareId id : Stream.concat(clones.keySet().stream(), held.keySet().stream())

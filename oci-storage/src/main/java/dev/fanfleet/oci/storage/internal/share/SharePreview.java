@@ -1,19 +1,17 @@
 package dev.fanfleet.oci.storage.internal.share;
-import java.util.Optional;
-import dev.fanfleet.oci.storage.internal.cloud.Capacity;
-import dev.fanfleet.oci.storage.internal.plan.ShareLayout;
-import dev.fanfleet.oci.storage.internal.plan.VolumeLayout;
-import dev.fanfleet.oci.storage.internal.plan.CloneRules;
-import java.util.Comparator;
-import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
-import dev.fanfleet.oci.storage.internal.plan.NodeLimits;
-import dev.fanfleet.oci.storage.internal.cloud.Volume;
 
 import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.oci.storage.Multiattach;
 import dev.fanfleet.oci.storage.ObstaclesException;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
+import dev.fanfleet.oci.storage.internal.cloud.Capacity;
 import dev.fanfleet.oci.storage.internal.cloud.Instance;
+import dev.fanfleet.oci.storage.internal.cloud.Volume;
+import dev.fanfleet.oci.storage.internal.plan.CloneRules;
+import dev.fanfleet.oci.storage.internal.plan.NodeLimits;
+import dev.fanfleet.oci.storage.internal.plan.ShareLayout;
+import dev.fanfleet.oci.storage.internal.plan.VolumeLayout;
+import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
 import dev.fanfleet.oci.storage.internal.share.diff.History;
 import dev.fanfleet.oci.storage.internal.share.diff.Obstacles;
 import dev.fanfleet.oci.storage.internal.share.diff.ShareChanges;
@@ -27,8 +25,10 @@ import dev.fanfleet.oci.storage.internal.share.observe.ShareSnapshot;
 import dev.fanfleet.oci.storage.internal.share.observe.WantedShare;
 import dev.fanfleet.oci.storage.internal.work.StorageServices;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
@@ -43,7 +43,11 @@ import java.util.stream.Stream;
  * @param warnings what may go wrong, though it is no obstacle
  */
 public record SharePreview(
-        WantedShare wanted, ShareChanges changes, List<String> dropped, Map<String, String> leftOut, List<String> warnings) {
+        WantedShare wanted,
+        ShareChanges changes,
+        List<String> dropped,
+        Map<String, String> leftOut,
+        List<String> warnings) {
 
     /** Reads the cloud and makes a plan. Throws {@link ObstaclesException} if anything stands in its way. */
     public static SharePreview of(StorageServices services, Multiattach description, NodeSource nodes) {
@@ -61,13 +65,17 @@ public record SharePreview(
         List<String> warnings = new ArrayList<>();
         List<VolumeLimits> clones = changes.layout().newClones();
         WantedShare wanted = clones.isEmpty() ? lookedUp : lookedUp.with(capacity(observer, lookedUp, warnings));
-        if (!clones.isEmpty() && (changes.layout().obstacle().isPresent() || !wanted.capacity().holds(clones.size(), clones.get(0).sizeGb()))) {
+        if (!clones.isEmpty()
+                && (changes.layout().obstacle().isPresent()
+                        || !wanted.capacity().holds(clones.size(), clones.get(0).sizeGb()))) {
             changes = ShareDiff.between(wanted, snapshot, history);
         }
         warnings.addAll(singlePathWarnings(wanted, changes.layout()));
         InstanceCache instances = observer.instances();
-        List<String> dropped =
-                changes.detached().stream().map(Attachment::instanceId).distinct().toList();
+        List<String> dropped = changes.detached().stream()
+                .map(Attachment::instanceId)
+                .distinct()
+                .toList();
         instances.find(dropped);
         List<String> droppedWhileUp = changes.detached().stream()
                 .filter(held -> checkShrink && held.live() && !wanted.nodeIds().contains(held.instanceId()))
@@ -82,10 +90,14 @@ public record SharePreview(
     }
 
     private static Capacity capacity(ShareObserver observer, WantedShare wanted, List<String> warnings) {
-        return observer.services().cloud().limits().capacity(
-                wanted.cloneCompartment(),
-                wanted.dataset().availabilityDomain(),
-                reason -> warnings.add("It is not known whether the clones fit the service limits and quotas. " + reason));
+        return observer.services()
+                .cloud()
+                .limits()
+                .capacity(
+                        wanted.cloneCompartment(),
+                        wanted.dataset().availabilityDomain(),
+                        reason -> warnings.add(
+                                "It is not known whether the clones fit the service limits and quotas. " + reason));
     }
 
     /** For the nodes that get an Ultra High Performance volume, and may get only one path to it. */
@@ -97,14 +109,17 @@ public record SharePreview(
                 .distinct()
                 .map(wanted::instance)
                 .flatMap(node -> NodeLimits.singlePath(node, iscsi.test(node))
-                        .or(() -> Optional.of(node + " does not list the Block Volume Management plugin as switched on.")
-                                .filter(any -> iscsi.test(node) && node.hardware().blockVolumePlugin().isEmpty()))
+                        .or(() -> Optional.of(
+                                        node + " does not list the Block Volume Management plugin as switched on.")
+                                .filter(any -> iscsi.test(node)
+                                        && node.hardware().blockVolumePlugin().isEmpty()))
                         .stream())
                 .toList();
         return reasons.isEmpty()
                 ? List.of()
-                : List.of(MessageText.count(reasons.size(), "node") + " may get less than the plan shows, since Ultra High"
-                        + " Performance needs multipath. " + reasons.get(0));
+                : List.of(MessageText.count(reasons.size(), "node")
+                        + " may get less than the plan shows, since Ultra High" + " Performance needs multipath. "
+                        + reasons.get(0));
     }
 
     /** The ids of what applying may remove. */
@@ -115,8 +130,13 @@ public record SharePreview(
 
     public long iscsiNodes() {
         return Stream.concat(
-                        changes.serving().stream().filter(held -> held.iscsi() != null).map(Attachment::instanceId),
-                        changes.layout().joiningNodes().stream().map(wanted::instance).filter(wanted.attachmentPolicy()::iscsi).map(Instance::id))
+                        changes.serving().stream()
+                                .filter(held -> held.iscsi() != null)
+                                .map(Attachment::instanceId),
+                        changes.layout().joiningNodes().stream()
+                                .map(wanted::instance)
+                                .filter(wanted.attachmentPolicy()::iscsi)
+                                .map(Instance::id))
                 .distinct()
                 .count();
     }
@@ -126,7 +146,11 @@ public record SharePreview(
         Multiattach options = wanted.description();
         List<String> notes = new ArrayList<>();
         BiConsumer<String, Predicate<Attachment>> compare = (option, differs) -> {
-            long count = changes.serving().stream().filter(differs).map(Attachment::instanceId).distinct().count();
+            long count = changes.serving().stream()
+                    .filter(differs)
+                    .map(Attachment::instanceId)
+                    .distinct()
+                    .count();
             if (count > 0) {
                 notes.add(option + " differs on " + MessageText.count(count, "attached node")
                         + ". Working nodes are left as they are; release the share to change it.");
@@ -162,10 +186,13 @@ public record SharePreview(
         layout.read()
                 .filter(volume -> volume.load() > rules.readers(volume.limits()))
                 .max(Comparator.comparing(VolumeLayout.PlannedVolume::load))
-                .ifPresent(volume -> notes.add("A volume has " + MessageText.count(volume.load(), "reader") + ", more than the limit of "
-                        + rules.readers(volume.limits()) + ". Working nodes are left as they are."));
-        boolean otherClones = layout.clones().map(VolumeLayout.PlannedVolume::limits).anyMatch(clone ->
-                clone.vpusPerGb() != rules.vpusPerGb().orElse(clone.vpusPerGb()) || clone.sizeGb() != rules.sizeGb().orElse(clone.sizeGb()));
+                .ifPresent(volume -> notes.add(
+                        "A volume has " + MessageText.count(volume.load(), "reader") + ", more than the limit of "
+                                + rules.readers(volume.limits()) + ". Working nodes are left as they are."));
+        boolean otherClones = layout.clones()
+                .map(VolumeLayout.PlannedVolume::limits)
+                .anyMatch(clone -> clone.vpusPerGb() != rules.vpusPerGb().orElse(clone.vpusPerGb())
+                        || clone.sizeGb() != rules.sizeGb().orElse(clone.sizeGb()));
         if (otherClones) {
             notes.add("cloneVpusPerGb or cloneSize differs on clones that exist. Release the share to change them.");
         }

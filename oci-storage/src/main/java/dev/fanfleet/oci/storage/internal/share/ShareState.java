@@ -56,9 +56,7 @@ public record ShareState(
     /** When the last of its attachments and clones expires; never, if one of them does not. */
     public Optional<Instant> expiry() {
         List<Optional<Instant>> ends = Stream.concat(
-                        clones.stream()
-                                .map(clone ->
-                                        end(ShareLabel.of(clone), clone.created())),
+                        clones.stream().map(clone -> end(ShareLabel.of(clone), clone.created())),
                         attachments.stream().map(attachment -> end(ShareLabel.of(attachment), attachment.created())))
                 .toList();
         return ends.contains(Optional.<Instant>empty())

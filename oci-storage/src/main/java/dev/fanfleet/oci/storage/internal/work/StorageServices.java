@@ -1,6 +1,4 @@
 package dev.fanfleet.oci.storage.internal.work;
-import dev.fanfleet.oci.storage.Prices;
-import dev.fanfleet.oci.storage.internal.cloud.Addresses;
 
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.WaitTimeoutException;
@@ -8,6 +6,8 @@ import dev.fanfleet.core.internal.event.Events;
 import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.time.Poller;
 import dev.fanfleet.core.internal.time.Timekeeper;
+import dev.fanfleet.oci.storage.Prices;
+import dev.fanfleet.oci.storage.internal.cloud.Addresses;
 import dev.fanfleet.oci.storage.internal.cloud.Instance;
 import dev.fanfleet.oci.storage.internal.cloud.OciClients;
 import java.time.Duration;
@@ -16,8 +16,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
-import java.util.function.BooleanSupplier;
 import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /**

@@ -1,14 +1,12 @@
 package dev.fanfleet.oci.storage.internal.work;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Collections;
 
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.Deque;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ExecutorService;
@@ -37,7 +35,7 @@ public final class WorkerPool implements AutoCloseable {
     private final Deque<Supplier<Runnable>> requests = new ConcurrentLinkedDeque<>();
     private final Deque<Supplier<Runnable>> nodeCommands = new ConcurrentLinkedDeque<>();
     private final BlockingQueue<Runnable> callbacks = new LinkedBlockingQueue<>();
-    
+
     /** The busy workers, each with whether it runs a node command. */
     private final Map<Thread, Boolean> running = new HashMap<>();
 

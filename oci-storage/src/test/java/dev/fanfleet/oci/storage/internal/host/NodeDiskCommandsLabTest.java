@@ -102,8 +102,8 @@ class NodeDiskCommandsLabTest {
         Disk disk = iscsi("xfs");
         host.mount(List.of(disk), POINT, List.of("marked"), "");
         host.unmountAndMark(disk, "marked");
-        BeingDetachedException first =
-                catchThrowableOfType(BeingDetachedException.class, () -> host.mount(List.of(disk), POINT, List.of("marked"), ""));
+        BeingDetachedException first = catchThrowableOfType(
+                BeingDetachedException.class, () -> host.mount(List.of(disk), POINT, List.of("marked"), ""));
         assertThat(first.remaining()).isBetween(Duration.ofSeconds(15), Duration.ofSeconds(31));
 
         host.unmountAndMark(disk, "marked");
@@ -112,7 +112,8 @@ class NodeDiskCommandsLabTest {
         assertThat(isPresent(POINT)).isFalse();
         assertThat(run("grep -cx -- -l /run/disk-lab/calls")).isEqualTo("1\n");
 
-        assertThat(host.mount(List.of(disk), POINT, List.of("marked"), second.mark())).isTrue();
+        assertThat(host.mount(List.of(disk), POINT, List.of("marked"), second.mark()))
+                .isTrue();
         assertThat(host.mount(List.of(disk), POINT, List.of("marked"), "")).isFalse();
     }
 
@@ -123,7 +124,8 @@ class NodeDiskCommandsLabTest {
         run("(until grep -qx -- -l /run/disk-lab/calls; do sleep 0.1; done; echo 1.00 > /run/fanfleet/detaching-1/late)"
                 + " </dev/null &>/dev/null &");
 
-        assertThatThrownBy(() -> host.mount(List.of(disk), POINT, List.of("late"), "")).isInstanceOf(BeingDetachedException.class);
+        assertThatThrownBy(() -> host.mount(List.of(disk), POINT, List.of("late"), ""))
+                .isInstanceOf(BeingDetachedException.class);
         assertThat(isPresent(POINT)).isFalse();
         assertThat(run("grep -v -e update -e rescan /run/disk-lab/calls")).isEqualTo("-o new\n-l\n-u\n-o delete\n");
     }
@@ -182,7 +184,8 @@ class NodeDiskCommandsLabTest {
     @Test
     void refusesAFullMountPointAndAnotherDataset() {
         Disk disk = paravirtualized("xfs");
-        assertThatThrownBy(() -> host.mount(List.of(disk), new MountPoint(PATH, "id-2", "other", true), List.of("attachment"), ""))
+        assertThatThrownBy(() -> host.mount(
+                        List.of(disk), new MountPoint(PATH, "id-2", "other", true), List.of("attachment"), ""))
                 .hasMessageContaining("does not hold this dataset");
         run("touch \"$0/mine\"");
         assertThatThrownBy(() -> host.mount(List.of(disk), POINT, List.of("attachment"), ""))
@@ -209,7 +212,11 @@ class NodeDiskCommandsLabTest {
     void leavesTheLoginToTheAgentAndWaitsForAllPaths() {
         plug("iqn.a", "ext4", target("iqn.a", "", true, false), Map.of("PORTAL", "127.0.0.9:3260"));
         diskLab(Map.of(), "show", "iqn.a");
-        host.mount(List.of(disks.get("iqn.a")), new MountPoint("/mnt/agent", "id-1", "train", true), List.of("attachment"), "");
+        host.mount(
+                List.of(disks.get("iqn.a")),
+                new MountPoint("/mnt/agent", "id-1", "train", true),
+                List.of("attachment"),
+                "");
 
         Disk multipath = target("iqn.m", "", false, true);
         plug("iqn.m", "xfs", multipath, Map.of("DEVICE", DEVICE, "MULTIPATH", "yes", "PORTAL", "127.0.0.9:3260"));
@@ -229,7 +236,8 @@ class NodeDiskCommandsLabTest {
     void aHandMadeVolumeMayHaveOnePartitionAndGetsAMarkerWhileMounted() {
         MountPoint point = new MountPoint(PATH, "id-3", "by-hand", false);
         Disk two = iscsi("two-partitions");
-        assertThatThrownBy(() -> host.mount(List.of(two), point, List.of("attachment"), "")).hasMessageContaining("has 2 partitions");
+        assertThatThrownBy(() -> host.mount(List.of(two), point, List.of("attachment"), ""))
+                .hasMessageContaining("has 2 partitions");
 
         Disk one = iscsi("one-partition");
         host.mount(List.of(one), point, List.of("attachment"), "");
@@ -298,7 +306,8 @@ class NodeDiskCommandsLabTest {
 
         run("mount -t tmpfs -o mode=755 rules /etc/sudoers.d; printf '%s\\n' 'Defaults !fqdn'"
                 + " 'Defaults logfile=/run/sudo.log' 'nobody ALL=NOPASSWD: ALL' > /etc/sudoers.d/lab");
-        assertThat(asNobody.mount(List.of(disk), POINT, List.of("attachment"), "")).isTrue();
+        assertThat(asNobody.mount(List.of(disk), POINT, List.of("attachment"), ""))
+                .isTrue();
         assertThat(run("cat /run/sudo.log; umount /etc/sudoers.d"))
                 .contains("bash")
                 .doesNotContain("s3cr");
@@ -316,7 +325,8 @@ class NodeDiskCommandsLabTest {
         assertThat(isPresent(POINT)).isTrue();
         Lab.run(
                 shell,
-                command.input(NodeDiskCommands.unmountScript("gpu-7", List.of(disk))).build());
+                command.input(NodeDiskCommands.unmountScript("gpu-7", List.of(disk)))
+                        .build());
         assertThat(isPresent(POINT)).isFalse();
     }
 

@@ -1,5 +1,4 @@
 package dev.fanfleet.oci.storage.internal.host;
-import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -12,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -38,7 +38,8 @@ class NodeDiskCommandsTest {
     @Test
     void aParavirtualizedDiskWithoutAPathIsNeverGuessed() {
         ScriptedShell shell = ScriptedShell.named("n");
-        assertThatThrownBy(() -> host(shell).mount(List.of(Disk.paravirtualized(Optional.empty())), POINT, List.of("attachment"), ""))
+        assertThatThrownBy(() -> host(shell)
+                        .mount(List.of(Disk.paravirtualized(Optional.empty())), POINT, List.of("attachment"), ""))
                 .hasMessageContainingAll("gpu-7", "no consistent device path", "iSCSI");
         assertThat(shell.commands()).isEmpty();
     }

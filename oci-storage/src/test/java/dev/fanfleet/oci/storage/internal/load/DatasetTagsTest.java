@@ -38,8 +38,12 @@ class DatasetTagsTest {
         Map<String, String> tags = Map.of("fanfleet-dataset", "2:sealed:c:3/4:a", "fanfleet-dataset-name", "imagenet");
 
         assertThat(DatasetTags.read("c", tags))
-                .isEqualTo(new DatasetTags(DatasetTags.State.SEALED, Optional.of("imagenet"), Optional.of(new DatasetTags.Part(3, 4, "a"))));
-        assertThat(DatasetTags.read("a", Map.of("fanfleet-dataset", "2:loading:1/4:")).part())
+                .isEqualTo(new DatasetTags(
+                        DatasetTags.State.SEALED,
+                        Optional.of("imagenet"),
+                        Optional.of(new DatasetTags.Part(3, 4, "a"))));
+        assertThat(DatasetTags.read("a", Map.of("fanfleet-dataset", "2:loading:1/4:"))
+                        .part())
                 .contains(new DatasetTags.Part(1, 4, "a"));
         assertThat(DatasetTags.obstacle("copy", tags).orElseThrow()).contains("a copy of one part");
     }

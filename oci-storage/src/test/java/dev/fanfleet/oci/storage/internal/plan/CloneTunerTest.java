@@ -1,15 +1,17 @@
 package dev.fanfleet.oci.storage.internal.plan;
-import dev.fanfleet.oci.storage.Prices;
-import java.util.OptionalLong;
-import net.jqwik.api.Property;
-import net.jqwik.api.ForAll;
-import dev.fanfleet.oci.storage.internal.cloud.Capacity;
-import java.util.Optional;
-import java.util.OptionalInt;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.fanfleet.oci.storage.Prices;
+import dev.fanfleet.oci.storage.internal.cloud.Capacity;
 import java.math.BigDecimal;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
+
 /** Holds the planner against a search of every level, size and number of readers, with Oracle's formulas written anew. */
 class CloneTunerTest {
     @Property(seed = "14", tries = 300)
@@ -25,16 +27,28 @@ class CloneTunerTest {
         int throughput = throughputOfAPart * parts;
         long room = (long) roomPerVolume * nodes * parts;
         CloneRules rules = new CloneRules(
-                new VolumeLimits(datasetGb, 10 * datasetLevel), parts, OptionalInt.of(cap), OptionalInt.of(throughput), true, OptionalInt.empty(), OptionalLong.empty());
+                new VolumeLimits(datasetGb, 10 * datasetLevel),
+                parts,
+                OptionalInt.of(cap),
+                OptionalInt.of(throughput),
+                true,
+                OptionalInt.empty(),
+                OptionalLong.empty());
         NodeLimits limits = new NodeLimits(Optional.empty(), false, multipath ? Optional.empty() : Optional.of("No."));
 
-        ShareLayout layout = new SharePlanner(rules, Prices.list(), new Capacity(OptionalLong.of(room), OptionalLong.empty()), limits).plan(nodes);
+        ShareLayout layout = new SharePlanner(
+                        rules, Prices.list(), new Capacity(OptionalLong.of(room), OptionalLong.empty()), limits)
+                .plan(nodes);
 
-        int onDataset = multipath || datasetLevel < 3 ? readers(datasetGb, 10 * datasetLevel, throughputOfAPart, cap) : 0;
-        OptionalLong least = search(Math.max(0, nodes - onDataset), parts, datasetGb, throughputOfAPart, cap, room, multipath);
+        int onDataset =
+                multipath || datasetLevel < 3 ? readers(datasetGb, 10 * datasetLevel, throughputOfAPart, cap) : 0;
+        OptionalLong least =
+                search(Math.max(0, nodes - onDataset), parts, datasetGb, throughputOfAPart, cap, room, multipath);
         assertThat(layout.obstacle().isEmpty()).isEqualTo(least.isPresent());
         if (least.isPresent()) {
-            assertThat(layout.newClones().stream().map(clone -> clone.costPerMonth(Prices.list())).reduce(BigDecimal.ZERO, BigDecimal::add))
+            assertThat(layout.newClones().stream()
+                            .map(clone -> clone.costPerMonth(Prices.list()))
+                            .reduce(BigDecimal.ZERO, BigDecimal::add))
                     .isEqualByComparingTo(BigDecimal.valueOf(least.getAsLong(), 4));
             assertThat(layout.throughputPerNode()).isGreaterThanOrEqualTo(throughput);
             assertThat(layout.parts()).allMatch(part -> part.nodes() == nodes);
@@ -43,7 +57,8 @@ class CloneTunerTest {
     }
 
     /** In hundredths of a cent a month. No level gains anything past 2,000 GB. */
-    private static OptionalLong search(int nodes, int parts, int datasetGb, int throughput, int cap, long room, boolean multipath) {
+    private static OptionalLong search(
+            int nodes, int parts, int datasetGb, int throughput, int cap, long room, boolean multipath) {
         long least = nodes == 0 ? 0 : Long.MAX_VALUE;
         for (int vpus = 0; vpus <= (multipath ? 120 : 20); vpus += 10) {
             for (int gigabytes = datasetGb; gigabytes <= 2200; gigabytes++) {

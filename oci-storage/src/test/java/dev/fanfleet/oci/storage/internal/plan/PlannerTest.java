@@ -1,10 +1,10 @@
 package dev.fanfleet.oci.storage.internal.plan;
-import java.util.OptionalLong;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -17,10 +17,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 class PlannerTest {
     private static VolumeLayout plan(int nodes, int limit, Set<String> others) {
         VolumeLimits volume = new VolumeLimits(1000, 10);
-        return new Planner(any -> limit, volume, limit).plan(new SharePlanner.Part(
-                new VolumeUsage("dataset", volume, List.of(), others, others.isEmpty(), VolumeUsage.Cloning.NOW, 0),
-                List.of(),
-                IntStream.range(0, nodes).mapToObj(Integer::toString).toList()));
+        return new Planner(any -> limit, volume, limit)
+                .plan(new SharePlanner.Part(
+                        new VolumeUsage(
+                                "dataset", volume, List.of(), others, others.isEmpty(), VolumeUsage.Cloning.NOW, 0),
+                        List.of(),
+                        IntStream.range(0, nodes).mapToObj(Integer::toString).toList()));
     }
 
     @Property(seed = "42", tries = 200)
@@ -67,7 +69,15 @@ class PlannerTest {
         VolumeLimits volume = new VolumeLimits(gigabytes, vpus);
         assertThat(volume.iops()).isEqualTo(iops);
         assertThat(volume.kilobytesPerSecond() / 1000.0).isEqualTo(throughput);
-        assertThat(new CloneRules(volume, 1, OptionalInt.empty(), OptionalInt.of(Math.min(60, (int) throughput)), false, OptionalInt.empty(), OptionalLong.empty()).readers(volume))
+        assertThat(new CloneRules(
+                                volume,
+                                1,
+                                OptionalInt.empty(),
+                                OptionalInt.of(Math.min(60, (int) throughput)),
+                                false,
+                                OptionalInt.empty(),
+                                OptionalLong.empty())
+                        .readers(volume))
                 .isEqualTo(readers);
     }
 }

@@ -1,13 +1,15 @@
 package dev.fanfleet.oci.storage.internal.work;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.fanfleet.core.internal.time.Timekeeper;
 import java.util.ArrayList;
 import java.util.List;
-import org.junit.jupiter.api.Test;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Test;
 
-import java.util.concurrent.CountDownLatch;
 class WorkerPoolTest {
     @Test
     void slowNodeCommandsLeaveHalfOfTheWorkersToRequests() {

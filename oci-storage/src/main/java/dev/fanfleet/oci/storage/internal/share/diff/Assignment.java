@@ -1,14 +1,15 @@
 package dev.fanfleet.oci.storage.internal.share.diff;
-import java.util.ArrayList;
-import java.util.function.Predicate;
-import java.util.Map;
+
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
-import java.util.List;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
-import java.util.Set;
-import java.util.LinkedHashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * What becomes of a share's attachments of one part of its dataset.

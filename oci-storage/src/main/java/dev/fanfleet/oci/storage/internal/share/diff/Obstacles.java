@@ -1,6 +1,6 @@
 package dev.fanfleet.oci.storage.internal.share.diff;
-import dev.fanfleet.core.InvalidValueException;
 
+import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.oci.storage.Multiattach;
 import dev.fanfleet.oci.storage.ObstaclesException;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
@@ -70,7 +70,8 @@ public record Obstacles(WantedShare wanted, ShareSnapshot snapshot) {
         DatasetTags.obstacle(dataset.id(), dataset.tags()).ifPresent(found::add);
         ShareLabel.of(dataset)
                 .ifPresent(clone -> found.add(dataset.id() + " is a clone that is deleted when the share "
-                        + clone.share() + " is released. Share its dataset, " + clone.datasetId().orElseThrow() + "."));
+                        + clone.share() + " is released. Share its dataset, "
+                        + clone.datasetId().orElseThrow() + "."));
         String label = ShareLabel.text(dataset);
         ShareLabel.newer(label).ifPresent(share -> found.add(ShareLabel.upgradeAdvice(dataset.id(), label)));
         snapshot.attachmentsOf(dataset.id())
@@ -115,8 +116,9 @@ public record Obstacles(WantedShare wanted, ShareSnapshot snapshot) {
                 held.stream().filter(own::contains).filter(Attachment::live).toList();
         int needed = wanted.parts().size() - serving.size();
         if (needed > 0) {
-            List<Attachment> staying =
-                    held.stream().filter(other -> !own.contains(other) || other.live()).toList();
+            List<Attachment> staying = held.stream()
+                    .filter(other -> !own.contains(other) || other.live())
+                    .toList();
             found.addAll(wanted.attachmentPolicy().obstacles(node, staying, needed));
         }
         for (Attachment attachment : serving) {

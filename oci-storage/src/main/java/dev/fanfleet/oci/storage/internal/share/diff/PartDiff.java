@@ -1,28 +1,29 @@
 package dev.fanfleet.oci.storage.internal.share.diff;
-import java.util.ArrayList;
+
+import dev.fanfleet.oci.storage.internal.cloud.Attachment;
+import dev.fanfleet.oci.storage.internal.cloud.NewVolume;
+import dev.fanfleet.oci.storage.internal.cloud.Volume;
+import dev.fanfleet.oci.storage.internal.plan.CloneRules;
+import dev.fanfleet.oci.storage.internal.plan.SharePlanner;
 import dev.fanfleet.oci.storage.internal.plan.TreePicture;
 import dev.fanfleet.oci.storage.internal.plan.VolumeLayout;
-import dev.fanfleet.oci.storage.internal.cloud.Attachment;
-import dev.fanfleet.oci.storage.internal.plan.CloneRules;
-import java.util.HashMap;
-import java.util.Objects;
-import dev.fanfleet.oci.storage.internal.cloud.Volume;
-import java.util.function.Predicate;
-import java.util.List;
 import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
-import dev.fanfleet.oci.storage.internal.share.observe.ShareSnapshot;
-import dev.fanfleet.oci.storage.internal.cloud.NewVolume;
-import java.util.Map;
-import dev.fanfleet.oci.storage.internal.share.observe.WantedShare;
-import java.util.Set;
-import java.util.stream.Collectors;
-import dev.fanfleet.oci.storage.internal.share.step.Step;
 import dev.fanfleet.oci.storage.internal.plan.VolumeUsage;
-import dev.fanfleet.oci.storage.internal.plan.SharePlanner;
+import dev.fanfleet.oci.storage.internal.share.observe.ShareSnapshot;
+import dev.fanfleet.oci.storage.internal.share.observe.WantedShare;
 import dev.fanfleet.oci.storage.internal.share.step.AttachmentPolicy;
-import java.util.stream.Stream;
+import dev.fanfleet.oci.storage.internal.share.step.Step;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The diff for one part of the dataset. A node needs one volume of each part, and it does not matter which, so each part has
@@ -35,11 +36,16 @@ record PartDiff(WantedShare wanted, int number, ShareSnapshot snapshot, History 
     /** {@code givenUp} are clones whose readers are to move elsewhere. */
     static PartDiff of(WantedShare wanted, int number, ShareSnapshot share, History history, Set<String> givenUp) {
         ShareSnapshot snapshot = share.ofPart(number);
-        Set<String> overLimit = readersOverTheLimit(wanted.cloneRules(), wanted.parts().get(number - 1), snapshot);
+        Set<String> overLimit =
+                readersOverTheLimit(wanted.cloneRules(), wanted.parts().get(number - 1), snapshot);
         Predicate<Attachment> mustMove = attachment -> history.mayUndo(attachment)
                 && (overLimit.contains(attachment.id()) || givenUp.contains(attachment.volumeId()));
         return new PartDiff(
-                wanted, number, snapshot, history, Assignment.of(snapshot.attachments(), wanted.nodeIds(), history, mustMove));
+                wanted,
+                number,
+                snapshot,
+                history,
+                Assignment.of(snapshot.attachments(), wanted.nodeIds(), history, mustMove));
     }
 
     /** Two shares that raced for a volume sort its readers alike, so only the later one moves away. */
@@ -56,7 +62,8 @@ record PartDiff(WantedShare wanted, int number, ShareSnapshot snapshot, History 
     SharePlanner.Part forPlanner() {
         return new SharePlanner.Part(
                 usage(wanted.parts().get(number - 1), wanted.description().attachSource(), VolumeUsage.Cloning.NOW),
-                clones().map(clone -> usage(clone, usable(clone), cloning(clone))).toList(),
+                clones().map(clone -> usage(clone, usable(clone), cloning(clone)))
+                        .toList(),
                 wanted.nodeIds().stream()
                         .filter(node -> !assignment.servingByNode().containsKey(node)
                                 && !history.failedNodes().contains(node))
@@ -76,8 +83,10 @@ record PartDiff(WantedShare wanted, int number, ShareSnapshot snapshot, History 
      */
     Stream<String> clonesToGiveUp(List<String> unapproved) {
         long idle = snapshot.clones().stream()
-                .filter(clone -> unapproved.contains(clone.id()) && !history.leftovers().contains(clone.id()))
-                .filter(clone -> usable(clone) && snapshot.attachmentsOf(clone.id()).isEmpty())
+                .filter(clone ->
+                        unapproved.contains(clone.id()) && !history.leftovers().contains(clone.id()))
+                .filter(clone ->
+                        usable(clone) && snapshot.attachmentsOf(clone.id()).isEmpty())
                 .filter(clone -> wanted.cloneRules().readers(VolumeLimits.of(clone)) > 0)
                 .count();
         return snapshot.clones().stream()
@@ -100,7 +109,8 @@ record PartDiff(WantedShare wanted, int number, ShareSnapshot snapshot, History 
             String key = key(layout, index);
             if (!volume.exists()) {
                 boolean parentDetached = layout.volumes().get(volume.parent()).detached();
-                NewVolume template = templates.computeIfAbsent(volume.limits(), limits -> wanted.cloneTemplate(number, limits));
+                NewVolume template =
+                        templates.computeIfAbsent(volume.limits(), limits -> wanted.cloneTemplate(number, limits));
                 steps.add(new Step.CreateClone(key, key(layout, volume.parent()), parentDetached, template, hydrated));
             } else if (!volume.joining().isEmpty() || parents.contains(index)) {
                 steps.add(new Step.AwaitVolume(key, hydrated));
@@ -117,7 +127,8 @@ record PartDiff(WantedShare wanted, int number, ShareSnapshot snapshot, History 
     /** The id of the volume at this index, or a name that stands for it until it is made. */
     private String key(VolumeLayout layout, int index) {
         return Objects.requireNonNullElse(
-                layout.volumes().get(index).volumeId(), TreePicture.name(index) + (number == 1 ? "" : " of part " + number));
+                layout.volumes().get(index).volumeId(),
+                TreePicture.name(index) + (number == 1 ? "" : " of part " + number));
     }
 
     /** Those of earlier calls come first, so that a call would rather delete its own. */

@@ -1,8 +1,7 @@
 package dev.fanfleet.oci.storage.internal.share.diff;
-import dev.fanfleet.oci.storage.internal.plan.ShareLayout;
 
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
-import dev.fanfleet.oci.storage.internal.plan.VolumeLayout;
+import dev.fanfleet.oci.storage.internal.plan.ShareLayout;
 import dev.fanfleet.oci.storage.internal.share.step.Step;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -34,7 +33,7 @@ public record ShareChanges(
     }
 
     /** How many nodes keep what they have, and get nothing more. */
-    public long keptNodes() {
+    public int keptNodes() {
         return layout.nodes() - layout.joiningNodes().size();
     }
 

@@ -1,24 +1,25 @@
 package dev.fanfleet.oci.storage.internal.share.diff;
-import java.util.ArrayList;
-import dev.fanfleet.oci.storage.internal.plan.VolumeLayout;
+
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
-import java.util.stream.IntStream;
-import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import dev.fanfleet.oci.storage.internal.cloud.Capacity;
-import java.util.List;
-import dev.fanfleet.oci.storage.internal.share.observe.ShareSnapshot;
-import dev.fanfleet.oci.storage.internal.plan.NodeLimits;
-import java.util.Map;
-import dev.fanfleet.oci.storage.internal.plan.ShareLayout;
 import dev.fanfleet.oci.storage.internal.cloud.Instance;
-import dev.fanfleet.oci.storage.internal.share.observe.WantedShare;
-import java.util.stream.Collectors;
-import java.util.Set;
-import dev.fanfleet.oci.storage.internal.share.step.Step;
+import dev.fanfleet.oci.storage.internal.cloud.Volume;
+import dev.fanfleet.oci.storage.internal.plan.NodeLimits;
+import dev.fanfleet.oci.storage.internal.plan.ShareLayout;
 import dev.fanfleet.oci.storage.internal.plan.SharePlanner;
+import dev.fanfleet.oci.storage.internal.plan.VolumeLayout;
+import dev.fanfleet.oci.storage.internal.share.observe.ShareSnapshot;
+import dev.fanfleet.oci.storage.internal.share.observe.WantedShare;
 import dev.fanfleet.oci.storage.internal.share.step.AttachmentPolicy;
-import java.util.stream.Stream;
+import dev.fanfleet.oci.storage.internal.share.step.Step;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Compares a share with its description. This one function serves a first run, a resume, growth, the replacement of a
@@ -67,8 +68,10 @@ public final class ShareDiff {
         for (PartDiff part : parts) {
             VolumeLayout volumes = layout.parts().get(part.number() - 1);
             serving.addAll(part.assignment().servingByNode().values());
-            part.assignment().leaving().forEach(held ->
-                    detaches.add(new Step.Detach(held, RemovalDiff.unmountPolicy(wanted, history, held))));
+            part.assignment()
+                    .leaving()
+                    .forEach(held ->
+                            detaches.add(new Step.Detach(held, RemovalDiff.unmountPolicy(wanted, history, held))));
             part.assignment().unapproved().forEach(held -> unapproved.add(held.id()));
             additions.addAll(part.additions(volumes));
             for (Volume clone : part.spareClones(volumes)) {
@@ -79,13 +82,16 @@ public final class ShareDiff {
                 }
             }
         }
-        Map<String, List<Attachment>> servingByNode =
-                serving.stream().collect(Collectors.groupingBy(Attachment::instanceId, LinkedHashMap::new, Collectors.toList()));
+        Map<String, List<Attachment>> servingByNode = serving.stream()
+                .collect(Collectors.groupingBy(Attachment::instanceId, LinkedHashMap::new, Collectors.toList()));
         additions.addAll(mounts(
-                layout.joiningNodes().stream().filter(node -> !servingByNode.containsKey(node)).skip(MOUNTED_LAST),
+                layout.joiningNodes().stream()
+                        .filter(node -> !servingByNode.containsKey(node))
+                        .skip(MOUNTED_LAST),
                 servingByNode));
-        List<Step.Mount> mounts =
-                mounts(servingByNode.keySet().stream().filter(node -> needsMount(servingByNode.getOrDefault(node, List.of()))), servingByNode);
+        List<Step.Mount> mounts = mounts(
+                servingByNode.keySet().stream().filter(node -> needsMount(servingByNode.getOrDefault(node, List.of()))),
+                servingByNode);
         return new ShareChanges(layout, serving, detaches, additions, deletions, mounts, unapproved);
     }
 
@@ -94,21 +100,29 @@ public final class ShareDiff {
                 .filter(node -> !history.failedNodes().contains(node))
                 .map(wanted::instance)
                 .toList();
-        Capacity left = wanted.capacity().without(snapshot.clones().stream().filter(history::made).toList());
-        return new SharePlanner(wanted.cloneRules(), wanted.prices(), left, NodeLimits.of(nodes, wanted.attachmentPolicy()::iscsi))
+        Capacity left = wanted.capacity()
+                .without(snapshot.clones().stream().filter(history::made).toList());
+        return new SharePlanner(
+                        wanted.cloneRules(),
+                        wanted.prices(),
+                        left,
+                        NodeLimits.of(nodes, wanted.attachmentPolicy()::iscsi))
                 .plan(parts.stream().map(PartDiff::forPlanner).toList());
     }
 
     /** Every call mounts every node once, which also restores a mount that a reboot removed. */
     private boolean needsMount(List<Attachment> ofNode) {
-        return ofNode.size() == parts.size() && !ofNode.stream().map(Attachment::id).allMatch(history.mounted()::contains);
+        return ofNode.size() == parts.size()
+                && !ofNode.stream().map(Attachment::id).allMatch(history.mounted()::contains);
     }
 
     private List<Step.Mount> mounts(Stream<String> nodes, Map<String, List<Attachment>> serving) {
         AttachmentPolicy policy = wanted.attachmentPolicy();
         return wanted.mountPoint()
                 .filter(point -> !wanted.description().mountByHand())
-                .map(point -> nodes.map(node -> new Step.Mount(wanted.instance(node), serving.getOrDefault(node, List.of()), point, policy)).toList())
+                .map(point -> nodes.map(node -> new Step.Mount(
+                                wanted.instance(node), serving.getOrDefault(node, List.of()), point, policy))
+                        .toList())
                 .orElse(List.of());
     }
 }

@@ -1,13 +1,13 @@
 package dev.fanfleet.oci.storage.internal.share.execute;
-import dev.fanfleet.oci.storage.internal.share.label.ShareLabel;
-import dev.fanfleet.oci.storage.internal.work.WorkerPool;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.NewAttachment;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
+import dev.fanfleet.oci.storage.internal.share.label.ShareLabel;
 import dev.fanfleet.oci.storage.internal.share.step.AttachmentPolicy;
 import dev.fanfleet.oci.storage.internal.share.step.Step;
+import dev.fanfleet.oci.storage.internal.work.WorkerPool;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -48,7 +48,8 @@ final class AttachTask extends AwaitAttachmentTask {
         List<Attachment> held = cache.attachmentsOf(node.id());
         List<Attachment> live = held.stream().filter(Attachment::live).toList();
         for (Attachment other : live) {
-            if (context.observer().share().owns(other, cache::volume) && ShareLabel.of(other).orElseThrow().part() == part) {
+            if (context.observer().share().owns(other, cache::volume)
+                    && ShareLabel.of(other).orElseThrow().part() == part) {
                 id = other.id(); // made by a request whose reply was lost, or by a process that died
                 return super.advance();
             }
@@ -66,7 +67,10 @@ final class AttachTask extends AwaitAttachmentTask {
     private Set<String> unavailableDevices() {
         Set<String> paths = new HashSet<>(takenDevices);
         for (AwaitAttachmentTask task : context.attaching(node)) {
-            if (!task.equals(this) && task instanceof AttachTask other && other.request != null && other.request.device() != null) {
+            if (!task.equals(this)
+                    && task instanceof AttachTask other
+                    && other.request != null
+                    && other.request.device() != null) {
                 paths.add(other.request.device());
             }
         }

@@ -1,9 +1,9 @@
 package dev.fanfleet.oci.storage.internal.share.execute;
-import java.util.Optional;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.Instance;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Waits until a node's attachment is complete and, where the Oracle Cloud Agent logs in, until it has. */

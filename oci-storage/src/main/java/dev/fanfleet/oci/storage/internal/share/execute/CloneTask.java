@@ -1,10 +1,10 @@
 package dev.fanfleet.oci.storage.internal.share.execute;
-import dev.fanfleet.oci.storage.internal.work.WorkerPool;
 
 import dev.fanfleet.oci.storage.internal.cloud.NewVolume;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import dev.fanfleet.oci.storage.internal.share.label.ShareLabel;
 import dev.fanfleet.oci.storage.internal.share.step.Step;
+import dev.fanfleet.oci.storage.internal.work.WorkerPool;
 import java.util.Map;
 
 /** Creates a clone when its parent admits it, and then waits for it as for any volume. */
@@ -82,7 +82,8 @@ final class CloneTask extends VolumeTask {
             return false;
         }
         // Another clone may have filled the parent when the request was refused, and have been copied since.
-        boolean mayHaveBeenFull = retry.errors() < 3 && !cache.clonesOf(parentId).isEmpty();
+        boolean mayHaveBeenFull =
+                retry.errors() < 3 && !cache.clonesOf(parentId).isEmpty();
         if (!retry.refused(409) && !(limit && (parentFull || mayHaveBeenFull))) {
             throw retry.error().orElseThrow();
         }

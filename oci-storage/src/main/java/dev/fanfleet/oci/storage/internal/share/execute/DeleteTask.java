@@ -1,5 +1,4 @@
 package dev.fanfleet.oci.storage.internal.share.execute;
-import dev.fanfleet.oci.storage.internal.work.WorkerPool;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.WaitTimeoutException;
@@ -7,6 +6,7 @@ import dev.fanfleet.oci.storage.OciException;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import dev.fanfleet.oci.storage.internal.share.step.Step;
+import dev.fanfleet.oci.storage.internal.work.WorkerPool;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -52,7 +52,10 @@ final class DeleteTask extends Task {
             retry.checkTimeout("clone " + id + " to be free of attachments and copying");
             return Status.AWAITING_BOTH;
         }
-        return due(clone) ? retry.send(WorkerPool.Kind.URGENT_REQUEST, () -> cloud.volumes().deleteOnce(id)) : Status.WAITING;
+        return due(clone)
+                ? retry.send(
+                        WorkerPool.Kind.URGENT_REQUEST, () -> cloud.volumes().deleteOnce(id))
+                : Status.WAITING;
     }
 
     @Override

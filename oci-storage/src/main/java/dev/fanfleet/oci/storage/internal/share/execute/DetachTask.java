@@ -1,5 +1,4 @@
 package dev.fanfleet.oci.storage.internal.share.execute;
-import dev.fanfleet.oci.storage.internal.work.WorkerPool;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.OperationInterruptedException;
@@ -12,6 +11,7 @@ import dev.fanfleet.oci.storage.internal.host.Disk;
 import dev.fanfleet.oci.storage.internal.share.observe.InstanceCache;
 import dev.fanfleet.oci.storage.internal.share.step.Step;
 import dev.fanfleet.oci.storage.internal.share.step.UnmountPolicy;
+import dev.fanfleet.oci.storage.internal.work.WorkerPool;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,4 @@
 package dev.fanfleet.oci.storage.internal.share.execute;
-import java.util.Map;
-import java.util.List;
-import java.util.stream.Collectors;
 
 import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.time.Poller;
@@ -12,7 +9,10 @@ import dev.fanfleet.oci.storage.internal.host.DetachMark;
 import dev.fanfleet.oci.storage.internal.host.Disk;
 import dev.fanfleet.oci.storage.internal.share.step.Step;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** Mounts the dataset on a node, unless another process is detaching it. */
 final class MountTask extends Task {
@@ -79,7 +79,10 @@ final class MountTask extends Task {
     private boolean mount(Map<String, Volume> known) {
         NodeDisks disks = context.disks();
         List<Disk> parts = attachments.stream()
-                .map(held -> disks.toLogIn(held, Optional.ofNullable(known.get(held.volumeId())), step.policy().wanted().chap()))
+                .map(held -> disks.toLogIn(
+                        held,
+                        Optional.ofNullable(known.get(held.volumeId())),
+                        step.policy().wanted().chap()))
                 .toList();
         List<String> ids = attachments.stream().map(Attachment::id).toList();
         try {
@@ -100,6 +103,8 @@ final class MountTask extends Task {
     }
 
     private Optional<Attachment> firstLost() {
-        return attachments.stream().filter(held -> !cloud.attachments().isLive(held)).findFirst();
+        return attachments.stream()
+                .filter(held -> !cloud.attachments().isLive(held))
+                .findFirst();
     }
 }

@@ -1,12 +1,11 @@
 package dev.fanfleet.oci.storage.internal.share.execute;
-import dev.fanfleet.oci.storage.internal.cloud.Addresses;
-import java.util.function.BiFunction;
-import dev.fanfleet.oci.storage.internal.cloud.AddressCache;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.HostUnreachableException;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.Shell;
+import dev.fanfleet.oci.storage.internal.cloud.AddressCache;
+import dev.fanfleet.oci.storage.internal.cloud.Addresses;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.Instance;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
@@ -15,6 +14,7 @@ import dev.fanfleet.oci.storage.internal.host.NodeDiskCommands;
 import dev.fanfleet.oci.storage.internal.work.StorageServices;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;

@@ -1,18 +1,18 @@
 package dev.fanfleet.oci.storage.internal.share.execute;
-import java.util.Optional;
-import java.util.HashMap;
-import java.util.stream.Collectors;
-import java.util.Objects;
 
 import dev.fanfleet.core.Event;
 import dev.fanfleet.core.internal.event.Events;
 import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.oci.storage.internal.share.step.Step;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Tells the listener how many clones, attachments and so on are done. */
 final class StepProgress {
@@ -53,7 +53,9 @@ final class StepProgress {
     StepProgress(Events events, List<? extends Step> steps) {
         this.events = events;
         for (Kind kind : Kind.values()) {
-            List<? extends Step> own = steps.stream().filter(step -> kind.steps.contains(step.getClass())).toList();
+            List<? extends Step> own = steps.stream()
+                    .filter(step -> kind.steps.contains(step.getClass()))
+                    .toList();
             Map<String, Long> byNode = own.stream()
                     .flatMap(step -> node(step).stream())
                     .collect(Collectors.groupingBy(node -> node, HashMap::new, Collectors.counting()));
@@ -100,6 +102,8 @@ final class StepProgress {
         } else if (step instanceof Step.AwaitAttachment begun) {
             return Optional.of(begun.node().id());
         }
-        return step instanceof Step.Detach detach ? Optional.of(detach.attachment().instanceId()) : Optional.empty();
+        return step instanceof Step.Detach detach
+                ? Optional.of(detach.attachment().instanceId())
+                : Optional.empty();
     }
 }

@@ -1,6 +1,4 @@
 package dev.fanfleet.oci.storage.internal.share.execute;
-import java.util.OptionalLong;
-import dev.fanfleet.oci.storage.internal.work.WorkerPool;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.OperationInterruptedException;
@@ -12,6 +10,7 @@ import dev.fanfleet.oci.storage.internal.cloud.OciClients;
 import dev.fanfleet.oci.storage.internal.cloud.RetryPolicy;
 import dev.fanfleet.oci.storage.internal.host.BeingDetachedException;
 import dev.fanfleet.oci.storage.internal.work.StorageServices;
+import dev.fanfleet.oci.storage.internal.work.WorkerPool;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;

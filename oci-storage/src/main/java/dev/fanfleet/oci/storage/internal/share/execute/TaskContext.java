@@ -1,11 +1,11 @@
 package dev.fanfleet.oci.storage.internal.share.execute;
-import dev.fanfleet.oci.storage.internal.cloud.Instance;
-import java.util.List;
-import java.util.ArrayList;
 
+import dev.fanfleet.oci.storage.internal.cloud.Instance;
 import dev.fanfleet.oci.storage.internal.share.observe.ShareObserver;
 import dev.fanfleet.oci.storage.internal.work.StorageServices;
 import dev.fanfleet.oci.storage.internal.work.WorkerPool;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;

@@ -1,12 +1,13 @@
 package dev.fanfleet.oci.storage.internal.share.label;
-import java.util.Map;
-import java.time.Duration;
-import dev.fanfleet.oci.storage.internal.cloud.Attachment;
+
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.oci.storage.Multiattach;
+import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
+import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
-import dev.fanfleet.core.internal.text.MessageText;
 import java.util.regex.Pattern;
 
 /**
@@ -20,7 +21,12 @@ import java.util.regex.Pattern;
  * @param datasetId missing from an attachment of version 1, whose volume tells it
  */
 public record ShareLabel(
-        int version, String share, boolean mounted, Optional<Duration> expireAfter, int part, Optional<String> datasetId) {
+        int version,
+        String share,
+        boolean mounted,
+        Optional<Duration> expireAfter,
+        int part,
+        Optional<String> datasetId) {
     public static final String NAME = "[A-Za-z0-9][A-Za-z0-9._-]{0,62}";
     public static final String TAG_PREFIX = "fanfleet-";
     public static final String PARENT_TAG = "fanfleet-share-parent";

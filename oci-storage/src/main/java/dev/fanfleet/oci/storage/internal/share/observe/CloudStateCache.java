@@ -1,9 +1,9 @@
 package dev.fanfleet.oci.storage.internal.share.observe;
-import dev.fanfleet.oci.storage.internal.share.label.ShareLabel;
 
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.OciClients;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
+import dev.fanfleet.oci.storage.internal.share.label.ShareLabel;
 import dev.fanfleet.oci.storage.internal.work.StorageServices;
 import java.time.Duration;
 import java.util.Collection;
@@ -130,9 +130,7 @@ public final class CloudStateCache {
         int watched = volumes.compartments().size();
         for (Attachment attachment : attachments.all()) {
             String volumeId = attachment.volumeId();
-            if (ShareLabel.mayBeOn(attachment)
-                    && !volumes.knows(volumeId)
-                    && volumesLookedUp.add(volumeId)) {
+            if (ShareLabel.mayBeOn(attachment) && !volumes.knows(volumeId) && volumesLookedUp.add(volumeId)) {
                 services.cloud().volumes().find(volumeId).ifPresent(this::put);
             }
         }

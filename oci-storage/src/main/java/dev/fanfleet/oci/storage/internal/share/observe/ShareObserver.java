@@ -1,14 +1,12 @@
 package dev.fanfleet.oci.storage.internal.share.observe;
-import dev.fanfleet.oci.storage.internal.load.DatasetTags;
+
+import dev.fanfleet.oci.storage.Multiattach;
 import dev.fanfleet.oci.storage.ObstaclesException;
 import dev.fanfleet.oci.storage.internal.cloud.Capacity;
-import dev.fanfleet.oci.storage.internal.load.DatasetParts;
-
-import dev.fanfleet.core.InvalidValueException;
-import dev.fanfleet.oci.storage.Multiattach;
 import dev.fanfleet.oci.storage.internal.cloud.Instance;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
-import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
+import dev.fanfleet.oci.storage.internal.load.DatasetParts;
+import dev.fanfleet.oci.storage.internal.load.DatasetTags;
 import dev.fanfleet.oci.storage.internal.share.label.ShareId;
 import dev.fanfleet.oci.storage.internal.work.StorageServices;
 import java.util.ArrayList;
@@ -30,7 +28,9 @@ public record ShareObserver(StorageServices services, ShareId share, CloudStateC
         List<Volume> parts = new DatasetParts(services).of(first, problems::add);
         if (!problems.isEmpty()) {
             // A load that is still creating its parts has lost none.
-            throw new ObstaclesException(WantedShare.errorTitle(first, description), DatasetTags.obstacle(first.id(), first.tags()).map(List::of).orElse(problems));
+            throw new ObstaclesException(
+                    WantedShare.errorTitle(first, description),
+                    DatasetTags.obstacle(first.id(), first.tags()).map(List::of).orElse(problems));
         }
         cache.watch(first.compartmentId());
         description.cloneCompartment().ifPresent(cache::watch);
@@ -53,7 +53,8 @@ public record ShareObserver(StorageServices services, ShareId share, CloudStateC
     private void confirmWriters(Volume part) {
         cache.attachmentsOf(part.id()).stream()
                 .filter(held -> !held.readOnly())
-                .forEach(writer -> services.cloud().attachments().find(writer.id()).ifPresent(cache::put));
+                .forEach(writer ->
+                        services.cloud().attachments().find(writer.id()).ifPresent(cache::put));
     }
 
     /** Returns the ids of the nodes, and adds their compartments to those whose attachments are listed. */

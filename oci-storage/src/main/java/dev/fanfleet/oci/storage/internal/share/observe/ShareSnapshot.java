@@ -1,5 +1,4 @@
 package dev.fanfleet.oci.storage.internal.share.observe;
-import dev.fanfleet.oci.storage.internal.share.label.ShareLabel;
 
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
@@ -8,6 +7,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import dev.fanfleet.oci.storage.internal.share.label.ShareId;
+import dev.fanfleet.oci.storage.internal.share.label.ShareLabel;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -1,9 +1,8 @@
 package dev.fanfleet.oci.storage.internal.share.observe;
-import dev.fanfleet.oci.storage.Prices;
-import dev.fanfleet.oci.storage.internal.cloud.Capacity;
-import dev.fanfleet.oci.storage.internal.plan.CloneRules;
 
 import dev.fanfleet.oci.storage.Multiattach;
+import dev.fanfleet.oci.storage.Prices;
+import dev.fanfleet.oci.storage.internal.cloud.Capacity;
 import dev.fanfleet.oci.storage.internal.cloud.DefinedTags;
 import dev.fanfleet.oci.storage.internal.cloud.Instance;
 import dev.fanfleet.oci.storage.internal.cloud.NewVolume;
@@ -11,6 +10,7 @@ import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import dev.fanfleet.oci.storage.internal.host.MountPoint;
 import dev.fanfleet.oci.storage.internal.load.DatasetRepository;
 import dev.fanfleet.oci.storage.internal.load.DatasetTags;
+import dev.fanfleet.oci.storage.internal.plan.CloneRules;
 import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
 import dev.fanfleet.oci.storage.internal.share.label.ShareLabel;
 import dev.fanfleet.oci.storage.internal.share.step.AttachmentPolicy;
@@ -68,7 +68,8 @@ public record WantedShare(
         boolean dataset = description.attachSource() && !description.tuneClones();
         return new AttachmentPolicy(
                 description,
-                (clones && cloneRules().untuned().ultraHigh()) || (dataset && VolumeLimits.of(dataset()).ultraHigh()));
+                (clones && cloneRules().untuned().ultraHigh())
+                        || (dataset && VolumeLimits.of(dataset()).ultraHigh()));
     }
 
     public String cloneCompartment() {

@@ -28,7 +28,8 @@ public record AttachmentPolicy(Multiattach wanted, boolean ultraHigh) {
     }
 
     /** The request for a node that has the attachments {@code held}. Throws if it cannot take another. */
-    public NewAttachment request(Instance node, String volumeId, int part, List<Attachment> held, Set<String> takenDevices) {
+    public NewAttachment request(
+            Instance node, String volumeId, int part, List<Attachment> held, Set<String> takenDevices) {
         List<String> obstacles =
                 obstacles(node, held.stream().filter(Attachment::live).toList(), 1);
         if (!obstacles.isEmpty()) {
@@ -71,13 +72,14 @@ public record AttachmentPolicy(Multiattach wanted, boolean ultraHigh) {
         String detach = needed == 1 ? " Detach one" : " Detach some";
         List<String> obstacles = new ArrayList<>();
         if (held.size() + needed > DEVICES.size()) {
-            obstacles.add(full + ", with " + held.size() + " of " + DEVICES.size() + " volumes attached." + detach + ".");
+            obstacles.add(
+                    full + ", with " + held.size() + " of " + DEVICES.size() + " volumes attached." + detach + ".");
         }
         long paravirtualized =
                 held.stream().filter(other -> other.iscsi() == null).count();
         if (!iscsi(node) && node.shape().endsWith(".Flex") && paravirtualized + needed > PARAVIRTUALIZED_PER_FLEX_VM) {
-            obstacles.add(full + ", with " + paravirtualized + " of " + PARAVIRTUALIZED_PER_FLEX_VM + " paravirtualized volumes on a flexible shape."
-                    + detach + ", or set iscsiOnVms(true).");
+            obstacles.add(full + ", with " + paravirtualized + " of " + PARAVIRTUALIZED_PER_FLEX_VM
+                    + " paravirtualized volumes on a flexible shape." + detach + ", or set iscsiOnVms(true).");
         }
         held.stream()
                 .filter(other -> wanted.device()

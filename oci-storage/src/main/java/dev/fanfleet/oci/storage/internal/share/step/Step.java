@@ -31,7 +31,8 @@ public sealed interface Step {
     record AwaitAttachment(Instance node, String attachmentId) implements Step {}
 
     /** With no {@code attachments}, it mounts those that the earlier steps give the node, as soon as they are complete. */
-    record Mount(Instance node, List<Attachment> attachments, MountPoint point, AttachmentPolicy policy) implements Step {}
+    record Mount(Instance node, List<Attachment> attachments, MountPoint point, AttachmentPolicy policy)
+            implements Step {}
 
     /** Checks that an attachment still exists. It is read by id, since listings lag. */
     record Confirm(Attachment attachment) implements Step {}

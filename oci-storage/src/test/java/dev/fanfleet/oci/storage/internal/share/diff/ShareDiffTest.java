@@ -1,13 +1,13 @@
 package dev.fanfleet.oci.storage.internal.share.diff;
-import dev.fanfleet.oci.storage.internal.cloud.Capacity;
-import dev.fanfleet.oci.storage.Prices;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fanfleet.oci.storage.Multiattach;
 import dev.fanfleet.oci.storage.Nodes;
+import dev.fanfleet.oci.storage.Prices;
 import dev.fanfleet.oci.storage.TestDatasets;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
+import dev.fanfleet.oci.storage.internal.cloud.Capacity;
 import dev.fanfleet.oci.storage.internal.cloud.Instance;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import dev.fanfleet.oci.storage.internal.share.label.ShareId;
@@ -210,9 +210,18 @@ class ShareDiffTest {
     private WantedShare wanted(int limit, String... nodes) {
         Map<String, Instance> instances = Stream.of(nodes)
                 .collect(Collectors.toMap(
-                        id -> id, id -> new Instance(id, "c", "ad", id, "VM", "RUNNING", true, false, Map.of(), Instance.Hardware.UNKNOWN)));
+                        id -> id,
+                        id -> new Instance(
+                                id, "c", "ad", id, "VM", "RUNNING", true, false, Map.of(), Instance.Hardware.UNKNOWN)));
         return new WantedShare(
-                description.readersPerVolume(limit).build(), List.of(dataset), new LinkedHashSet<>(List.of(nodes)), instances, Prices.list(), Capacity.UNKNOWN, true, List.of());
+                description.readersPerVolume(limit).build(),
+                List.of(dataset),
+                new LinkedHashSet<>(List.of(nodes)),
+                instances,
+                Prices.list(),
+                Capacity.UNKNOWN,
+                true,
+                List.of());
     }
 
     private ShareSnapshot snapshot() {
