@@ -8,6 +8,7 @@ import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.time.Interrupts;
 import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.cloud.DefinedTags;
 import dev.fanfleet.oci.storage.internal.cloud.Instance;
 import dev.fanfleet.oci.storage.internal.cloud.NewInstance;
@@ -18,6 +19,7 @@ import dev.fanfleet.oci.storage.internal.load.DatasetRepository;
 import dev.fanfleet.oci.storage.internal.load.DatasetTags;
 import dev.fanfleet.oci.storage.internal.load.LoadOperation;
 import dev.fanfleet.oci.storage.internal.load.LoaderResources;
+import dev.fanfleet.oci.storage.internal.plan.PartsAdvice;
 import dev.fanfleet.oci.storage.internal.work.StorageServices;
 import java.util.List;
 import java.util.Locale;
@@ -98,6 +100,9 @@ final class DatasetOperations {
         // Reading a directory can take minutes, in which another run may have sealed the name.
         Optional<Volume> begun = repository.namedOnceSettled(wanted.compartment(), wanted.name());
         begun.ifPresent(request::requireResumable);
+        if (begun.isEmpty() && wanted.parts() > 1) { // on a resume, the loader may hold the parts already
+            existing.ifPresent(instance -> requireRoom(instance, wanted.parts()));
+        }
 
         services.events().started("load", (begun.isPresent() ? "Resuming " : "Loading ") + wanted.name());
         if (begun.isPresent()) {
@@ -164,6 +169,16 @@ final class DatasetOperations {
                     + ", and cannot attach a volume in " + wanted.availabilityDomain() + ". Choose one there.");
         }
         return instance;
+    }
+
+    private void requireRoom(Instance loader, int parts) {
+        long held = services.cloud().attachments().ofInstance(loader.compartmentId(), loader.id()).stream()
+                .filter(Attachment::live)
+                .count();
+        if (held + parts > PartsAdvice.MOST_PARTS) {
+            throw new FanfleetException("The loader " + loader + " has no room for " + parts + " parts, with " + held
+                    + " of " + PartsAdvice.MOST_PARTS + " volumes attached. Detach some, or use another loader.");
+        }
     }
 
     private static NewInstance vm(TemporaryLoader loader, Volume volume) {

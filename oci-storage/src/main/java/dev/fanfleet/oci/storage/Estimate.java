@@ -76,7 +76,7 @@ public final class Estimate implements Renderable {
                 PartsAdvice.MOST_PARTS * fastest.kilobytesPerSecond() / 1000);
         Size whole = Size.gibibytes(Size.bytes(size.toBytes() - 1).toGibibytes() + 1);
         return of(
-                PartsAdvice.best(whole, BALANCED_VPUS, nodes, minThroughputPerNode, prices)
+                PartsAdvice.best(whole, BALANCED_VPUS, nodes, minThroughputPerNode, prices, NodeLimits.NONE)
                         .orElseThrow(),
                 nodes,
                 prices);

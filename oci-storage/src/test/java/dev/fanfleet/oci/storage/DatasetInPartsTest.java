@@ -169,6 +169,29 @@ class DatasetInPartsTest {
     }
 
     @Test
+    void deletingWarnsOfAPartThatItCannotFind() {
+        oci.services().cloud().volumes().updateTags(parts.get(1), tags -> Map.of());
+
+        oci.delete(dataset);
+
+        assertThat(sim.leftovers()).containsExactly(parts.get(1));
+        assertThat(cloud.events)
+                .filteredOn(event -> event.kind() == Event.Kind.WARNING)
+                .singleElement()
+                .satisfies(event -> assertThat(event.message()).contains("2 of the 3 parts", "still billed"));
+    }
+
+    @Test
+    void aLoaderWithoutRoomForAllPartsIsRefusedBeforeAnyIsCreated() {
+        String crowded = sim.addInstances(1).get(0);
+        IntStream.range(0, 30).forEach(n -> sim.addReader(sim.addVolume(), crowded));
+
+        assertThatThrownBy(() -> loading.load(cloud.volume("next", 900, 3).build(), Loader.instance(crowded), CONTENT))
+                .hasMessageContaining("has no room for 3 parts, with 30 of 32");
+        assertThat(sim.leftovers()).isEqualTo(parts);
+    }
+
+    @Test
     void aCopyOfOnePartIsNeitherADatasetNorAPart() {
         VolumeSpec.Builder copy = VolumeSpec.builder();
         sim.volume(parts.get(1)).tags().forEach(copy::putTag);

@@ -249,6 +249,57 @@ class TunedClonesTest {
     }
 
     @Test
+    void roomOnAVolumeThatTheNodesReadThroughAnotherShareIsNotCountedOn() {
+        Dataset fast = cloud.load(cloud.volume("fast", 1000, 1).vpusPerGb(120));
+        List<String> four = nodes.subList(0, 4);
+        oci.apply(plan(cloud.share(oci, four).dataset(fast).name("first")));
+        Multiattach.Builder second = tuned(200).dataset(fast).nodes(Nodes.instances(four));
+
+        assertThat(plan(second).estimate().readers()).containsExactly(0, 2, 2);
+
+        sim.quota(sim.compartmentId(), Size.gibibytes(2000 + 1000));
+        assertThat(clones(oci.applyExactly(plan(second)))).containsExactly("1000 GB at 40");
+    }
+
+    @Test
+    void aRefusalNamesOnlyTheLimitsThatAreInTheWay() {
+        Nodes singlePath = Nodes.instances(
+                sim.addInstances(4, H100.toBuilder().blockVolumePlugin(false).build()));
+
+        assertThatThrownBy(() -> plan(tuned(650).nodes(singlePath).cloneSize(Size.gibibytes(1000))))
+                .hasMessageContainingAll("can get is 600 MB/s", "cloneSize", "multipath")
+                .hasMessageNotContaining("quotas");
+
+        sim.quota(sim.compartmentId(), Size.gibibytes(1000 + 3000));
+        assertThatThrownBy(() -> plan(tuned(1640).nodes(singlePath).cloneVpusPerGb(70)))
+                .hasMessageContaining("leave 3,000 GB")
+                .hasMessageNotContaining("multipath");
+    }
+
+    @Test
+    void theAdviceOfARefusalCanBeFollowed() {
+        assertThatThrownBy(() -> plan(tuned(6000).dataset(cloud.load(cloud.volume("small", 100, 1)))))
+                .hasMessageContaining("parts(13) and a size of 650 GiB");
+
+        Multiattach.Builder singlePath = tuned(1640)
+                .nodes(Nodes.instances(sim.addInstances(
+                        2, H100.toBuilder().blockVolumePlugin(false).build())));
+        singlePath.dataset(cloud.load(cloud.volume("whole", 4000, 1).vpusPerGb(120)));
+        assertThatThrownBy(() -> plan(singlePath)).hasMessageContaining("parts(7),");
+        singlePath.dataset(cloud.load(cloud.volume("split", 4000, 7).vpusPerGb(120)));
+        assertThat(plan(singlePath).estimate().throughputPerNode()).isGreaterThanOrEqualTo(1640);
+    }
+
+    @Test
+    void aShapeThatIsNotListedReadsNoFasterThanItsNetwork() {
+        Nodes twoGbps = Nodes.instances(sim.addInstances(
+                1, InstanceSpec.builder().shape("VM.Standard2.2").ocpus(2).build()));
+
+        assertThatThrownBy(() -> plan(tuned(1640, 4).nodes(twoGbps)))
+                .hasMessageContaining("A VM.Standard2.2 node reads at most 240 MB/s");
+    }
+
+    @Test
     void noAnswerAboutCapacityIsAWarningAndNoLongWait() {
         sim.inject(Fault.forbidden().on("GetResourceAvailability"));
         assertThat(plan(tuned(1640)).toString()).contains("Warning: It is not known", "read resource-availability");

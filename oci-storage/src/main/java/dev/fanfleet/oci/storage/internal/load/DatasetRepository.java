@@ -95,6 +95,14 @@ public record DatasetRepository(StorageServices services) {
         deleteAndAwait(others);
         deleteAndAwait(first.stream().toList()); // last, so that the name still finds what a failure leaves
         services.events().finished("delete", "Deleted " + all.get(0).name());
+        if (sealed(all.get(0)) && all.size() < dataset.parts()) {
+            services.events()
+                    .warning(
+                            "delete",
+                            "Found only " + all.size() + " of the " + dataset.parts() + " parts of " + dataset.name()
+                                    + " in " + dataset.compartmentId()
+                                    + ". A part that was moved, or whose tags were changed, is still billed.");
+        }
     }
 
     private void deleteAndAwait(List<Volume> doomed) {

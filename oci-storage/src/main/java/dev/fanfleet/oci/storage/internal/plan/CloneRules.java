@@ -64,6 +64,11 @@ public record CloneRules(
         return new CloneRules(dataset, parts, readersPerVolume, OptionalInt.of(throughput), tuned, vpusPerGb, sizeGb);
     }
 
+    CloneRules withAnyLevelAndSize() {
+        return new CloneRules(
+                dataset, parts, readersPerVolume, minThroughput, tuned, OptionalInt.empty(), OptionalLong.empty());
+    }
+
     /** The limit of readers, whatever the volume. Without tuning, a throughput replaces the default. */
     int readerCap() {
         return readersPerVolume.orElse(minThroughput.isPresent() && !tuned ? Integer.MAX_VALUE : DEFAULT_READERS);

@@ -82,7 +82,7 @@ public record NodeLimits(Optional<Ceiling> slowest, boolean paravirtualized, Opt
 
     private static Optional<Ceiling> ceiling(Instance node) {
         Stream<Integer> ofNetwork = node.hardware().networkGbps().stream()
-                .filter(gbps -> node.shape().endsWith(".Flex"))
+                .filter(gbps -> node.shape().endsWith(".Flex") || !CEILINGS.containsKey(node.shape()))
                 .mapToObj(gbps -> (int) (gbps * MEGABYTES_PER_GBPS));
         return Stream.concat(Stream.ofNullable(CEILINGS.get(node.shape())), ofNetwork)
                 .min(Comparator.naturalOrder())

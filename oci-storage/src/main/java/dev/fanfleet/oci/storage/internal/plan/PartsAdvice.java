@@ -21,12 +21,14 @@ public final class PartsAdvice {
     private PartsAdvice() {}
 
     /** The rules for the fewest parts that cost at most 1% more than the cheapest number. Empty if none is fast enough. */
-    public static Optional<CloneRules> best(Size size, int vpusPerGb, int nodes, int throughput, Prices prices) {
+    public static Optional<CloneRules> best(
+            Size size, int vpusPerGb, int nodes, int throughput, Prices prices, NodeLimits nodeLimits) {
         Map<CloneRules, BigDecimal> costs = new LinkedHashMap<>();
         for (int parts = 1; parts <= MOST_PARTS; parts++) {
             long gigabytes = Math.max(VolumeLimits.SMALLEST_GB, VolumeLimits.partSizeGb(size, parts));
             CloneRules rules = CloneRules.tunedFor(new VolumeLimits(gigabytes, vpusPerGb), parts, throughput);
-            cost(rules, nodes, prices).ifPresent(cost -> costs.put(rules, cost));
+            cost(new SharePlanner(rules, prices, Capacity.UNKNOWN, nodeLimits), nodes)
+                    .ifPresent(cost -> costs.put(rules, cost));
         }
         return costs.values().stream()
                 .min(Comparator.naturalOrder())
@@ -36,11 +38,12 @@ public final class PartsAdvice {
                         .findFirst());
     }
 
-    private static Optional<BigDecimal> cost(CloneRules rules, int nodes, Prices prices) {
-        BigDecimal dataset = new CloneTuner.Choice(rules.dataset(), rules.parts()).costPerMonth(prices);
-        int waiting = Math.max(0, nodes - rules.readers(rules.dataset()));
-        return new CloneTuner(rules, prices, Capacity.UNKNOWN, true)
+    private static Optional<BigDecimal> cost(SharePlanner planner, int nodes) {
+        CloneRules rules = planner.rules();
+        BigDecimal dataset = new CloneTuner.Choice(rules.dataset(), rules.parts()).costPerMonth(planner.prices());
+        int waiting = Math.max(0, nodes - planner.readers(rules.dataset()));
+        return planner.tuner()
                 .cheapest(Collections.nCopies(rules.parts(), waiting))
-                .map(clones -> clones.costPerMonth(prices).add(dataset));
+                .map(clones -> clones.costPerMonth(planner.prices()).add(dataset));
     }
 }

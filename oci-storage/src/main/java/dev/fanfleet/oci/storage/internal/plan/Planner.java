@@ -18,23 +18,20 @@ import java.util.stream.Stream;
  * @param limit the most readers of a volume that exists; {@code newLimit} is that of each {@code newClone}
  */
 record Planner(ToIntFunction<VolumeLimits> limit, VolumeLimits newClone, int newLimit) {
-    /** How many more readers the part's volumes can take. */
-    static int room(SharePlanner.Part part, ToIntFunction<VolumeLimits> limit) {
-        return Stream.concat(used(part).stream(), idle(part, limit).stream())
-                .mapToInt(volume -> new Placement(0, volume, limit.applyAsInt(volume.limits())).room())
-                .sum();
+    /** How many of the part's unplaced nodes find no room on the volumes that exist. */
+    static int waiting(SharePlanner.Part part, ToIntFunction<VolumeLimits> limit) {
+        List<Placement> placements = new ArrayList<>();
+        for (VolumeUsage volume : existing(part, limit)) {
+            placements.add(new Placement(placements.size(), volume, limit.applyAsInt(volume.limits())));
+        }
+        return spread(placements, restrictedFirst(part));
     }
 
     /** Each unplaced node gets a volume, and no volume gets a reader beyond its limit. */
     VolumeLayout plan(SharePlanner.Part part) {
         List<VolumeUsage> used = used(part);
-        List<VolumeUsage> existing =
-                Stream.concat(used.stream(), idle(part, limit).stream()).toList();
-        Set<String> restricted = new HashSet<>();
-        used.forEach(volume -> restricted.addAll(volume.others()));
-        List<String> restrictedFirst = part.unplaced().stream()
-                .sorted(Comparator.comparing(node -> !restricted.contains(node)))
-                .toList();
+        List<VolumeUsage> existing = existing(part, limit);
+        List<String> restrictedFirst = restrictedFirst(part);
         int count = 0;
         for (int room = 0; count < used.size() || room < restrictedFirst.size(); count++) {
             room += placement(existing, count).room();
@@ -43,10 +40,23 @@ record Planner(ToIntFunction<VolumeLimits> limit, VolumeLimits newClone, int new
             List<Placement> placements = IntStream.range(0, count)
                     .mapToObj(index -> placement(existing, index))
                     .toList();
-            if (spread(placements, restrictedFirst)) {
+            if (spread(placements, restrictedFirst) == 0) {
                 return layout(existing.subList(0, Math.min(count, existing.size())), placements, part.clones());
             }
         }
+    }
+
+    /** The unplaced nodes, starting with those that hold one of the volumes already, as through another share. */
+    private static List<String> restrictedFirst(SharePlanner.Part part) {
+        Set<String> restricted = new HashSet<>();
+        used(part).forEach(volume -> restricted.addAll(volume.others()));
+        return part.unplaced().stream()
+                .sorted(Comparator.comparing(node -> !restricted.contains(node)))
+                .toList();
+    }
+
+    private static List<VolumeUsage> existing(SharePlanner.Part part, ToIntFunction<VolumeLimits> limit) {
+        return Stream.concat(used(part).stream(), idle(part, limit).stream()).toList();
     }
 
     /** The volumes that stay in any case. */
@@ -78,26 +88,28 @@ record Planner(ToIntFunction<VolumeLimits> limit, VolumeLimits newClone, int new
                 newLimit);
     }
 
-    /** Gives each node the least loaded volume that it can take. False if one finds none. */
-    private static boolean spread(List<Placement> placements, List<String> nodes) {
+    /** Gives each node the least loaded volume that it can take. Returns how many find none. */
+    private static int spread(List<Placement> placements, List<String> nodes) {
         TreeSet<Placement> byLoad =
                 new TreeSet<>(Comparator.comparingInt(Placement::load).thenComparingInt(Placement::index));
         placements.stream().filter(placement -> placement.room() > 0).forEach(byLoad::add);
-        for (String node : nodes) {
+        int left = nodes.size();
+        for (int next = 0; next < nodes.size() && !byLoad.isEmpty(); next++) {
+            String node = nodes.get(next);
             Optional<Placement> found = byLoad.stream()
                     .filter(placement -> !placement.volume().others().contains(node))
                     .findFirst();
-            if (found.isEmpty()) {
-                return false;
-            }
-            Placement placement = found.get();
-            byLoad.remove(placement);
-            placement.joining().add(node);
-            if (placement.room() > 0) {
-                byLoad.add(placement);
+            if (found.isPresent()) {
+                Placement placement = found.get();
+                byLoad.remove(placement);
+                placement.joining().add(node);
+                left--;
+                if (placement.room() > 0) {
+                    byLoad.add(placement);
+                }
             }
         }
-        return true;
+        return left;
     }
 
     private VolumeLayout layout(List<VolumeUsage> existing, List<Placement> placements, List<VolumeUsage> clones) {

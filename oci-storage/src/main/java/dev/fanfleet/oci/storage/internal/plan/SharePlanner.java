@@ -56,12 +56,13 @@ public record SharePlanner(CloneRules rules, Prices prices, Capacity capacity, N
     }
 
     private Optional<VolumeLimits> newClone(List<Part> parts) {
-        if (!rules.tuned()) {
-            return Optional.of(rules.untuned());
-        }
-        return new CloneTuner(rules, prices, capacity, nodeLimits.singlePath().isEmpty())
-                .cheapest(waiting(parts))
-                .map(CloneTuner.Choice::volume);
+        return rules.tuned()
+                ? tuner().cheapest(waiting(parts)).map(CloneTuner.Choice::volume)
+                : Optional.of(rules.untuned());
+    }
+
+    CloneTuner tuner() {
+        return new CloneTuner(rules, prices, capacity, nodeLimits.singlePath().isEmpty());
     }
 
     /** Whether the volumes that exist, or new ones, give every unplaced node the throughput. */
@@ -71,13 +72,11 @@ public record SharePlanner(CloneRules rules, Prices prices, Capacity capacity, N
     }
 
     private List<Integer> waiting(List<Part> parts) {
-        return parts.stream()
-                .map(part -> Math.max(0, part.unplaced().size() - Planner.room(part, this::readers)))
-                .toList();
+        return parts.stream().map(part -> Planner.waiting(part, this::readers)).toList();
     }
 
     /** A tuned share does not count on a level that its nodes cannot use, unless the user has fixed that level. */
-    private int readers(VolumeLimits volume) {
+    int readers(VolumeLimits volume) {
         boolean unusable = rules.tuned()
                 && volume.ultraHigh()
                 && nodeLimits.singlePath().isPresent()
