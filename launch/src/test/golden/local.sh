@@ -36,7 +36,11 @@ ff_task() {
 # Starts the command in the background and sets ff_pid. Its process id and exit code come through
 # a pipe, because bash's wait loses the exit code if a signal arrives at the same moment.
 ff_start() { # COMMAND...
+  local ff_magic
   if [[ ${ff_own_group-} ]] && hash setsid 2>/dev/null; then
+    # setsid would run a script that has no #! line with sh, and not with bash.
+    read -rn 2 ff_magic 2>/dev/null <"$(type -P -- "$1")"
+    [[ ${ff_magic-} == '#!' || ${ff_magic-} == $'\177E' ]] || set -- "$BASH" -c "exec \"\$@\"" bash "$@"
     set -- setsid "$@"
   fi
   exec 200<&0 201>&1
@@ -55,9 +59,13 @@ ff_start() { # COMMAND...
 ff_read_exit_code() {
   read -r ff_code <&202
   ff_code=${ff_code:-137}
+  if ((ff_code == 0)) && [[ ${ff_sigterm_lag-} ]]; then
+    sleep "$ff_sigterm_lag"
+  fi
 }
 
-# As ff_wait, for a task that sees only its own GPUs. Many programs fail on that from a node's second rank on.
+# Waits for the command, and fails the task if the command failed. The task sees only its own GPUs,
+# which breaks many programs from a node's second rank on, so the reason then has a hint.
 ff_wait_pinned() {
   local ff_hint=''
   ff_read_exit_code

@@ -285,10 +285,10 @@ public abstract class Launch {
         }
 
         /**
-         * Sets the file for the tasks' output, absolute or relative to the working directory. In the file's own name,
-         * {@code %x} is the job's name and {@code %j} its id, with the index in an array; {@code %%} is a percent sign
-         * anywhere. The default is {@code %x-%j.out} on Slurm, and a temporary file locally. A job empties its
-         * logs when it first starts, and appends to them if Slurm requeues it.
+         * Sets the file for the tasks' output: absolute, under {@code ~/}, or relative to the working directory.
+         * In the file's own name, {@code %x} is the job's name and {@code %j} its id, with the index in an array;
+         * {@code %%} is a percent sign anywhere. The default is {@code %x-%j.out} on Slurm, and a temporary file
+         * locally. A job empties its logs when it first starts, and appends to them if Slurm requeues it.
          */
         public Builder outputFile(String pattern) {
             values.outputFile(pattern);

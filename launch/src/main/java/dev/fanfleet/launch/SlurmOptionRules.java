@@ -120,6 +120,10 @@ final class SlurmOptionRules {
         });
         int limit = options.requeueLimit();
         Require.that(limit >= 0, "requeueLimit", limit, "must not be negative");
+        if (options.timeOutIfWarned()) {
+            boolean applies = options.warningTime().isPresent() && limit == 0;
+            Require.that(applies, "timeOutIfWarned", true, "needs a warningTime and no requeueLimit");
+        }
         if (limit > 0) {
             Require.that(options.warningTime().isPresent(), "requeueLimit", limit, "must be 0 without a warningTime");
             passed(options, "no-requeue").ifPresent(option -> {

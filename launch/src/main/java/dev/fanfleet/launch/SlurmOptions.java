@@ -73,6 +73,12 @@ public abstract class SlurmOptions {
         return 0;
     }
 
+    /** Whether a job that was warned, and is not requeued, has timed out although its tasks exit with 0. */
+    @Value.Default
+    public boolean timeOutIfWarned() {
+        return false;
+    }
+
     /** Further options for sbatch, each {@code --name} or {@code --name=value}. */
     public abstract List<String> sbatchOptions();
 
@@ -209,7 +215,8 @@ public abstract class SlurmOptions {
 
         /**
          * Sends {@code SIGUSR1} to every task this long before the time limit, or up to a minute sooner. A task should
-         * then save a checkpoint and exit with 0. A job that was warned has not succeeded.
+         * then save a checkpoint and exit with 0. That counts as success, unless {@link #requeueLimit} or {@link
+         * #timeOutIfWarned} is set.
          */
         public Builder warningTime(Duration beforeTimeLimit) {
             values.warningTime(beforeTimeLimit);
@@ -218,11 +225,21 @@ public abstract class SlurmOptions {
 
         /**
          * Requeues a job that was warned, at most this many times: once its tasks have exited, or three quarters of the
-         * {@linkplain #warningTime warning time} have passed. A job that is warned once more fails. 0 by default, with
-         * which a job that was warned has timed out.
+         * {@linkplain #warningTime warning time} have passed. A job that is warned once more fails. 0 by default, which
+         * leaves the result to the tasks.
          */
         public Builder requeueLimit(int times) {
             values.requeueLimit(times);
+            return this;
+        }
+
+        /**
+         * Makes a job {@link JobState#TIMED_OUT} if its tasks exit with 0 after the {@linkplain #warningTime warning}.
+         * Set it for a program that stops when it is warned, and is not to be requeued. Off by default, since a program
+         * may also go on and finish.
+         */
+        public Builder timeOutIfWarned(boolean timeOut) {
+            values.timeOutIfWarned(timeOut);
             return this;
         }
 

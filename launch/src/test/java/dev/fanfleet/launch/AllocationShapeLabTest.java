@@ -139,6 +139,25 @@ class AllocationShapeLabTest {
     }
 
     @Test
+    void logsUnderTheHomeAreResolvedOnTheCluster() {
+        String home = directory + "/logs' home 100%j";
+        Shell login = command ->
+                lab.shell().run(command.toBuilder().putEnvironment("HOME", home).build());
+        Launch launch = sh("echo out; echo err >&2")
+                .outputFile("~/logs/%j.out")
+                .errorFile("~/%j.err")
+                .build();
+
+        Job job = Slurm.on(login).submit(launch);
+
+        assertThat(lines(slurm.job(job.handle()), "")).containsExactly("out");
+        assertThat(Path.of(home, "logs", job.id() + ".out")).hasContent("out");
+        assertThat(Path.of(home, job.id() + ".err")).hasContent("err");
+        assertThat(directory.resolve("~")).doesNotExist();
+        assertThat(slurm.script(launch)).contains("--output=" + directory + "/%j.out\n");
+    }
+
+    @Test
     void theLargestEnvironmentThatIsAcceptedRuns() {
         Launch.Builder launch = sh("echo ran ${#V0}").putEnvironment("V0", "x".repeat(131_068));
         int size = 131_000;

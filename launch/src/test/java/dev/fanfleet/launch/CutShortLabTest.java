@@ -11,6 +11,8 @@ import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.testkit.lab.Lab;
 import dev.fanfleet.testkit.lab.SlurmLab;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -122,6 +124,17 @@ class CutShortLabTest {
         }
     }
 
+    /** Slurm signals the command before the task's shell. Here that shell's signal is sure to come after the exit. */
+    @Test
+    void aCommandThatExitsBeforeItsTaskIsSignalledHasNotSucceeded() {
+        String script = """
+                read -r _ _ _ task _ </proc/$PPID/stat
+                (while kill -0 $$; do sleep 0.01; done; sleep 0.05; kill -TERM $task) &>/dev/null &""";
+        Job job = slurm.submit(sh(script).slurm(on("low").build()).build());
+
+        assertThat(job.await(LIMIT).toString()).contains("cancelled", "task 0 on node1 got SIGTERM");
+    }
+
     @Test
     void aRankThatSavesSlowlyIsNotEndedByOneThatHasSaved() {
         Job job = slurm.submit(
@@ -202,11 +215,34 @@ class CutShortLabTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"0, SUCCEEDED, SUCCEEDED", "7, FAILED, CANCELLED"})
+    void byDefaultTheTasksOfAWarnedJobDecideItsResult(int code, JobState state, JobState stateOfNext) {
+        Job job = slurm.submit(
+                sh("trap 'warned=1' USR1; echo ready; until [[ $warned ]]; do sleep 0.1; done; exit " + code)
+                        .timeLimit(Duration.ofHours(1))
+                        .slurm(on("low").warningTime(Duration.ofMinutes(1)).build())
+                        .build());
+        Job next = slurm.submit(
+                sh("true").slurm(on("low").afterSuccessOf(job).build()).build());
+        awaitOutput(job, "ready", 1);
+
+        Lab.run(lab.shell(), "scancel", "--batch", "--signal=USR1", job.id());
+
+        for (Job view : List.of(job, without(job, "squeue", "sacct"))) {
+            assertThat(view.await(LIMIT).state()).isEqualTo(state);
+        }
+        assertThat(next.await(LIMIT).state()).isEqualTo(stateOfNext);
+    }
+
     @Test
-    void aJobThatSavesOnTheWarningAndIsNotRequeuedHasTimedOut() {
+    void onRequestAJobThatSavesOnTheWarningHasTimedOut() {
         Job job = slurm.submit(sh(SAVES.replace("TERM", "USR1"))
                 .timeLimit(Duration.ofHours(1))
-                .slurm(on("low").warningTime(Duration.ofMinutes(1)).build())
+                .slurm(on("low")
+                        .warningTime(Duration.ofMinutes(1))
+                        .timeOutIfWarned(true)
+                        .build())
                 .build());
         Job next = slurm.submit(
                 sh("true").slurm(on("low").afterSuccessOf(job).build()).build());
@@ -227,6 +263,25 @@ class CutShortLabTest {
                 sh("sleep 100 & sleep 0.5; echo done; " + cleanUp).nodes(2).build());
 
         assertThat(lines(job, "done")).hasSize(2);
+    }
+
+    @Test
+    void aCommandWithAGroupOfItsOwnIsFoundAndRunAsBashWould() throws IOException {
+        Path programs = Files.createDirectory(directory.resolve("programs"));
+        Files.writeString(programs.resolve("apptainer"), "#!/bin/sh\necho ran apptainer\n");
+        Files.writeString(programs.resolve("bare"), "shell=(bash); echo ran in ${shell[0]}\n");
+        Lab.run(lab.shell(), "chmod", "+x", programs + "/apptainer", programs + "/bare");
+        Launch.Builder launch = sh("true")
+                .addSetupLines("PATH=" + programs + ":$PATH", "export EXECIGNORE='/*/singularity'")
+                .command("bare");
+
+        Job bare = slurm.submit(launch.build());
+        Job contained = slurm.submit(
+                launch.container(Container.singularity("a.sif").build()).build());
+
+        assertThat(List.of(bare, contained))
+                .map(job -> job.await(LIMIT).state() + " " + job.output().strip())
+                .containsExactly("SUCCEEDED ran in bash", "SUCCEEDED ran apptainer");
     }
 
     @Test

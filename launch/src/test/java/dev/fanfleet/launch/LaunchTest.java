@@ -117,6 +117,12 @@ class LaunchTest {
                                 .slurm(SlurmOptions.builder().shards(1).build())),
                 slurm("needs a longer timeLimit", it -> it.warningTime(Duration.ofMinutes(1))),
                 slurm("without a warningTime", it -> it.requeueLimit(1)),
+                slurm("timeOutIfWarned needs a warningTime", it -> it.timeOutIfWarned(true)),
+                slurm(
+                        "and no requeueLimit",
+                        it -> it.warningTime(Duration.ofMinutes(1))
+                                .requeueLimit(1)
+                                .timeOutIfWarned(true)),
                 slurm("excludedNodes too", it -> it.nodeList("n1").excludedNodes("n[1-2]")),
                 slurm("more nodes than", it -> it.nodeList("n[1-2]")),
                 slurm("nodeList: a host list", it -> it.nodeList("n[3-1]")),

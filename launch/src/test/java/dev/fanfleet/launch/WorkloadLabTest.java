@@ -264,7 +264,10 @@ class WorkloadLabTest {
         Job job = submit(pytorch()
                 .nodes(1)
                 .timeLimit(Duration.ofHours(1))
-                .slurm(SlurmOptions.builder().warningTime(Duration.ofMinutes(1)).build())
+                .slurm(SlurmOptions.builder()
+                        .warningTime(Duration.ofMinutes(1))
+                        .timeOutIfWarned(true)
+                        .build())
                 .torchrun("--no-python", "python", "-c", worker));
         awaitOutput(job, "ready", 2);
 

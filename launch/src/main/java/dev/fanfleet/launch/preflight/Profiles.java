@@ -38,8 +38,8 @@ public final class Profiles {
 
     /**
      * Just what this launch needs: its modules, Slurm's MPI plugin, its container or else its program, its datasets, a
-     * writable working directory, its devices and MPS. For several nodes also a shared working directory, the same UID
-     * and GID, and close clocks. Best run by {@link Preflight#runInAllocation(Shell, Launch, Duration)}.
+     * writable working directory, its devices and MPS. For several nodes, which {@code totalGpus} may get, also a shared
+     * working directory, the same UID and GID, and close clocks. Best run by {@link Preflight#runInAllocation(Shell, Launch, Duration)}.
      *
      * <p>Set-up lines are never run. As they may provide the program or the container runtime, a launch that has
      * some gets only a warning when that is missing.

@@ -9,6 +9,7 @@ import dev.fanfleet.core.Mount;
 import dev.fanfleet.launch.Container;
 import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.Mpi;
+import dev.fanfleet.launch.SlurmOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -95,6 +96,21 @@ class ProfilesTest {
         assertThat(report.problems()).isEmpty();
         assertThat(report.findings()).extracting(Finding::found).contains("writable", "shared by 2 hosts");
         assertThat(run.getParent()).doesNotExist();
+    }
+
+    @Test
+    void aTotalOfGpusMaySpanNodesAndIsCheckedAsSeveralNodesAre() {
+        Launch.Builder launch = Launch.builder()
+                .workingDirectory("/run")
+                .devicesPerTask(DeviceSelector.nvidia().count(1).build())
+                .command("bash");
+        List<Check> twoNodes = Profiles.forLaunch(launch.nodes(2).build());
+
+        launch.nodes(1).slurm(SlurmOptions.builder().totalGpus(8).build());
+
+        assertThat(Profiles.forLaunch(launch.build()))
+                .map(Check::name)
+                .isEqualTo(twoNodes.stream().map(Check::name).toList());
     }
 
     @Test

@@ -43,7 +43,7 @@ final class TaskCommandLine {
             case APPTAINER -> apptainer("apptainer", container);
             case SINGULARITY -> {
                 preparation.add("ff_find_singularity");
-                apptainer("singularity", container);
+                apptainer("\"$ff_singularity\"", container);
             }
             case DOCKER -> docker(container);
             case PYXIS -> pyxis();

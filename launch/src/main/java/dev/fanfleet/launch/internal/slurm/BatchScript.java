@@ -79,6 +79,9 @@ public final class BatchScript {
         }
         lines.add("\n# srun runs in the background, because only then does bash handle a signal at once.");
         lines.addAll(List.of(srun(task) + " &", "ff_note_srun $!", waitForSrun(slurm)));
+        if (slurm.timeOutIfWarned()) {
+            lines.add("ff_time_out_if_warned");
+        }
         return lines;
     }
 

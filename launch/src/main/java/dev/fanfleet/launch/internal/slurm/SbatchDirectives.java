@@ -128,10 +128,15 @@ final class SbatchDirectives {
     private void files(Launch launch) {
         Optional<String> directory = WorkingDirectory.absolute(launch);
         Function<LogPattern, String> path =
-                log -> logPath(launch, directory.map(log::in).orElse(log));
+                log -> logPath(launch, directory.map(withoutHome(log)::in).orElse(withoutHome(log)));
         directory.ifPresent(absolute -> add("chdir", absolute));
         add("output", path.apply(output(launch)));
         launch.errorFile().ifPresent(pattern -> add("error", path.apply(LogPattern.of(pattern, launch.name()))));
+    }
+
+    /** sbatch does not expand a tilde, so a script that is submitted by hand keeps only the name of such a log. */
+    private static LogPattern withoutHome(LogPattern log) {
+        return new LogPattern(log.text().replaceFirst("^~(/.*)?/", ""));
     }
 
     private void site(SlurmOptions slurm) {

@@ -43,11 +43,10 @@ public final class Submission {
         this.script = BatchScript.render(launch);
         ExecLimits.checkOnHost(launch, client.shell());
         this.gpuType = GpuType.lookUp(client, launch);
-        this.directory = WorkingDirectory.resolve(launch, client.shell())
-                .workingDirectory()
-                .orElseGet(() -> currentDirectory(client));
-        this.output = SbatchDirectives.output(launch).in(directory);
-        this.error = launch.errorFile()
+        Launch resolved = WorkingDirectory.resolve(launch, client.shell());
+        this.directory = resolved.workingDirectory().orElseGet(() -> currentDirectory(client));
+        this.output = SbatchDirectives.output(resolved).in(directory);
+        this.error = resolved.errorFile()
                 .map(pattern -> LogPattern.of(pattern, launch.name()).in(directory));
     }
 
@@ -105,8 +104,9 @@ public final class Submission {
         if (launch.workingDirectory().filter(WorkingDirectory::isUnderHome).isPresent()) {
             arguments.add("--chdir=" + directory);
         }
-        if (WorkingDirectory.absolute(launch).isEmpty()) {
-            // The script's paths are relative, and Slurm would expand any percent sign in the directory's name.
+        if (WorkingDirectory.absolute(launch).isEmpty() || WorkingDirectory.hasLogUnderHome(launch)) {
+            // The script cannot name these paths in full, and Slurm would expand any percent sign in the directory's
+            // name.
             arguments.add("--output=" + SbatchDirectives.logPath(launch, output));
             error.ifPresent(log -> arguments.add("--error=" + SbatchDirectives.logPath(launch, log)));
         }

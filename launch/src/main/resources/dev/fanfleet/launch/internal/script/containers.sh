@@ -4,10 +4,11 @@
 
 # --- Helpers: the container
 
-# Lets apptainer answer to the name singularity on a host that has no such command.
+# Sets ff_singularity to the runtime's command, which is apptainer on a host that has only that.
 ff_find_singularity() {
+  ff_singularity=singularity
   if ! command -v singularity >/dev/null && command -v apptainer >/dev/null; then
-    hash -p "$(command -v apptainer)" singularity
+    ff_singularity=apptainer
   fi
 }
 

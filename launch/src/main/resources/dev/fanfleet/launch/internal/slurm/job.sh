@@ -65,7 +65,8 @@ ff_note_srun() { # PID
 # --- Helpers: the job's result file
 # Slurm forgets a job minutes after its end, so the script writes down how it ended.
 
-# Fanfleet passes a new directory for each submission, because Slurm reuses job ids.
+# Sets ff_record and the exit traps. ff_why holds the reason for the result file. Fanfleet passes a
+# new DIRECTORY for each submission, because Slurm reuses job ids.
 ff_write_result_on_exit() { # [DIRECTORY]
   ff_id=${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}
   export ff_record=${1:-$PWD/.fanfleet}/$ff_id
@@ -78,8 +79,8 @@ ff_write_result_on_exit() { # [DIRECTORY]
   trap ff_exit_on_sigterm TERM
 }
 
-# Asks again if SIGTERM ended squeue. Slurm signals the tasks first, so its signal to this script
-# can come when they have already exited.
+# Prints when the job was pre-empted, its state and its reason. It asks twice if SIGTERM ends squeue:
+# Slurm signals the tasks first, so its signal to this script can come after they have exited.
 ff_print_slurm_state() {
   for _ in 1 2; do
     timeout 10 squeue -h -t all -j "$ff_id" -O 'PreemptTime:|,State:|,Reason:'
@@ -93,9 +94,9 @@ ff_exit_on_sigterm() {
   exit 143
 }
 
-# Slurm appends to the logs, so that a requeued job keeps them. What they hold at the first start
-# is an earlier job's. With "unique", for logs that are named after the job's id, one that was made
-# after the submission stays, since the site's prolog may have written to it.
+# Empties the logs of an earlier job's output. Slurm does not, because it appends for the sake of a
+# requeued job. "unique" means that their names have the job's id. Such a log is kept if it was
+# created after the submission, since its text then comes from the site's prolog.
 ff_empty_logs_on_first_start() { # unique|shared
   local ff_log ff_submitted
   [[ ! $SLURM_RESTART_COUNT || ! -e $ff_record-started ]] || return 0
@@ -138,8 +139,8 @@ ff_finish() {
   exit "$ff_code"
 }
 
-# Within its grace time a job is still RUNNING. A task that fails then, other than by the SIGTERM
-# itself, has not saved its work.
+# Counts a pre-empted job as cut short. But if a task failed within the grace time, while the job is
+# still RUNNING, it could not save its work and the job has failed. Dying of SIGTERM is no failure.
 ff_note_preemption() {
   if [[ $ff_state == RUNNING && -s $ff_record.failure ]] && ((ff_code != 143)); then
     ff_why+=', after the job was pre-empted'
@@ -151,8 +152,8 @@ ff_note_preemption() {
   fi
 }
 
-# Before 24.05, Slurm requeues only a job that outlasts its grace time. Later versions would start
-# a job that requeues itself once too often. The PreemptMode is the partition's, or the QOS's.
+# Succeeds if the PreemptMode of the partition or QOS is REQUEUE and Slurm is older than 24.05, which
+# requeues only a job that outlasts its grace time. Newer versions requeue the job themselves.
 ff_must_requeue_itself() {
   local ff_config ff_mode
   ff_config=$(scontrol show config)
@@ -195,14 +196,17 @@ ff_on_warning() {
   fi
 }
 
-# Waits for srun. Tasks that exit with 0 after a warning have saved their work but not finished it.
-# The warning interrupts bash's wait, so wait again for as long as srun runs.
+# Waits for srun. The warning interrupts bash's wait, so wait again for as long as srun runs.
 ff_wait_past_warning() {
   ff_warned='' # one that came during the set-up has reached no task
   until wait "$ff_srun"; do
     kill -0 "$ff_srun" 2>/dev/null || break
   done
   wait "$ff_srun"
+}
+
+# Tasks that exit with 0 after a warning have saved their work but not finished it.
+ff_time_out_if_warned() {
   if [[ $ff_warned ]]; then
     echo 'warned of its time limit' >"$ff_record.stopped"
   fi

@@ -17,8 +17,10 @@ ff_print_host_indices() {
   echo "$SLURM_STEP_GPUS"
 }
 
-# Passes signals on to the command. With cgroups, Slurm signals only the task's own shell.
+# Passes signals on to the command. With cgroups, Slurm signals only the task's own shell. Without
+# them it signals the command first, so after an exit with 0 this shell waits for a late SIGTERM.
 ff_handle_signals() {
+  ff_sigterm_lag=0.5
   trap ff_on_sigterm TERM
   trap 'kill -USR1 $ff_pid' USR1
   trap 'kill -USR2 $ff_pid' USR2

@@ -4,6 +4,7 @@ import dev.fanfleet.accelerators.DeviceSelector;
 import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.Mpi;
+import dev.fanfleet.launch.internal.task.RankLayout;
 import dev.fanfleet.launch.preflight.Check;
 import dev.fanfleet.launch.preflight.Checks;
 import dev.fanfleet.launch.preflight.internal.accelerator.DeviceChecks;
@@ -30,7 +31,7 @@ public final class LaunchProfile {
         devices.filter(selector -> selector.vendor().equals(Vendor.NVIDIA))
                 .ifPresent(selector -> checks.add(Checks.fabricManager()));
         launch.mps().ifPresent(mps -> checks.add(Checks.mps(mps)));
-        if (launch.nodes() > 1) {
+        if (launch.nodes() > 1 || RankLayout.followsGpus(launch)) {
             launch.workingDirectory()
                     .ifPresent(
                             directory -> checks.add(JobChecks.ofWorkingDirectory(directory, Checks::sharedDirectory)));
