@@ -1,10 +1,13 @@
 package dev.fanfleet.oci.storage.internal.load;
 
-import dev.fanfleet.core.Event;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.Size;
+import dev.fanfleet.core.internal.event.ByteProgress;
 import dev.fanfleet.core.internal.event.Events;
+import dev.fanfleet.core.internal.files.DirectoryContentStream;
+import dev.fanfleet.core.internal.files.DirectoryWalker;
+import dev.fanfleet.core.internal.files.FileEntry;
 import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.oci.storage.internal.host.NodeDiskCommands;
@@ -13,7 +16,8 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.BitSet;
-import java.util.function.LongConsumer;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * A directory of this machine, as it was when it was scanned.
@@ -28,6 +32,9 @@ public record LocalDirectory(Path root, long bytes, long footprint, long strayLi
     private static final long BLOCK = 4096;
     private static final long SMALLEST_INODE = 256;
 
+    /** A copy of a mounted dataset has these, and the new dataset gets its own. */
+    private static final Predicate<String> OURS = Set.of("./.fanfleet-manifest", "./.fanfleet-dataset")::contains;
+
     /** Reads the whole tree's names, so that what cannot be loaded is refused before anything is paid for. */
     public static LocalDirectory scan(Path root) {
         Require.that(Files.isDirectory(root), "content", root, "must be a directory on this machine");
@@ -35,7 +42,7 @@ public record LocalDirectory(Path root, long bytes, long footprint, long strayLi
         long bytes = 0;
         long footprint = 0;
         long strayLinks = 0;
-        try (DirectoryWalker walk = new DirectoryWalker(root)) {
+        try (DirectoryWalker walk = new DirectoryWalker(root, OURS)) {
             for (FileEntry entry = walk.next(); entry != null; entry = walk.next()) {
                 if (Thread.currentThread().isInterrupted()) {
                     throw new OperationInterruptedException("Interrupted while reading " + root, null);
@@ -85,7 +92,7 @@ public record LocalDirectory(Path root, long bytes, long footprint, long strayLi
                         host.shell(),
                         "copy " + root,
                         mount.timeLimit(),
-                        () -> DirectoryContentStream.listing(root, fingerprint));
+                        () -> DirectoryContentStream.listing(root, OURS, fingerprint));
         BitSet present = positions(runs);
         String resumed = present.isEmpty() ? "" : ", less what is there already";
         events.started("copy", "Sending " + Size.bytes(bytes) + " from " + root + " to " + host.node() + resumed);
@@ -95,7 +102,7 @@ public record LocalDirectory(Path root, long bytes, long footprint, long strayLi
                         "copy " + root,
                         mount.timeLimit(),
                         () -> DirectoryContentStream.archive(
-                                root, fingerprint, present, new ByteProgress(events, bytes)));
+                                root, OURS, fingerprint, present, new ByteProgress(events, "copy", bytes)));
         events.finished("copy", "Copied " + root);
     }
 
@@ -107,31 +114,5 @@ public record LocalDirectory(Path root, long bytes, long footprint, long strayLi
                 .map(run -> run.split(" ", 2))
                 .forEach(run -> positions.set(Integer.parseInt(run[0]), Integer.parseInt(run[1])));
         return positions;
-    }
-
-    /** Reports each thousandth of the bytes. */
-    private static final class ByteProgress implements LongConsumer {
-        private final Events events;
-        private final long total;
-        private long completed;
-        private long reported;
-
-        ByteProgress(Events events, long total) {
-            this.events = events;
-            this.total = total;
-        }
-
-        @Override
-        public void accept(long bytes) {
-            completed += bytes;
-            if (completed > reported && (completed - reported >= total / 1000 || completed == total)) {
-                reported = completed;
-                events.emit(
-                        Event.builder(Event.Kind.PROGRESS, "copy", Size.bytes(completed) + " of " + Size.bytes(total))
-                                .completed(completed)
-                                .total(total)
-                                .build());
-            }
-        }
     }
 }

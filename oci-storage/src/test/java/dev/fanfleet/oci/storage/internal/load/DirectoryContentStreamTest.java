@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.management.ThreadMXBean;
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.Shell;
-import java.io.ByteArrayInputStream;
+import dev.fanfleet.core.internal.files.DirectoryContentStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -21,17 +21,6 @@ import org.junit.jupiter.api.io.TempDir;
 class DirectoryContentStreamTest {
     @TempDir
     Path root;
-
-    @Test
-    void tarReadsTheSizeOfAFileBeyondEightGibibytes() {
-        byte[] header =
-                TarHeader.of(new FileEntry(root, "./big", FileEntry.Kind.FILE, 9_000_000_001L, 1000, false, ""));
-        Command list = Command.builder("tar")
-                .addArguments("-tvf", "-")
-                .input(() -> new ByteArrayInputStream(header))
-                .build();
-        assertThat(Shell.local().run(list).stdout()).contains("9000000001", "./big");
-    }
 
     @Test
     void aLargeFileIsStreamedWithoutBeingHeldInMemory() throws IOException {
@@ -81,6 +70,6 @@ class DirectoryContentStreamTest {
     }
 
     private InputStream archive(LocalDirectory directory) {
-        return DirectoryContentStream.archive(root, directory.fingerprint(), new BitSet(), bytes -> {});
+        return DirectoryContentStream.archive(root, name -> false, directory.fingerprint(), new BitSet(), bytes -> {});
     }
 }

@@ -1,4 +1,4 @@
-package dev.fanfleet.oci.storage.internal.load;
+package dev.fanfleet.core.internal.files;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -8,14 +8,16 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.function.LongConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A directory as bytes that are made as they are read: its listing, or a tar archive. Reading fails, in place of
  * ending, if the directory is no longer the one that had the given fingerprint.
  */
-final class DirectoryContentStream extends InputStream {
+public final class DirectoryContentStream extends InputStream {
     private final Path root;
+    private final Predicate<String> excluded;
     private final long fingerprint;
     private final boolean archive;
     private final BitSet skipped;
@@ -30,21 +32,28 @@ final class DirectoryContentStream extends InputStream {
     private long remaining;
 
     private DirectoryContentStream(
-            Path root, long fingerprint, boolean archive, BitSet skipped, LongConsumer progress) {
+            Path root,
+            Predicate<String> excluded,
+            long fingerprint,
+            boolean archive,
+            BitSet skipped,
+            LongConsumer progress) {
         this.root = root;
+        this.excluded = excluded;
         this.fingerprint = fingerprint;
         this.archive = archive;
         this.skipped = skipped;
         this.progress = progress;
     }
 
-    static InputStream listing(Path root, long fingerprint) {
-        return new DirectoryContentStream(root, fingerprint, false, new BitSet(), bytes -> {});
+    public static InputStream listing(Path root, Predicate<String> excluded, long fingerprint) {
+        return new DirectoryContentStream(root, excluded, fingerprint, false, new BitSet(), bytes -> {});
     }
 
     /** Leaves out the entries at the skipped positions of the listing. Their bytes count as progress too. */
-    static InputStream archive(Path root, long fingerprint, BitSet skipped, LongConsumer progress) {
-        return new DirectoryContentStream(root, fingerprint, true, skipped, progress);
+    public static InputStream archive(
+            Path root, Predicate<String> excluded, long fingerprint, BitSet skipped, LongConsumer progress) {
+        return new DirectoryContentStream(root, excluded, fingerprint, true, skipped, progress);
     }
 
     @Override
@@ -89,7 +98,7 @@ final class DirectoryContentStream extends InputStream {
 
     private void advance() throws IOException {
         if (walk == null) {
-            walk = new DirectoryWalker(root);
+            walk = new DirectoryWalker(root, excluded);
         }
         FileEntry entry = walk.next();
         if (entry == null) {

@@ -1,4 +1,4 @@
-package dev.fanfleet.oci.storage.internal.load;
+package dev.fanfleet.core.internal.files;
 
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
@@ -22,7 +22,7 @@ final class TarHeader {
         ByteArrayOutputStream blocks = new ByteArrayOutputStream();
         writeIfLong(blocks, 'K', entry.target());
         writeIfLong(blocks, 'L', entry.name());
-        String mode = entry.executable() ? "0000755" : "0000644";
+        String mode = octal(entry.mode(), 7);
         blocks.writeBytes(block(entry.name(), mode, entry.dataSize(), entry.modified(), type, entry.target()));
         return blocks.toByteArray();
     }
