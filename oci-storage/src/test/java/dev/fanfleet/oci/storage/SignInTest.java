@@ -131,6 +131,17 @@ class SignInTest {
     }
 
     @Test
+    void anUnknownAuthenticationTypeIsNeverPassedOverInSilence() throws IOException {
+        write("config", "[DEFAULT]\nuser=u\n" + API_KEY + "[VM]\nauthentication_type=instance-principal\n");
+
+        assertThat(signer(client().profile("VM"))).isEqualTo("t/u/f");
+        assertThat(warnings).singleElement().asString().contains("\"instance-principal\"", "instance_principal");
+
+        write("config", "[DEFAULT]\nauthentication_type=instance-principal\n");
+        assertRefused(client(), "it sets no user", "\"instance-principal\"", "instance_principal");
+    }
+
+    @Test
     void aSessionIsRenewedWithoutAnyRequestAgainAndAgainAndAfterFailures() throws IOException {
         String first = session(AGEING);
         auth.authFailures.set(3);

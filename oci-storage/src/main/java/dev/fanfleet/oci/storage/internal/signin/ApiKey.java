@@ -18,6 +18,7 @@ record ApiKey(SimpleAuthenticationDetailsProvider provider, Optional<String> reg
             throw profile.refusal(
                     "it sets no " + String.join(", ", missing)
                             + ". Run `oci setup config` or `oci session authenticate`, or name another profile."
+                            + SignIn.unknownTypeHint(profile).map(" "::concat).orElse("")
                             + signIn.cliAuthHint(),
                     null);
         }

@@ -55,6 +55,7 @@ public final class SignIn {
         if (type.equals("instance_principal") || delegated) {
             return Principal.ofInstance(found, this);
         }
+        unknownTypeHint(found).ifPresent(this::warn);
         // A session may inherit the user of DEFAULT, and a user the session of DEFAULT.
         boolean session =
                 found.hasOwn(Session.FILE) ? !found.hasOwn("user") : found.has(Session.FILE) && !found.has("user");
@@ -67,6 +68,14 @@ public final class SignIn {
 
     Optional<String> variable(String name) {
         return Optional.ofNullable(environment.get(name)).map(Invisible::strip).filter(value -> !value.isEmpty());
+    }
+
+    /** Says so if the profile has an {@code authentication_type} that is not known, such as a mistyped one. */
+    static Optional<String> unknownTypeHint(Profile found) {
+        return found.get("authentication_type")
+                .filter(type -> !type.matches("|api_key|security_token"))
+                .map(type -> "The profile's authentication_type \"" + MessageText.visible(type)
+                        + "\" was not used: the principals are instance_principal and resource_principal.");
     }
 
     /** For the end of an error: how to get what {@code OCI_CLI_AUTH} gives the CLI. */
