@@ -4,6 +4,7 @@ import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Renderable;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.core.internal.value.ValueStyle;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,6 +25,9 @@ public abstract class JobStatus implements Renderable {
     /** The job's id. */
     public abstract String id();
 
+    /** The job's name, if it is known. */
+    public abstract Optional<String> name();
+
     /** The state. An array has ended once all its elements have, and has succeeded only if they all did. */
     public abstract JobState state();
 
@@ -41,6 +45,24 @@ public abstract class JobStatus implements Renderable {
      * signal's number if a signal ended it.
      */
     public abstract OptionalInt exitCode();
+
+    /** Why it did not succeed, if that is one of the common causes. */
+    public abstract Optional<FailureCause> cause();
+
+    /** The host of the rank that failed first, or the node that was lost if the scheduler names it. */
+    public abstract Optional<String> failedHost();
+
+    /** After a failure, the last lines of the rank that failed first. Empty if they are not known. */
+    public abstract List<String> lastLines();
+
+    /** When it was submitted, if that is known. */
+    public abstract Optional<Instant> submitTime();
+
+    /** When it last started. Empty while it waits. An array started with its first element. */
+    public abstract Optional<Instant> startTime();
+
+    /** When it ended. Empty until then. An array ended with its last element. */
+    public abstract Optional<Instant> endTime();
 
     /** The elements of an array by index; otherwise empty. */
     public abstract Map<Integer, JobStatus> elements();
@@ -102,6 +124,48 @@ public abstract class JobStatus implements Renderable {
         /** Sets the exit code. */
         public Builder exitCode(int code) {
             values.exitCode(code);
+            return this;
+        }
+
+        /** Sets the job's name. */
+        public Builder name(String name) {
+            values.name(name);
+            return this;
+        }
+
+        /** Sets the cause of a failure. */
+        public Builder cause(FailureCause cause) {
+            values.cause(cause);
+            return this;
+        }
+
+        /** Sets the host that failed first. */
+        public Builder failedHost(String host) {
+            values.failedHost(host);
+            return this;
+        }
+
+        /** Sets the last lines of the rank that failed first, replacing any earlier ones. */
+        public Builder lastLines(Iterable<String> lines) {
+            values.lastLines(lines);
+            return this;
+        }
+
+        /** Sets when the job was submitted. */
+        public Builder submitTime(Instant time) {
+            values.submitTime(time);
+            return this;
+        }
+
+        /** Sets when the job started. */
+        public Builder startTime(Instant time) {
+            values.startTime(time);
+            return this;
+        }
+
+        /** Sets when the job ended. */
+        public Builder endTime(Instant time) {
+            values.endTime(time);
             return this;
         }
 

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 public record ShellLog(Shell shell, List<String> paths, Duration timeLimit) implements JobLog {
     private static final String READ = Resources.text(ShellLog.class, "read-log.sh");
     private static final String READ_PARTS = Resources.text(ShellLog.class, "read-parts.sh");
+    private static final String COUNT_BYTES = Resources.text(ShellLog.class, "count-bytes.sh");
     private static final Pattern SIZE = Pattern.compile("(?m)^ *(\\d+) (/[^\n]*)");
 
     /** The most that one command reads, unless a single log is longer. Its output is copied several times in memory. */
@@ -51,6 +52,13 @@ public record ShellLog(Shell shell, List<String> paths, Duration timeLimit) impl
             parts.add(readParts(request.toString()));
         }
         return String.join("", parts);
+    }
+
+    /** The total size of the logs that exist, and of their rank logs. */
+    public long bytes() {
+        Command.Builder sh = Command.builder("sh").addArguments("-c", COUNT_BYTES, "count-bytes");
+        return Long.parseLong(
+                run(sh.input(String.join("\n", paths) + "\n")).stdout().strip());
     }
 
     /** The paths at which there is a file. */

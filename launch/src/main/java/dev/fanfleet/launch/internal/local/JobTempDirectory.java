@@ -49,6 +49,15 @@ final class JobTempDirectory implements JobLog {
         }
     }
 
+    /** The size of the default log. */
+    synchronized long size() {
+        try {
+            return output.length();
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
+    }
+
     @Override
     public synchronized String tail() {
         try {

@@ -5,13 +5,13 @@ import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.time.Timekeeper;
-import dev.fanfleet.launch.Job;
 import dev.fanfleet.launch.JobResult;
 import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.JobStatus;
 import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.internal.job.JobLog;
 import dev.fanfleet.launch.internal.job.JobWaiter;
+import dev.fanfleet.launch.internal.job.JobWithLogs;
 import dev.fanfleet.launch.internal.job.LogFollower;
 import dev.fanfleet.launch.internal.job.ShellLog;
 import java.io.IOException;
@@ -20,10 +20,11 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A job on this machine. One thread waits for its supervisor, and then frees what the job held. */
-public final class LocalJob implements Job {
+public final class LocalJob implements JobWithLogs {
     private static final JobWaiter WAITER = new JobWaiter(Timekeeper.SYSTEM, Duration.ofMillis(50));
     private static final JobWaiter FOLLOWER = new JobWaiter(Timekeeper.SYSTEM, Duration.ofMillis(250));
 
@@ -144,6 +145,18 @@ public final class LocalJob implements Job {
     }
 
     @Override
+    public long logBytes() {
+        List<String> named = Stream.concat(starter.outputFile().stream(), starter.errorFile().stream())
+                .toList();
+        return files.size() + (named.isEmpty() ? 0 : files(named).bytes());
+    }
+
+    @Override
+    public String logFile() {
+        return starter.outputFile().orElse(files.path.resolve("output").toString());
+    }
+
+    @Override
     public JobResult await(Duration waitLimit) {
         return WAITER.await(waitLimit, this::status);
     }
@@ -159,7 +172,11 @@ public final class LocalJob implements Job {
     }
 
     private static JobLog file(String path) {
-        return new ShellLog(Shell.local(), List.of(path), Duration.ofMinutes(1));
+        return files(List.of(path));
+    }
+
+    private static ShellLog files(List<String> paths) {
+        return new ShellLog(Shell.local(), paths, Duration.ofMinutes(1));
     }
 
     @Override

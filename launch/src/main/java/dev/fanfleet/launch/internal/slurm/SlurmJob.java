@@ -9,8 +9,10 @@ import dev.fanfleet.launch.JobResult;
 import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.JobStatus;
 import dev.fanfleet.launch.internal.job.JobLog;
+import dev.fanfleet.launch.internal.job.JobWithLogs;
 import dev.fanfleet.launch.internal.job.LogFollower;
 import dev.fanfleet.launch.internal.job.LogPattern;
+import dev.fanfleet.launch.internal.job.ShellLog;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -24,7 +26,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A Slurm job, a job array, or one element of an array. */
-public final class SlurmJob implements Job {
+public final class SlurmJob implements JobWithLogs {
     private final SlurmJobPoller poller;
     private final SlurmJobHandle handle;
 
@@ -101,6 +103,19 @@ public final class SlurmJob implements Job {
     @Override
     public String errorOutput() {
         return handle.error().map(pattern -> awaitLog(pattern).tail()).orElse("");
+    }
+
+    @Override
+    public long logBytes() {
+        List<String> paths = Stream.concat(Stream.of(handle.output()), handle.error().stream())
+                .flatMap(pattern -> handle.ids().stream().map(pattern::path))
+                .toList();
+        return new ShellLog(client().shell(), paths, client().timeLimit()).bytes();
+    }
+
+    @Override
+    public String logFile() {
+        return handle.output().path(handle.ids().get(0));
     }
 
     @Override
