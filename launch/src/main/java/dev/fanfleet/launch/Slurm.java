@@ -9,6 +9,7 @@ import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.internal.slurm.BatchScript;
 import dev.fanfleet.launch.internal.slurm.QueryThrottle;
+import dev.fanfleet.launch.internal.slurm.SlurmAccess;
 import dev.fanfleet.launch.internal.slurm.SlurmClient;
 import dev.fanfleet.launch.internal.slurm.SlurmJob;
 import dev.fanfleet.launch.internal.slurm.SlurmJobHandle;
@@ -25,6 +26,10 @@ import java.util.function.UnaryOperator;
  * working directory with the nodes. The shell is never closed here. Jobs outlive this object and the JVM. Thread-safe.
  */
 public final class Slurm implements Launcher {
+    static {
+        SlurmAccess.provide(slurm -> slurm.poller);
+    }
+
     private final SlurmJobPoller poller;
 
     private Slurm(SlurmJobPoller poller) {

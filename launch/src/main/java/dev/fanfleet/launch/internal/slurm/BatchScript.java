@@ -13,6 +13,7 @@ import dev.fanfleet.launch.internal.script.ShellHelpers;
 import dev.fanfleet.launch.internal.task.RankLayout;
 import dev.fanfleet.launch.internal.task.TaskSpec;
 import dev.fanfleet.launch.internal.task.WorkingDirectory;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -26,6 +27,11 @@ public final class BatchScript {
     private BatchScript() {}
 
     public static String render(Launch launch) {
+        return render(launch, Optional.empty());
+    }
+
+    /** The job of a run waits for its runner's go-ahead, for at most {@code goAheadLimit}. */
+    public static String render(Launch launch, Optional<Duration> goAheadLimit) {
         boolean docker = TaskSpec.usesRuntime(launch, Container.Kind.DOCKER);
         Require.that(!docker, "container", Container.Kind.DOCKER, "must be Apptainer or Pyxis on Slurm");
         Optional<DeviceSelector> devices = RankLayout.devicesPerNode(launch);
@@ -35,9 +41,9 @@ public final class BatchScript {
         List<String> files = new ArrayList<>();
         // Each vendor has a file that finds the devices which Slurm granted.
         devices.ifPresent(it -> files.add("devices-" + it.vendor().name().toLowerCase(Locale.ROOT) + ".sh"));
-        files.addAll(List.of("task.sh", "job.sh"));
+        files.addAll(List.of("task.sh", "job.sh", "run.sh"));
         ShellHelpers helpers = new ShellHelpers(BatchScript.class, files);
-        return JobScript.render(task, helpers, SbatchDirectives.render(task), job(task));
+        return JobScript.render(task, helpers, SbatchDirectives.render(task), job(task, goAheadLimit));
     }
 
     /** Slurm chooses the devices, and knows only their type and number. */
@@ -55,7 +61,7 @@ public final class BatchScript {
         return count;
     }
 
-    private static List<String> job(TaskSpec task) {
+    private static List<String> job(TaskSpec task, Optional<Duration> goAheadLimit) {
         SlurmOptions slurm = task.launch().slurm();
         List<String> lines = new ArrayList<>();
         task.launch().workingDirectory().ifPresent(path -> lines.addAll(enter(path)));
@@ -68,6 +74,7 @@ public final class BatchScript {
         if (slurm.requeueLimit() > 0) {
             lines.add("ff_reset_requeue_count");
         }
+        goAheadLimit.ifPresent(limit -> lines.add("ff_wait_for_go_ahead " + limit.toSeconds()));
         lines.addAll(layout(task));
         if (!task.launch().usesTorchrun()) { // torchrun gives each worker a group of its own
             lines.add("ff_separate_commands");

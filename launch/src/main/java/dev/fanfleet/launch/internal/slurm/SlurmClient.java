@@ -10,6 +10,7 @@ import dev.fanfleet.core.OutcomeUnknownException;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.text.Resources;
+import dev.fanfleet.launch.HostList;
 import dev.fanfleet.launch.SlurmOptions;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -55,7 +56,7 @@ public record SlurmClient(Shell shell, Duration timeLimit) {
     public record QueuedJob(String id, Optional<String> cluster) {}
 
     /** A query failed, and may work if it is repeated later. */
-    static final class TransientException extends FanfleetException {
+    public static final class TransientException extends FanfleetException {
         private static final long serialVersionUID = 1L;
 
         TransientException(String message, @Nullable Throwable cause) {
@@ -95,15 +96,54 @@ public record SlurmClient(Shell shell, Duration timeLimit) {
     /** Searches the user's jobs for one whose script has this text in its path. */
     Optional<QueuedJob> findByScript(Optional<String> clusters, String pathPart) {
         CommandResult reply = query(clusters, "squeue", "--me", "--all", "-h", "--states=all", "--format=%F|%o");
+        return withScriptPath(reply, clusters, pathPart).stream().findFirst();
+    }
+
+    /** The user's jobs that have not yet left their nodes or the queue, and whose script has this text in its path. */
+    public List<QueuedJob> liveJobs(SlurmOptions options, String pathPart) {
+        CommandResult reply = require("squeue", clusters(options), "--me", "--all", "-h", "--format=%F|%o");
+        return withScriptPath(reply, clusters(options), pathPart);
+    }
+
+    private static List<QueuedJob> withScriptPath(CommandResult listing, Optional<String> clusters, String pathPart) {
+        List<QueuedJob> jobs = new ArrayList<>();
         Optional<String> cluster = clusters;
-        for (String line : reply.stdout().lines().toList()) {
+        for (String line : listing.stdout().lines().toList()) {
             if (line.startsWith("CLUSTER: ")) {
                 cluster = Optional.of(line.substring("CLUSTER: ".length()).strip());
             } else if (line.contains(pathPart) && line.matches("(?s)\\d+\\|.*")) {
-                return Optional.of(new QueuedJob(line.substring(0, line.indexOf('|')), cluster));
+                jobs.add(new QueuedJob(line.substring(0, line.indexOf('|')), cluster));
             }
         }
-        return Optional.empty();
+        return jobs;
+    }
+
+    /** Those of the hosts that are down or do not answer the controller. */
+    public List<String> downHosts(Optional<String> cluster, List<String> hosts) {
+        String nodes = "--nodes=" + HostList.compress(hosts);
+        return require("sinfo", cluster, "--all", "-h", "--Node", nodes, "--format=%N %t")
+                .stdout()
+                .lines()
+                .filter(line -> line.matches("\\S+ (down\\S*|\\S+\\*)"))
+                .map(line -> line.substring(0, line.indexOf(' ')))
+                .distinct()
+                .toList();
+    }
+
+    /** Keeps a pending job from starting, or lets it start again. Harmless if the job has ended. */
+    public void setHold(Optional<String> cluster, String id, boolean held) {
+        CommandResult reply = query(cluster, "scontrol", held ? "uhold" : "release", id);
+        if (!reply.succeeded() && !reply.stderr().matches("(?is).*(invalid job id|already (finished|complet)).*")) {
+            throw failure("scontrol", reply);
+        }
+    }
+
+    private CommandResult require(String program, Optional<String> cluster, String... arguments) {
+        CommandResult reply = query(cluster, program, arguments);
+        if (!reply.succeeded()) {
+            throw failure(program, reply);
+        }
+        return reply;
     }
 
     /** The id of a pending or running job with this name. */

@@ -13,6 +13,7 @@ import dev.fanfleet.launch.internal.job.LogPattern;
 import dev.fanfleet.launch.internal.slurm.SlurmClient.QueuedJob;
 import dev.fanfleet.launch.internal.task.ExecLimits;
 import dev.fanfleet.launch.internal.task.WorkingDirectory;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -35,12 +36,18 @@ public final class Submission {
     private final Optional<LogPattern> error;
 
     /** Names the directory of the script and the result files, and so identifies the job even if its id is reused. */
-    private final String tag = UUID.randomUUID().toString().replace("-", "");
+    private final String tag;
 
     public Submission(SlurmClient client, Launch launch) {
+        this(client, launch, UUID.randomUUID().toString().replace("-", ""), Optional.empty());
+    }
+
+    /** A runner chooses the tag, 32 hexadecimal digits, so that it can find the job even if it dies while submitting. */
+    public Submission(SlurmClient client, Launch launch, String tag, Optional<Duration> goAheadLimit) {
+        this.tag = tag;
         this.client = client;
         this.launch = launch;
-        this.script = BatchScript.render(launch);
+        this.script = BatchScript.render(launch, goAheadLimit);
         ExecLimits.checkOnHost(launch, client.shell());
         this.gpuType = GpuType.lookUp(client, launch);
         Launch resolved = WorkingDirectory.resolve(launch, client.shell());
