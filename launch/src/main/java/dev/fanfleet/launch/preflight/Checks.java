@@ -16,6 +16,11 @@ import dev.fanfleet.launch.preflight.internal.accelerator.OldPackagesCheck;
 import dev.fanfleet.launch.preflight.internal.directory.DirectoryChecks;
 import dev.fanfleet.launch.preflight.internal.directory.MountChecks;
 import dev.fanfleet.launch.preflight.internal.directory.SharedDirectoryCheck;
+import dev.fanfleet.launch.preflight.internal.health.FabricCheck;
+import dev.fanfleet.launch.preflight.internal.health.LinkChecks;
+import dev.fanfleet.launch.preflight.internal.health.MemoryChecks;
+import dev.fanfleet.launch.preflight.internal.health.RdmaCheck;
+import dev.fanfleet.launch.preflight.internal.health.XidCheck;
 import dev.fanfleet.launch.preflight.internal.host.PortCheck;
 import dev.fanfleet.launch.preflight.internal.host.SameUserCheck;
 import dev.fanfleet.launch.preflight.internal.host.SystemChecks;
@@ -25,6 +30,7 @@ import dev.fanfleet.launch.preflight.internal.probe.Users;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.stream.StreamSupport;
 
 /**
@@ -35,6 +41,11 @@ import java.util.stream.StreamSupport;
  * method refuses a malformed argument with {@link InvalidValueException}.
  */
 public final class Checks {
+    /** Several profiles have these two. A preflight runs one instance only once. */
+    private static final Check DEVICE_HEALTH = DeviceChecks.health();
+
+    private static final Check FABRIC_MANAGER = DaemonChecks.fabricManager();
+
     private Checks() {}
 
     /**
@@ -227,7 +238,7 @@ public final class Checks {
      * works. Outside a job, a card on the PCI bus that the tool leaves out gives a warning.
      */
     public static Check deviceHealth() {
-        return DeviceChecks.health();
+        return DEVICE_HEALTH;
     }
 
     /** All hosts that have accelerators run one driver version. Those in the minority fail. */
@@ -270,7 +281,53 @@ public final class Checks {
 
     /** The fabric manager runs on each host with NVSwitches, and no GPU reports its fabric as down or unhealthy. */
     public static Check fabricManager() {
-        return DaemonChecks.fabricManager();
+        return FABRIC_MANAGER;
+    }
+
+    /** Every GPU on an NVSwitch fabric has registered with it, and reports it as healthy. */
+    public static Check fabricHealth() {
+        return FabricCheck.check();
+    }
+
+    /** No GPU has had an uncorrected ECC error since its driver was loaded. An earlier one gives a warning. */
+    public static Check eccErrors() {
+        return MemoryChecks.eccErrors();
+    }
+
+    /** No GPU has a row or page of bad memory that waits to be taken out of use, or that could not be. */
+    public static Check remappedRows() {
+        return MemoryChecks.remappedRows();
+    }
+
+    /** The NVLinks between a host's GPUs are all up, at their model's speed. */
+    public static Check gpuLinks() {
+        return LinkChecks.betweenGpus();
+    }
+
+    /**
+     * No GPU has a narrower PCIe link than another of its model on any of the hosts. If all are narrower than they could
+     * be, that gives a warning.
+     */
+    public static Check pcieWidth() {
+        return LinkChecks.pcieWidth();
+    }
+
+    /**
+     * Since the host booted, NVIDIA's driver has logged no Xid error that calls for a reset or a reboot. The shell needs
+     * the right to read the kernel's log or the journal, or passwordless sudo.
+     */
+    public static Check xidErrors() {
+        return XidCheck.check();
+    }
+
+    /** Every host has at least as many active InfiniBand or RoCE ports as most hosts have. */
+    public static Check rdmaPorts() {
+        return new RdmaCheck(OptionalInt.empty()).check();
+    }
+
+    /** At least this many InfiniBand or RoCE ports are active. */
+    public static Check rdmaPorts(int minimum) {
+        return new RdmaCheck(OptionalInt.of(minimum)).check();
     }
 
     /** {@code srun --mpi=list} offers this plugin. */

@@ -48,7 +48,7 @@ public abstract class Preflight {
         return new Builder();
     }
 
-    /** The checks, in the order of the report and of the remedy script. */
+    /** The checks, in the order of the report and of the remedy script. One that is listed twice runs once. */
     public abstract List<Check> checks();
 
     /** How the hosts reach one another, where that is not by their names. */
@@ -91,7 +91,8 @@ public abstract class Preflight {
     public Report run(List<? extends Shell> shells) {
         Require.that(!shells.isEmpty(), "shells", shells, "must not be empty");
         List<CheckedHost> hosts = CheckedHost.of(shells, addresses());
-        List<CheckRun> runs = checks().stream()
+        List<Check> checks = checks().stream().distinct().toList();
+        List<CheckRun> runs = checks.stream()
                 .map(check -> new CheckRun(run -> check.inspect(new Inspection(run, hosts, UnaryOperator.identity()))))
                 .toList();
         HostPool pool = new HostPool(hosts, parallelism(), probeTimeLimit(), new Events(listener()));
@@ -100,7 +101,7 @@ public abstract class Preflight {
         List<List<Finding>> byCheck = new ArrayList<>();
         byCheck.add(findings(hosts, "reachable", "runs commands", CheckedHost::reachability));
         for (int i = 0; i < runs.size(); i++) {
-            Check check = checks().get(i);
+            Check check = checks.get(i);
             byCheck.add(findings(hosts, check.name(), check.wanted(), runs.get(i)::verdict));
         }
         return new Report(byCheck);

@@ -37,6 +37,24 @@ public final class Profiles {
     }
 
     /**
+     * Finds hardware that still answers, but would slow a job down or end it: a GPU that needs a reset, memory errors,
+     * a sick fabric, links that are down or narrow, fatal Xids, and RDMA ports that are down. It takes one round trip,
+     * which it shares with other profiles. Only {@link Checks#xidErrors()} needs any rights.
+     */
+    public static List<Check> gpuHealth() {
+        return List.of(
+                Checks.deviceHealth(),
+                Checks.eccErrors(),
+                Checks.remappedRows(),
+                Checks.fabricManager(),
+                Checks.fabricHealth(),
+                Checks.gpuLinks(),
+                Checks.pcieWidth(),
+                Checks.xidErrors(),
+                Checks.rdmaPorts());
+    }
+
+    /**
      * Just what this launch needs: its modules, Slurm's MPI plugin, its container or else its program, its datasets, a
      * writable working directory, its devices and MPS. For several nodes, which {@code totalGpus} may get, also a shared
      * working directory, the same UID and GID, and close clocks. Best run by {@link Preflight#runInAllocation(Shell, Launch, Duration)}.

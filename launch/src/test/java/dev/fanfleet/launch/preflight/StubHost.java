@@ -44,6 +44,7 @@ final class StubHost implements Shell {
         environment.put("HOME", home.toString());
         TOOLS.forEach(this::withReal);
         owning("/sys/bus");
+        owning("/sys/class");
     }
 
     static Report run(Check check, Shell... hosts) {

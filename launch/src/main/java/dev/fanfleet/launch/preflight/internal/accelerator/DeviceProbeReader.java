@@ -24,20 +24,26 @@ import java.util.stream.Stream;
  * Builds inventories from one host's output of the device probe. All device checks share that probe, so the tools run
  * once.
  */
-record DeviceProbeReader(ProbeFields fields) {
+public record DeviceProbeReader(ProbeFields fields) {
     static final ProbeScript SCRIPT = new ProbeScript(DeviceProbeReader.class, "devices.sh");
-    static final Probe PROBE = SCRIPT.call(
-            "inventory",
-            String.join(" ", VendorProfile.allDeviceVariables()),
-            VendorCli.FIELD_REJECTED,
-            Vendor.values().stream().flatMap(DeviceProbeReader::vendorArguments).toList());
+    static final Probe PROBE = probe(Vendor.values(), VendorProfile::cli);
+
+    /** A probe that lists the vendors' cards with other fields or commands than discovery uses. */
+    public static Probe probe(List<Vendor> vendors, Function<VendorProfile, VendorCli> commands) {
+        return SCRIPT.call(
+                "inventory",
+                String.join(" ", VendorProfile.allDeviceVariables()),
+                VendorCli.FIELD_REJECTED,
+                vendors.stream()
+                        .flatMap(vendor -> vendorArguments(vendor, commands.apply(VendorProfile.of(vendor))))
+                        .toList());
+    }
 
     /** The arguments of {@code inventory_of_vendor} in devices.sh. */
-    private static Stream<String> vendorArguments(Vendor vendor) {
-        VendorProfile profile = VendorProfile.of(vendor);
-        VendorCli cli = profile.cli();
+    private static Stream<String> vendorArguments(Vendor vendor, VendorCli cli) {
+        String prefix = VendorProfile.of(vendor).pciPrefix();
         String listings = String.join("\n", cli.listings());
-        return Stream.of(vendor.name(), profile.pciPrefix(), cli.query(), cli.fields(), cli.newerFields(), listings);
+        return Stream.of(vendor.name(), prefix, cli.query(), cli.fields(), cli.newerFields(), listings);
     }
 
     /** Judges each host by the vendor's inventory. Where the vendor's tool failed, the result is "could not check". */
@@ -66,7 +72,7 @@ record DeviceProbeReader(ProbeFields fields) {
     }
 
     /** Throws if the vendor's tool failed, or is missing on a host that has its cards. */
-    Inventory inventory(Vendor vendor) {
+    public Inventory inventory(Vendor vendor) {
         List<String> output = fields.all(vendor.name());
         if (output.isEmpty() && fields.all("on-bus").contains(vendor.name())) {
             throw new FanfleetException(

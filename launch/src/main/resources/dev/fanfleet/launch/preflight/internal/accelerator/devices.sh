@@ -10,17 +10,6 @@ run_as_field() {
   return $code
 }
 
-# Lists the PCI devices whose "vendor:class" begins with $1. This finds cards even if their driver is missing.
-pci_devices() {
-  local device vendor class
-  for device in /sys/bus/pci/devices/*; do
-    [[ -r $device/vendor ]] || continue
-    read -r vendor <"$device/vendor"
-    read -r class <"$device/class"
-    if [[ ${vendor#0x}:${class#0x} == "$1"* ]]; then echo "${device##*/}"; fi
-  done
-}
-
 # An old tool rejects the whole query if it does not know one field, so the newest field is dropped until it answers.
 query_cards() { # VENDOR QUERY FIELDS NEWER_FIELDS
   local fields=$3,$4 command output code

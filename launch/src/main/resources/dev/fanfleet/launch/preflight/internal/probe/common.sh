@@ -29,3 +29,14 @@ report_package_manager() {
     if have $manager; then fact manager $manager; break; fi
   done
 }
+
+# Lists the PCI devices whose "vendor:class" begins with $1. This finds cards even if their driver is missing.
+pci_devices() {
+  local device vendor class
+  for device in /sys/bus/pci/devices/*; do
+    [[ -r $device/vendor ]] || continue
+    read -r vendor <"$device/vendor"
+    read -r class <"$device/class"
+    if [[ ${vendor#0x}:${class#0x} == "$1"* ]]; then echo "${device##*/}"; fi
+  done
+}
