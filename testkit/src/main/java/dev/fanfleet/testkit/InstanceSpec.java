@@ -41,6 +41,9 @@ public abstract class InstanceSpec {
     /** The address of the primary VNIC, if one is set. */
     public abstract Optional<String> privateIp();
 
+    /** The host name label of the primary VNIC, if it has one. */
+    public abstract Optional<String> hostnameLabel();
+
     /** The public address of the primary VNIC, if it has one. */
     public abstract Optional<String> publicIp();
 
@@ -111,6 +114,15 @@ public abstract class InstanceSpec {
         /** Sets the address of the primary VNIC. By default each instance has its own loopback address. */
         public Builder privateIp(String privateIp) {
             values.privateIp(privateIp);
+            return this;
+        }
+
+        /**
+         * Gives the primary VNIC a host name label, which is unique in its subnet. The subnets' domains are {@code
+         * private.vcn.oraclevcn.com} and {@code public.vcn.oraclevcn.com}. By default it has none.
+         */
+        public Builder hostnameLabel(String hostnameLabel) {
+            values.hostnameLabel(hostnameLabel);
             return this;
         }
 

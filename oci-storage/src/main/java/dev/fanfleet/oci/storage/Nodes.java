@@ -1,10 +1,17 @@
 package dev.fanfleet.oci.storage;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.internal.text.MessageText;
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.oci.storage.internal.cloud.Ocid;
 import dev.fanfleet.oci.storage.internal.share.observe.NodeSource;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The instances of a share. They are looked up, and their ids checked, each time it is planned. Immutable. */
@@ -12,7 +19,11 @@ public final class Nodes {
     private final NodeSource source;
 
     private Nodes(NodeSource.Kind kind, String compartmentId, Collection<String> ids) {
-        this.source = new NodeSource(kind, compartmentId, List.copyOf(new LinkedHashSet<>(ids)));
+        this(new NodeSource(kind, compartmentId, List.copyOf(new LinkedHashSet<>(ids)), Optional.empty()));
+    }
+
+    private Nodes(NodeSource source) {
+        this.source = source;
     }
 
     /** Instances by OCID, in any compartments. One that is named twice counts once. */
@@ -35,6 +46,33 @@ public final class Nodes {
         return new Nodes(NodeSource.Kind.COMPUTE_CLUSTER, compartmentId, List.of(clusterId));
     }
 
+    /**
+     * Instances of this compartment by a scheduler's names for them. Each name is a display name, a host name label (short or
+     * fully qualified) or a private address, in any case. Planning throws {@link InvalidValueException} for one that
+     * matches no instance, or two. The share's mount lists the hosts by these names.
+     */
+    public static Nodes named(String compartmentId, Collection<String> hosts) {
+        Require.that(!hosts.isEmpty(), "hosts", hosts, "must name a host");
+        return new Nodes(granted(compartmentId).source.named(List.copyOf(hosts)));
+    }
+
+    /** Whichever instances of this compartment a scheduler grants, found as by {@link #named}. Only for {@link OciStorage#supply}. */
+    public static Nodes granted(String compartmentId) {
+        return new Nodes(
+                NodeSource.Kind.GRANTED, Ocid.require("compartmentId", "compartment", compartmentId), List.of());
+    }
+
+    /**
+     * These named or granted nodes, for hosts that OCI knows by other names.
+     *
+     * @param mapping gives a host's instance OCID, or any name that {@link #named} takes, or null to keep the host's own
+     */
+    public Nodes mappedBy(Function<String, @Nullable String> mapping) {
+        Require.that(source.byHostName(), "nodes", this, "must be Nodes.named or Nodes.granted to take mappedBy");
+        return new Nodes(new NodeSource(
+                source.kind(), source.compartmentId(), source.ids(), Optional.of(requireNonNull(mapping, "mapping"))));
+    }
+
     NodeSource source() {
         return source;
     }
@@ -49,11 +87,14 @@ public final class Nodes {
         return source.hashCode();
     }
 
-    /** The number of instances, or the id of their group. */
+    /** The number of instances or hosts, or the id of their group. */
     @Override
     public String toString() {
-        return source.kind() == NodeSource.Kind.INSTANCES
-                ? MessageText.count(source.ids().size(), "instance")
-                : source.ids().get(0);
+        return switch (source.kind()) {
+            case INSTANCES -> MessageText.count(source.ids().size(), "instance");
+            case NAMED -> MessageText.count(source.ids().size(), "host");
+            case GRANTED -> "the hosts granted in " + source.compartmentId();
+            default -> source.ids().get(0);
+        };
     }
 }

@@ -3,6 +3,7 @@ package dev.fanfleet.oci.storage;
 import static java.util.Objects.requireNonNull;
 
 import com.oracle.bmc.auth.AbstractAuthenticationDetailsProvider;
+import dev.fanfleet.core.DatasetSupply;
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Listener;
@@ -18,7 +19,9 @@ import dev.fanfleet.oci.storage.internal.share.ReleaseOperation;
 import dev.fanfleet.oci.storage.internal.share.ShareFinder;
 import dev.fanfleet.oci.storage.internal.share.ShareLocks;
 import dev.fanfleet.oci.storage.internal.share.SharePreview;
+import dev.fanfleet.oci.storage.internal.share.execute.NodeWaits;
 import dev.fanfleet.oci.storage.internal.share.label.ShareId;
+import dev.fanfleet.oci.storage.internal.share.observe.NodeSource;
 import dev.fanfleet.oci.storage.internal.work.StorageServices;
 import java.net.URI;
 import java.nio.file.Path;
@@ -107,8 +110,14 @@ public final class OciStorage implements AutoCloseable {
      * Reads the cloud and works out what to do, changing nothing.
      *
      * @throws ObstaclesException with all that is in the way
+     * @throws InvalidValueException for {@link Nodes#granted}, or a named host that matches no instance or two
      */
     public MultiattachPlan plan(Multiattach multiattach) {
+        Require.that(
+                multiattach.nodes().source().kind() != NodeSource.Kind.GRANTED,
+                "nodes",
+                "Nodes.granted",
+                "must be known to a plan. Give this description to supply, or use Nodes.named");
         SharePreview preview = withLock(
                 ShareId.of(multiattach),
                 () -> SharePreview.of(
@@ -154,6 +163,20 @@ public final class OciStorage implements AutoCloseable {
     }
 
     /**
+     * A share that follows a job to whichever hosts it is granted, for a runner. This makes nothing.
+     *
+     * <p>Hosts read only clones that are fully copied, whatever {@code attachSource} and {@code waitForHydration} say. The
+     * share expires after {@code expireAfter}, by default four hours, unless it is renewed. Its release also detaches hosts
+     * that cannot be reached. A call that fails undoes nothing, so end with {@link DatasetSupply#release}.
+     *
+     * @throws InvalidValueException without {@link Nodes#granted}, {@code mountAt} or {@link Builder#nodeShells}, or with
+     *     {@code mountByHand} or {@code maxFailedNodes}
+     */
+    public DatasetSupply supply(Multiattach multiattach) {
+        return new OciSupply(this, multiattach);
+    }
+
+    /**
      * Removes all of a share, whichever process made it. Finding nothing is no error, and is reported to the listener.
      *
      * @throws IncompleteReleaseException if something had to stay, such as a disk that is in use
@@ -167,7 +190,7 @@ public final class OciStorage implements AutoCloseable {
         release(
                 ShareId.of(multiattach),
                 () -> ReleaseOperation.run(
-                        services(), multiattach, multiattach.nodes().source(), unreachable.detaches()));
+                        services(), multiattach, multiattach.nodes().source(), unreachable.detaches(), NodeWaits.NONE));
     }
 
     /** The live shares, oldest first. Name the compartments of their nodes and of their clones. */

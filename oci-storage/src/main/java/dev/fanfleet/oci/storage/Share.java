@@ -17,12 +17,16 @@ import dev.fanfleet.oci.storage.internal.plan.TreePicture;
 import dev.fanfleet.oci.storage.internal.plan.VolumeLayout;
 import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
 import dev.fanfleet.oci.storage.internal.share.ReleaseOperation;
+import dev.fanfleet.oci.storage.internal.share.Renewal;
 import dev.fanfleet.oci.storage.internal.share.ShareState;
+import dev.fanfleet.oci.storage.internal.share.ShareUse;
 import dev.fanfleet.oci.storage.internal.share.execute.NodeDisks;
 import dev.fanfleet.oci.storage.internal.share.label.ShareLabel;
+import dev.fanfleet.oci.storage.internal.share.observe.WantedShare;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,7 +39,7 @@ import java.util.stream.Stream;
  */
 public final class Share implements AutoCloseable, Renderable {
     private final OciStorage oci;
-    private final ShareState state;
+    private volatile ShareState state;
     private final Prices prices;
     private final Timekeeper time;
     private volatile boolean released;
@@ -91,9 +95,37 @@ public final class Share implements AutoCloseable, Renderable {
         return prices.perHour(state.clones().stream().map(VolumeLimits::of));
     }
 
-    /** The mount, for a launch. Throws {@link FanfleetException} unless the share was applied with {@code mountAt}. */
+    /**
+     * Puts the expiry off until at least this long from now. It is never brought forward.
+     *
+     * @throws FanfleetException if the share has no clone, whose tag is the only place where an expiry can be changed
+     */
+    public void renew(Duration fromNow) {
+        Require.that(
+                fromNow.toSeconds() > 0 && fromNow.toDays() <= 36_500,
+                "fromNow",
+                fromNow,
+                "must be from a second to a century");
+        Instant until = time.now().plus(fromNow);
+        List<Volume> clones = state.clones().stream()
+                .flatMap(clone -> Renewal.extend(oci.services().cloud().volumes(), clone, until).stream())
+                .toList();
+        if (clones.stream().allMatch(clone -> Renewal.end(clone).isBefore(until))) {
+            throw new FanfleetException(
+                    "The share " + name() + " cannot be renewed, as it has no AVAILABLE clone to hold"
+                            + " the expiry. A share with attachSource(false) has one until it is released.");
+        }
+        state = state.withClones(clones);
+    }
+
+    /**
+     * The mount, for a launch. A share that was found asks its nodes for the path, which needs {@code nodeShells}, and
+     * lists them by their display names.
+     *
+     * @throws FanfleetException if the share was not applied with {@code mountAt}, or none of the nodes asked has it mounted
+     */
     public Mount mount() {
-        return mountPoint().toMount(state.nodes().stream().map(Instance::name).toList());
+        return mountPoint().toMount(state.hosts());
     }
 
     /** A script that logs in and mounts, to be run as root on the node. It holds the CHAP secret, if there is one. */
@@ -192,9 +224,22 @@ public final class Share implements AutoCloseable, Renderable {
     }
 
     private MountPoint mountPoint() {
-        return state.mountPoint()
-                .orElseThrow(() -> new FanfleetException(
-                        "The share " + name() + " knows no mount path. Apply its description with mountAt."));
+        return state.mountPoint().orElseGet(this::findMountPoint);
+    }
+
+    private MountPoint findMountPoint() {
+        String unknown = "The share " + name() + " knows no mount path";
+        if (!state.attachments().stream()
+                .allMatch(held -> ShareLabel.of(held).orElseThrow().mounted())) {
+            throw new FanfleetException(unknown + ". Apply its description with mountAt.");
+        }
+        List<String> problems = new ArrayList<>();
+        String path = ShareUse.mountPath(oci.services(), state, problems::add)
+                .orElseThrow(() -> new FanfleetException(unknown + ", and no node that was asked has it mounted. "
+                        + (problems.isEmpty() ? "" : problems.get(0) + " ") + "Apply its description again."));
+        Volume dataset = state.volume(datasetId())
+                .orElseGet(() -> oci.services().cloud().volumes().get(datasetId()));
+        return WantedShare.mountPoint(path, dataset, dataset.name());
     }
 
     private List<Attachment> attachments(String nodeId) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
+import dev.fanfleet.core.HostUnreachableException;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.testkit.SimulatedAttachment;
 import java.io.IOException;
@@ -28,6 +29,9 @@ final class FakeNodes {
     /** The nodes on which a job has the dataset open. */
     final Set<String> busy = new HashSet<>();
 
+    /** The nodes that no shell reaches. */
+    final Set<String> unreachable = new HashSet<>();
+
     /** Runs before and after each script. */
     Runnable delay = () -> {};
 
@@ -36,6 +40,9 @@ final class FakeNodes {
 
     /** For each attachment, all that were last mounted together with it. */
     private final Map<String, List<String>> stripes = new HashMap<>();
+
+    /** Where each attachment was last mounted. */
+    private final Map<String, String> paths = new HashMap<>();
 
     FakeNodes(VirtualCloud cloud) {
         this.cloud = cloud;
@@ -48,6 +55,9 @@ final class FakeNodes {
 
     Shell shell(Node node) {
         return command -> {
+            if (unreachable.contains(node.id())) {
+                throw new HostUnreachableException(node.privateIp(), "timed out");
+            }
             delay.run();
             CommandResult result = answer(node.id(), command.arguments().get(2), settings(command));
             delay.run();
@@ -55,10 +65,25 @@ final class FakeNodes {
         };
     }
 
+    /** The attachments that are mounted at this path of a node. */
+    List<SimulatedAttachment> mountedAt(String node, String path) {
+        return mounted.stream()
+                .filter(disk -> path.equals(paths.get(disk)))
+                .map(cloud.sim::attachment)
+                .filter(held -> held.instanceId().equals(node))
+                .toList();
+    }
+
+    void reboot(String node) {
+        mounted.removeIf(disk -> cloud.sim.attachment(disk).instanceId().equals(node));
+    }
+
     private CommandResult answer(String node, String script, Map<String, String> settings) {
         List<String> links = ofEachPart(settings, "LINK");
-        List<String> disks = cloud.sim.attachments().stream()
+        List<SimulatedAttachment> attached = cloud.sim.attachments().stream()
                 .filter(held -> held.instanceId().equals(node) && !held.state().equals("ATTACHING"))
+                .toList();
+        List<String> disks = attached.stream()
                 .filter(held -> links.contains(held.device().orElseThrow()))
                 .map(SimulatedAttachment::id)
                 .toList();
@@ -77,8 +102,26 @@ final class FakeNodes {
                 return CommandResult.of(1, "", links + " did not appear");
             }
             markFiles.forEach(detachMarks::remove);
+            String path = settings.get("MOUNT_POINT");
+            if (attached.stream()
+                    .map(SimulatedAttachment::id)
+                    .anyMatch(
+                            disk -> mounted.contains(disk) && path.equals(paths.get(disk)) && !disks.contains(disk))) {
+                return CommandResult.of(
+                        Integer.parseInt(settings.get("HELD_STATUS")), "", path + " already holds a disk");
+            }
             mounted.addAll(disks);
+            disks.forEach(disk -> paths.put(disk, path));
             disks.forEach(disk -> stripes.put(disk, disks));
+        } else if (script.equals("fanfleet-mount-path")) {
+            return CommandResult.of(
+                    0,
+                    disks.stream()
+                            .filter(mounted::contains)
+                            .map(paths::get)
+                            .findAny()
+                            .orElse(""),
+                    "");
         } else if (busy.contains(node) && disks.stream().anyMatch(mounted::contains)) {
             return CommandResult.of(75, "", "python has files open");
         } else if (script.equals("fanfleet-unmount")) {

@@ -10,11 +10,12 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** Runs 2,000 seeded schedules, or as many as {@code -Dfanfleet.schedules} says. A quarter of them have two writers. */
+/** Runs 2,000 seeded schedules, or as many as {@code -Dfanfleet.schedules} says. A quarter of them have two writers. A tenth as many more have a supply. */
 class FaultSchedulesTest {
     private static final int SCHEDULES = Integer.getInteger("fanfleet.schedules", 2000);
     private static final int WITH_TWO_WRITERS = SCHEDULES / 4;
     private static final int WITH_ONE_WRITER = SCHEDULES - WITH_TWO_WRITERS;
+    private static final int WITH_A_SUPPLY = SCHEDULES / 10;
 
     private static <T> Map<T, Long> outcomes(int seeds, IntFunction<T> schedule) {
         return IntStream.range(0, seeds)
@@ -35,6 +36,15 @@ class FaultSchedulesTest {
         assertThat(outcomes(WITH_TWO_WRITERS, seed -> new TwoWriterSchedule(seed).run()))
                 .containsKeys(TwoWriterSchedule.Outcome.values())
                 .allSatisfy((outcome, count) -> assertThat(count).isGreaterThan(WITH_TWO_WRITERS / 10));
+    }
+
+    @Test
+    void suppliesSurviveFaultsInterruptsAndCrashes() {
+        int stoppedCalls = IntStream.range(0, WITH_A_SUPPLY)
+                .parallel()
+                .map(seed -> new SupplySchedule(seed).run())
+                .sum();
+        assertThat(stoppedCalls).isGreaterThan(2 * WITH_A_SUPPLY);
     }
 
     @Test

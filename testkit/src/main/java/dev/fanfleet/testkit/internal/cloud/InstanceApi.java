@@ -62,6 +62,7 @@ public final class InstanceApi extends ResourceApi<InstanceModel> {
     public ResourceModel addExisting(InstanceSpec spec) {
         Tenancy.compartment(spec.compartment());
         Tenancy.domain(spec.availabilityDomain());
+        new NetworkApi(cloud).checkLabel(spec);
         InstanceModel instance = add(spec);
         boot(instance);
         instance.markPreexisting();

@@ -1,5 +1,6 @@
 package dev.fanfleet.testkit.internal.cloud;
 
+import dev.fanfleet.testkit.InstanceSpec;
 import dev.fanfleet.testkit.internal.wire.JsonObject;
 import dev.fanfleet.testkit.internal.wire.ParsedRequest;
 import dev.fanfleet.testkit.internal.wire.Response;
@@ -37,6 +38,7 @@ public record NetworkApi(CloudModel cloud) {
         return Response.ok(derivedJson(instance, "vnic")
                 .put("lifecycleState", "AVAILABLE")
                 .put("privateIp", instance.privateIp)
+                .put("hostnameLabel", instance.spec.hostnameLabel().orElse(null))
                 .put("publicIp", instance.spec.publicIp().orElse(null))
                 .put("isPrimary", true)
                 .toString());
@@ -47,6 +49,9 @@ public record NetworkApi(CloudModel cloud) {
                 .put("id", subnet(call.id()))
                 .put("compartmentId", Tenancy.COMPARTMENT)
                 .put("lifecycleState", "AVAILABLE")
+                .put(
+                        "subnetDomainName",
+                        (call.id().equals(PRIVATE_SUBNET) ? "private" : "public") + ".vcn.oraclevcn.com")
                 .put("prohibitPublicIpOnVnic", call.id().equals(PRIVATE_SUBNET))
                 .toString());
     }
@@ -54,15 +59,31 @@ public record NetworkApi(CloudModel cloud) {
     public Response listPrivateIps(ParsedRequest call) {
         String subnet = subnet(call.requiredQuery("subnetId"));
         Predicate<InstanceModel> wanted = owner ->
-                owner.isAlive() && subnetOf(owner).equals(subnet) && call.matches("ipAddress", owner.privateIp);
+                owner.isAlive() && subnetOf(owner.spec).equals(subnet) && call.matches("ipAddress", owner.privateIp);
         return new Paginator(cloud, call)
                 .of(
                         cloud.instances.all,
                         wanted,
                         owner -> derivedJson(owner, "privateip")
                                 .put("ipAddress", owner.privateIp)
+                                .put("hostnameLabel", owner.spec.hostnameLabel().orElse(null))
                                 .put("vnicId", derivedId(owner, "vnic"))
                                 .put("isPrimary", true));
+    }
+
+    /** A label follows RFC 952 and RFC 1123, and is unique in its subnet. */
+    void checkLabel(InstanceSpec spec) {
+        spec.hostnameLabel().ifPresent(label -> {
+            if (!label.matches("(?i)[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?")) {
+                throw ServiceError.invalid("Invalid hostnameLabel " + label);
+            }
+            if (cloud.instances.all.stream()
+                    .filter(other -> other.isAlive() && subnetOf(other.spec).equals(subnetOf(spec)))
+                    .anyMatch(other ->
+                            label.equalsIgnoreCase(other.spec.hostnameLabel().orElse("")))) {
+                throw ServiceError.invalid("The hostnameLabel " + label + " is already used in the subnet");
+            }
+        });
     }
 
     private static String subnet(String id) {
@@ -72,12 +93,12 @@ public record NetworkApi(CloudModel cloud) {
         return id;
     }
 
-    private static String subnetOf(InstanceModel instance) {
-        return instance.spec.publicIp().isPresent() ? PUBLIC_SUBNET : PRIVATE_SUBNET;
+    private static String subnetOf(InstanceSpec spec) {
+        return spec.publicIp().isPresent() ? PUBLIC_SUBNET : PRIVATE_SUBNET;
     }
 
     private static JsonObject derivedJson(InstanceModel instance, String kind) {
-        return instance.commonJson().put("id", derivedId(instance, kind)).put("subnetId", subnetOf(instance));
+        return instance.commonJson().put("id", derivedId(instance, kind)).put("subnetId", subnetOf(instance.spec));
     }
 
     private static String derivedId(InstanceModel instance, String kind) {

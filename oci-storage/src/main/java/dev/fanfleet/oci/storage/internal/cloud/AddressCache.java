@@ -1,6 +1,7 @@
 package dev.fanfleet.oci.storage.internal.cloud;
 
 import dev.fanfleet.oci.storage.OciException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -22,7 +23,9 @@ public final class AddressCache {
     private final Map<String, Addresses> byInstance = new ConcurrentHashMap<>();
     private final Set<String> askedFor = new HashSet<>();
     private final Map<String, Map<String, List<Networks.Nic>>> nicsByCompartment = new HashMap<>();
-    private final Map<String, Map<String, String>> privateIpsBySubnet = new HashMap<>();
+    private final Map<String, Map<String, List<Networks.Ip>>> ipsBySubnet = new HashMap<>();
+    private final Map<String, Optional<Networks.Subnet>> subnets = new HashMap<>();
+    private final List<OciException> refusals = new ArrayList<>();
 
     public AddressCache(OciClients cloud) {
         this.networks = cloud.networks();
@@ -37,6 +40,28 @@ public final class AddressCache {
         return addresses;
     }
 
+    /** The instance's private addresses and host name labels, short and fully qualified, as far as they can be listed. */
+    public synchronized List<String> namesOf(Instance instance) {
+        List<String> names = new ArrayList<>();
+        for (Networks.Nic nic : nicsIn(instance.compartmentId()).getOrDefault(instance.id(), List.of())) {
+            for (Networks.Ip ip : ipsOf(nic)) {
+                names.add(ip.address());
+                if (ip.label() != null) {
+                    names.add(ip.label());
+                    subnetOf(nic)
+                            .map(Networks.Subnet::domain)
+                            .ifPresent(domain -> names.add(ip.label() + "." + domain));
+                }
+            }
+        }
+        return names;
+    }
+
+    /** The errors of the listings that failed. */
+    public synchronized List<OciException> refusals() {
+        return List.copyOf(refusals);
+    }
+
     private Addresses lookUp(Instance instance) {
         List<Networks.Nic> nics = listedNics(instance);
         if (nics.isEmpty()) {
@@ -49,31 +74,48 @@ public final class AddressCache {
 
     private synchronized List<Networks.Nic> listedNics(Instance instance) {
         askedFor.add(instance.id());
-        if (askedFor.size() < WORTH_A_LISTING) {
-            return List.of();
-        }
-        return nicsByCompartment
-                .computeIfAbsent(
-                        instance.compartmentId(),
-                        id -> orNothing(() ->
-                                networks.nicsIn(id).stream().collect(Collectors.groupingBy(Networks.Nic::instanceId))))
-                .getOrDefault(instance.id(), List.of());
+        boolean listed = nicsByCompartment.containsKey(instance.compartmentId());
+        return listed || askedFor.size() >= WORTH_A_LISTING
+                ? nicsIn(instance.compartmentId()).getOrDefault(instance.id(), List.of())
+                : List.of();
     }
 
     /** Only for a private subnet: public addresses cannot be listed, since a reserved one may lie in any compartment. */
     private synchronized Optional<String> listedAddress(Networks.Nic nic) {
-        return Optional.ofNullable(nic.subnetId())
-                .map(subnet -> privateIpsBySubnet.computeIfAbsent(
-                        subnet, id -> orNothing(() -> networks.isPrivate(id) ? networks.privateIps(id) : Map.of())))
-                .map(byNic -> byNic.get(nic.id()));
+        return subnetOf(nic)
+                .filter(Networks.Subnet::isPrivate)
+                .flatMap(subnet ->
+                        ipsOf(nic).stream().filter(Networks.Ip::primary).findFirst())
+                .map(Networks.Ip::address);
     }
 
-    /** A listing only saves requests, and no policy has to allow it. */
-    private static <T> Map<String, T> orNothing(Supplier<Map<String, T>> listing) {
+    private Map<String, List<Networks.Nic>> nicsIn(String compartmentId) {
+        return nicsByCompartment.computeIfAbsent(
+                compartmentId,
+                id -> attempt(() -> networks.nicsIn(id)).orElse(List.of()).stream()
+                        .collect(Collectors.groupingBy(Networks.Nic::instanceId)));
+    }
+
+    private Optional<Networks.Subnet> subnetOf(Networks.Nic nic) {
+        return Optional.ofNullable(nic.subnetId())
+                .flatMap(subnet -> subnets.computeIfAbsent(subnet, id -> attempt(() -> networks.subnet(id))));
+    }
+
+    private List<Networks.Ip> ipsOf(Networks.Nic nic) {
+        return Optional.ofNullable(nic.subnetId())
+                .map(subnet -> ipsBySubnet.computeIfAbsent(
+                        subnet, id -> attempt(() -> networks.privateIps(id)).orElse(Map.of())))
+                .map(byNic -> byNic.get(nic.id()))
+                .orElse(List.of());
+    }
+
+    /** No policy has to allow these listings. */
+    private <T> Optional<T> attempt(Supplier<T> listing) {
         try {
-            return listing.get();
+            return Optional.of(listing.get());
         } catch (OciException e) {
-            return Map.of();
+            refusals.add(e);
+            return Optional.empty();
         }
     }
 }

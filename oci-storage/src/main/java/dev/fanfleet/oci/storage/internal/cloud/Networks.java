@@ -21,6 +21,15 @@ final class Networks {
     /** A VNIC that is attached. One on a VLAN has no subnet. */
     record Nic(String id, String instanceId, @Nullable String subnetId) {}
 
+    /**
+     * @param isPrivate whether no VNIC of it can have a public address
+     * @param domain what follows a host name label in a fully qualified name, if the subnet has DNS
+     */
+    record Subnet(boolean isPrivate, @Nullable String domain) {}
+
+    /** One of a VNIC's private addresses, with its host name label. */
+    record Ip(String address, boolean primary, @Nullable String label) {}
+
     private final Requests requests;
     private final Compute compute;
     private final VirtualNetwork network;
@@ -57,18 +66,17 @@ final class Networks {
         throw new FanfleetException(instance + " has no primary network interface with a private IP address.");
     }
 
-    /** Whether no VNIC of the subnet can have a public address. */
-    boolean isPrivate(String subnetId) {
-        return Boolean.TRUE.equals(requests.send(
+    Subnet subnet(String subnetId) {
+        var subnet = requests.send(
                         RequestDescription.reading("read subnet " + subnetId, "inspect subnets"),
                         () -> network.getSubnet(
                                 GetSubnetRequest.builder().subnetId(subnetId).build()))
-                .getSubnet()
-                .getProhibitPublicIpOnVnic());
+                .getSubnet();
+        return new Subnet(Boolean.TRUE.equals(subnet.getProhibitPublicIpOnVnic()), subnet.getSubnetDomainName());
     }
 
-    /** The primary private address of each VNIC in the subnet, by the VNIC's id. */
-    Map<String, String> privateIps(String subnetId) {
+    /** The private addresses of each VNIC in the subnet, by the VNIC's id. */
+    Map<String, List<Ip>> privateIps(String subnetId) {
         RequestDescription action =
                 RequestDescription.reading("list the addresses of " + subnetId, "inspect private-ips");
         List<PrivateIp> all = requests.list(action, page -> {
@@ -80,8 +88,15 @@ final class Networks {
             return new Requests.Page<>(answer.getItems().stream(), answer.getOpcNextPage());
         });
         return all.stream()
-                .filter(ip -> Boolean.TRUE.equals(ip.getIsPrimary()) && ip.getVnicId() != null)
-                .collect(Collectors.toMap(PrivateIp::getVnicId, PrivateIp::getIpAddress, (first, again) -> first));
+                .filter(ip -> ip.getVnicId() != null && ip.getIpAddress() != null)
+                .collect(Collectors.groupingBy(
+                        PrivateIp::getVnicId,
+                        Collectors.mapping(
+                                ip -> new Ip(
+                                        ip.getIpAddress(),
+                                        Boolean.TRUE.equals(ip.getIsPrimary()),
+                                        ip.getHostnameLabel()),
+                                Collectors.toList())));
     }
 
     private List<Nic> nics(RequestDescription action, String compartmentId, @Nullable String instanceId) {

@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /** Requests about volumes. A change returns once it is accepted, not when it is complete. */
@@ -75,10 +76,16 @@ public final class Volumes {
 
     /** Rewrites the free-form tags without losing another writer's change. {@code change} may be called again. */
     public Volume updateTags(String id, UnaryOperator<Map<String, String>> change) {
+        return updateTagsIf(volume -> true, id, change);
+    }
+
+    /** As {@link #updateTags}, but leaves a volume alone that does not meet the condition. */
+    public Volume updateTagsIf(Predicate<Volume> condition, String id, UnaryOperator<Map<String, String>> change) {
         for (int attempt = 1; ; attempt++) {
             GetVolumeResponse current = read(id);
             Volume volume = volume(current.getVolume());
-            Map<String, String> tags = change.apply(new LinkedHashMap<>(volume.tags()));
+            Map<String, String> tags =
+                    condition.test(volume) ? change.apply(new LinkedHashMap<>(volume.tags())) : volume.tags();
             if (tags.equals(volume.tags())) {
                 return volume;
             }

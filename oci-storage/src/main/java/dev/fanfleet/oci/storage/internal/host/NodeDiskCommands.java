@@ -24,11 +24,13 @@ public record NodeDiskCommands(Shell shell, String node, Duration waitLimit) {
      *
      * @param abandonedMark the {@link DetachMark} of a detach that was given up, or an empty string
      * @throws BeingDetachedException if an attachment carries any other mark
+     * @throws MountPointHeldException if another share is mounted there, even one of the same dataset
      */
     public boolean mount(List<Disk> disks, MountPoint point, List<String> attachmentIds, String abandonedMark) {
         return !mounting(node, disks, point, waitLimit)
                 .setEach("DETACH_MARK", attachmentIds, id -> Optional.of(DetachMark.file(id)))
                 .set("ABANDONED_MARK", abandonedMark)
+                .set("HELD_STATUS", RootScript.MOUNT_POINT_HELD)
                 .run(shell, "mount " + point.datasetName() + " at " + point.path(), timeLimit())
                 .startsWith("Already");
     }
@@ -88,6 +90,17 @@ public record NodeDiskCommands(Shell shell, String node, Duration waitLimit) {
         } catch (DeviceInUseException e) {
             return Optional.of(String.valueOf(e.getMessage()));
         }
+    }
+
+    /** Where the disk, or the stripe that it is a part of, was first mounted, if it is mounted. */
+    public Optional<String> mountPath(Disk disk) {
+        return new RootScript("mount-path", node)
+                .finding(List.of(disk))
+                .using("users")
+                .run(shell, "find where the volume is mounted", timeLimit())
+                .lines()
+                .filter(line -> line.startsWith("/"))
+                .findFirst();
     }
 
     /** Reads the whole dataset, and throws unless it is exactly what its manifest lists. */

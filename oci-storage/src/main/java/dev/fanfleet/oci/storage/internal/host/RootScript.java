@@ -30,6 +30,7 @@ import java.util.function.Supplier;
 public final class RootScript {
     private static final int IN_USE = 75;
     private static final int BEING_DETACHED = 76;
+    static final int MOUNT_POINT_HELD = 77;
     private static final String AS_ROOT = Resources.text(RootScript.class, "as-root.sh");
 
     private final String job;
@@ -120,6 +121,9 @@ public final class RootScript {
         }
         String message = "Cannot " + purpose + " on " + node + ": "
                 + (said.isBlank() ? "exit code " + result.exitCode() : MessageText.lastLines(said));
+        if (result.exitCode() == MOUNT_POINT_HELD && job.equals("mount")) {
+            throw new MountPointHeldException(message);
+        }
         throw result.exitCode() == IN_USE ? new DeviceInUseException(message) : new FanfleetException(message);
     }
 

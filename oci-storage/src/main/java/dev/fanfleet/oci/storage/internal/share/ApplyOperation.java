@@ -122,24 +122,7 @@ public record ApplyOperation(
             String reason = journal.leftovers().getOrDefault(id, "the plan did not show its removal. Plan again.");
             events.warning("apply", id + " is not needed, but stays: " + reason);
         }
-        List<String> singlePath = changes.serving().stream()
-                .filter(held -> !held.multipath())
-                .filter(held -> observer.cache()
-                        .volume(held.volumeId())
-                        .filter(volume -> VolumeLimits.of(volume).ultraHigh())
-                        .isPresent())
-                .map(Attachment::instanceId)
-                .distinct()
-                .toList();
-        if (!singlePath.isEmpty()) {
-            events.warning(
-                    "attach",
-                    "OCI gave " + MessageText.count(singlePath.size(), "node")
-                            + " a single path, not the multipath that"
-                            + " Ultra High Performance needs, among them "
-                            + wanted.instance(singlePath.get(0))
-                            + ". Check the shape, the image and the Block Volume Management plugin.");
-        }
+        warnOfSinglePaths(observer, wanted, changes);
         List<Instance> nodes = wanted.nodeIds().stream()
                 .filter(id -> !leftOut.containsKey(id))
                 .map(wanted::instance)
@@ -153,8 +136,32 @@ public record ApplyOperation(
                 observer.snapshot().clones().stream().filter(Volume::live).toList(),
                 changes.serving(),
                 nodes,
+                wanted.hostNames(id -> !leftOut.containsKey(id)),
                 leftOut,
                 wanted.mountPoint(),
                 wanted.description().chap());
+    }
+
+    static void warnOfSinglePaths(ShareObserver observer, WantedShare wanted, ShareChanges changes) {
+        List<String> singlePath = changes.serving().stream()
+                .filter(held -> !held.multipath())
+                .filter(held -> observer.cache()
+                        .volume(held.volumeId())
+                        .filter(volume -> VolumeLimits.of(volume).ultraHigh())
+                        .isPresent())
+                .map(Attachment::instanceId)
+                .distinct()
+                .toList();
+        if (!singlePath.isEmpty()) {
+            observer.services()
+                    .events()
+                    .warning(
+                            "attach",
+                            "OCI gave " + MessageText.count(singlePath.size(), "node")
+                                    + " a single path, not the multipath that"
+                                    + " Ultra High Performance needs, among them "
+                                    + wanted.instance(singlePath.get(0))
+                                    + ". Check the shape, the image and the Block Volume Management plugin.");
+        }
     }
 }

@@ -9,6 +9,7 @@ import dev.fanfleet.oci.storage.internal.cloud.Instance;
 import dev.fanfleet.oci.storage.internal.cloud.Ocid;
 import dev.fanfleet.oci.storage.internal.share.diff.RemovalDiff;
 import dev.fanfleet.oci.storage.internal.share.execute.Journal;
+import dev.fanfleet.oci.storage.internal.share.execute.NodeWaits;
 import dev.fanfleet.oci.storage.internal.share.execute.StepExecutor;
 import dev.fanfleet.oci.storage.internal.share.label.ShareId;
 import dev.fanfleet.oci.storage.internal.share.observe.NodeSource;
@@ -27,8 +28,17 @@ public final class ReleaseOperation {
 
     /** Releases the share of a description, whose nodes may be gone by now. */
     public static void run(
-            StorageServices services, Multiattach description, NodeSource nodes, boolean detachUnreachable) {
+            StorageServices services,
+            Multiattach description,
+            NodeSource nodes,
+            boolean detachUnreachable,
+            NodeWaits waits) {
         long settled = services.settledFromNow();
+        release(observerOf(services, description, nodes), detachUnreachable, waits, settled, Optional.empty());
+    }
+
+    /** Watches every compartment in which the share may have something. */
+    static ShareObserver observerOf(StorageServices services, Multiattach description, NodeSource nodes) {
         ShareObserver observer = new ShareObserver(services, ShareId.of(description));
         observer.cache().watch(description.dataset().compartmentId());
         description.cloneCompartment().ifPresent(observer.cache()::watch);
@@ -36,13 +46,15 @@ public final class ReleaseOperation {
             observer.cache().watch(nodes.compartmentId());
         }
         try {
-            observer.watchNodes(nodes, problem -> services.events().warning("release", problem));
+            if (!nodes.byHostName()) {
+                observer.watchNodes(nodes, problem -> services.events().warning("release", problem));
+            }
         } catch (OciException e) {
             if (e.status() != 404) { // a pool may have been deleted; its compartment is searched all the same
                 throw e;
             }
         }
-        release(observer, detachUnreachable, settled, Optional.empty());
+        return observer;
     }
 
     /** Releases a share that was applied or found, with whatever it has gained since. */
@@ -52,17 +64,21 @@ public final class ReleaseOperation {
         share.volumeCompartments().forEach(observer.cache()::watchVolumes);
         share.clones().forEach(observer.cache()::put);
         share.attachments().forEach(observer.cache()::put);
-        release(observer, detachUnreachable, services.time().nanoTime(), Optional.of(share));
+        release(observer, detachUnreachable, NodeWaits.NONE, services.time().nanoTime(), Optional.of(share));
     }
 
     private static void release(
-            ShareObserver observer, boolean detachUnreachable, long settled, Optional<ShareState> earlier) {
+            ShareObserver observer,
+            boolean detachUnreachable,
+            NodeWaits waits,
+            long settled,
+            Optional<ShareState> earlier) {
         ShareId share = observer.share();
         boolean hasShells = observer.services().shells().isPresent();
         String title = "The share " + share.name() + " is not fully released";
         Journal journal = new Journal(id -> true);
         boolean found;
-        try (StepExecutor executor = new StepExecutor(observer, journal)) {
+        try (StepExecutor executor = new StepExecutor(observer, journal, waits)) {
             observer.cache().refresh();
             if (hasShells) {
                 earlier.ifPresent(state -> executor.run(deadMounts(observer, state), () -> {}));

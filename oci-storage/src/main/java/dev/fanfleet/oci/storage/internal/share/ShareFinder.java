@@ -4,6 +4,7 @@ import dev.fanfleet.core.internal.event.Events;
 import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
+import dev.fanfleet.oci.storage.internal.cloud.Instance;
 import dev.fanfleet.oci.storage.internal.cloud.Ocid;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import dev.fanfleet.oci.storage.internal.share.label.ShareId;
@@ -61,6 +62,7 @@ public final class ShareFinder {
             List<Attachment> own = held.getOrDefault(id, List.of());
             List<String> nodeIds =
                     own.stream().map(Attachment::instanceId).distinct().toList();
+            List<Instance> nodes = instances.find(nodeIds);
             shares.add(new ShareState(
                     id,
                     dataset.stream().toList(),
@@ -68,7 +70,8 @@ public final class ShareFinder {
                     cache.volumeCompartments(),
                     clones.getOrDefault(id, List.of()),
                     own,
-                    instances.find(nodeIds),
+                    nodes,
+                    nodes.stream().map(Instance::name).toList(),
                     Map.of(),
                     Optional.empty(),
                     false));

@@ -89,7 +89,7 @@ public record SharePreview(
                 wanted, changes, dropped.stream().map(instances::describe).toList(), badNodes, warnings);
     }
 
-    private static Capacity capacity(ShareObserver observer, WantedShare wanted, List<String> warnings) {
+    static Capacity capacity(ShareObserver observer, WantedShare wanted, List<String> warnings) {
         return observer.services()
                 .cloud()
                 .limits()

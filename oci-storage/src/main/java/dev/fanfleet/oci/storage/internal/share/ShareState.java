@@ -20,6 +20,7 @@ import java.util.stream.Stream;
  * @param dataset its volumes, as far as they are known
  * @param attachmentCompartments where its attachments were looked for; {@code volumeCompartments} likewise for its clones
  * @param nodes the instances behind {@code attachments}, as far as they were found
+ * @param hosts what a scheduler calls them, as far as is known
  * @param mountPoint known only to the call that applied it
  */
 public record ShareState(
@@ -30,6 +31,7 @@ public record ShareState(
         List<Volume> clones,
         List<Attachment> attachments,
         List<Instance> nodes,
+        List<String> hosts,
         Map<String, String> leftOut,
         Optional<MountPoint> mountPoint,
         boolean chap) {
@@ -43,6 +45,21 @@ public record ShareState(
         return Stream.concat(dataset.stream(), clones.stream())
                 .filter(volume -> volume.id().equals(volumeId))
                 .findAny();
+    }
+
+    public ShareState withClones(List<Volume> now) {
+        return new ShareState(
+                id,
+                dataset,
+                attachmentCompartments,
+                volumeCompartments,
+                now,
+                attachments,
+                nodes,
+                hosts,
+                leftOut,
+                mountPoint,
+                chap);
     }
 
     public Instant created() {

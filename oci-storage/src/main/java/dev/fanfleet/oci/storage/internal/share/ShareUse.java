@@ -16,8 +16,10 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Finds out whether anyone is using a share. Changes nothing. */
+/** Finds out whether anyone is using a share, and where it is mounted. Changes nothing. */
 public final class ShareUse {
+    private static final int MOST_ASKED_FOR_PATH = 8;
+
     private ShareUse() {}
 
     /** Why the share counts as in use: it is still being applied, or a node uses its disk or cannot be asked. */
@@ -29,6 +31,27 @@ public final class ShareUse {
                 .filter(Attachment::changing)
                 .map(held -> "Its node " + held.instanceId() + " is still being attached.");
         return Stream.concat(copying, attaching).findFirst().or(() -> askNodes(services, share));
+    }
+
+    /** The path at which the first node that answers, and has the share mounted, has it. */
+    public static Optional<String> mountPath(StorageServices services, ShareState share, Consumer<String> problems) {
+        NodeDisks disks = new NodeDisks(services);
+        return share.nodes().stream()
+                .filter(Instance::running)
+                .limit(MOST_ASKED_FOR_PATH)
+                .flatMap(node -> {
+                    Attachment held = share.attachments().stream()
+                            .filter(any -> any.instanceId().equals(node.id()))
+                            .findFirst()
+                            .orElseThrow();
+                    try {
+                        return disks.on(node, commands -> commands.mountPath(Disk.of(held))).stream();
+                    } catch (NodeDisks.UnreachedException e) {
+                        problems.accept(String.valueOf(e.getMessage()));
+                        return Stream.empty();
+                    }
+                })
+                .findFirst();
     }
 
     private static Optional<String> askNodes(StorageServices services, ShareState share) {

@@ -111,9 +111,7 @@ public final class WorkerPool implements AutoCloseable {
         while (open > 0) {
             if (Thread.interrupted()) {
                 interrupted = true;
-                synchronized (running) {
-                    running.keySet().forEach(Thread::interrupt);
-                }
+                interruptRunning();
             }
             try {
                 awaitAll();
@@ -124,6 +122,13 @@ public final class WorkerPool implements AutoCloseable {
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    /** As {@link #stop}, and interrupts the tasks that are running. */
+    public void interruptAndStop() {
+        dropWaiting();
+        interruptRunning();
+        stop();
     }
 
     @Override
@@ -140,6 +145,12 @@ public final class WorkerPool implements AutoCloseable {
         }
         if (interrupted) {
             Thread.currentThread().interrupt();
+        }
+    }
+
+    private void interruptRunning() {
+        synchronized (running) {
+            running.keySet().forEach(Thread::interrupt);
         }
     }
 

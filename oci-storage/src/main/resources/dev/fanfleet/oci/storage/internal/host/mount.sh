@@ -8,6 +8,15 @@ refuse_occupied_mount_point() {
     fail "$MOUNT_POINT is not empty, and a mount would hide its files. Empty it, or choose another mountAt."
 }
 
+# A dataset's marker tells another share, which is worth waiting for, from a mount that is there to stay.
+refuse_other_mount() {
+  local marker=$MOUNT_POINT/.fanfleet-dataset
+  echo "$MOUNT_POINT already holds $(findmnt -nro SOURCE --mountpoint "$MOUNT_POINT" | tail -n 1)." \
+    "Release or unmount that, or choose another mountAt." >&2
+  [[ ! -e $marker && ! -e /run/fanfleet/markers$marker ]] || exit "${HELD_STATUS:-1}"
+  exit 1
+}
+
 has_marker() {
   grep -qsxF -- "$MARKER_LINE" "$MARKER_FILE"
 }
@@ -72,8 +81,7 @@ main() {
   elif [[ $present == "$(number_of "$source")" ]] && { [[ $SEALED == false ]] || has_marker; }; then
     outcome="Already mounted"
   else
-    fail "$MOUNT_POINT already holds $(findmnt -nro SOURCE --mountpoint "$MOUNT_POINT" | tail -n 1)." \
-      "Release or unmount that, or choose another mountAt."
+    refuse_other_mount
   fi
   if [[ $SEALED == false ]]; then
     mkdir -p "${MARKER_FILE%/*}"

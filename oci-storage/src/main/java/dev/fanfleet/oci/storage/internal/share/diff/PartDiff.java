@@ -21,8 +21,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -70,6 +73,27 @@ record PartDiff(WantedShare wanted, int number, ShareSnapshot snapshot, History 
                         .toList());
     }
 
+    /**
+     * For so many nodes that are not known yet. Those that read a clone now stand for as many of them as it has places, and
+     * stay where they are.
+     */
+    SharePlanner.Part forPlanner(int nodes, ToIntFunction<VolumeLimits> places) {
+        SharePlanner.Part now = forPlanner();
+        int placed = now.clones().stream()
+                .filter(VolumeUsage::open)
+                .mapToInt(clone -> Math.min(
+                        clone.readers().size(),
+                        Math.max(
+                                0,
+                                places.applyAsInt(clone.limits())
+                                        - clone.others().size())))
+                .sum();
+        return new SharePlanner.Part(
+                now.dataset(),
+                now.clones(),
+                IntStream.range(placed, nodes).mapToObj(Integer::toString).toList());
+    }
+
     /** The clones that nobody will read. */
     List<Volume> spareClones(VolumeLayout layout) {
         Set<String> spare = new HashSet<>(layout.spare());
@@ -98,12 +122,28 @@ record PartDiff(WantedShare wanted, int number, ShareSnapshot snapshot, History 
 
     /** First the volumes that get readers or clones, then the attachments. */
     List<Step> additions(VolumeLayout layout) {
-        boolean hydrated = wanted.description().waitForHydration();
         AttachmentPolicy policy = wanted.attachmentPolicy();
+        List<Step> steps = new ArrayList<>(volumeSteps(
+                layout, index -> !layout.volumes().get(index).joining().isEmpty()));
+        for (int index = 0; index < layout.volumes().size(); index++) {
+            String key = key(layout, index);
+            layout.volumes()
+                    .get(index)
+                    .joining()
+                    .forEach(node -> steps.add(new Step.Attach(wanted.instance(node), key, number, policy)));
+        }
+        assignment.servingByNode().values().stream()
+                .filter(Attachment::changing)
+                .forEach(begun -> steps.add(new Step.AwaitAttachment(wanted.instance(begun.instanceId()), begun.id())));
+        return steps;
+    }
+
+    /** Makes the new clones, and waits for their parents and for the volumes at the {@code awaited} indices. */
+    List<Step> volumeSteps(VolumeLayout layout, IntPredicate awaited) {
+        boolean hydrated = wanted.description().waitForHydration();
         Map<VolumeLimits, NewVolume> templates = new HashMap<>();
         Set<Integer> parents = layout.parents();
         List<Step> steps = new ArrayList<>();
-        List<Step> attaches = new ArrayList<>();
         for (int index = 0; index < layout.volumes().size(); index++) {
             VolumeLayout.PlannedVolume volume = layout.volumes().get(index);
             String key = key(layout, index);
@@ -112,15 +152,10 @@ record PartDiff(WantedShare wanted, int number, ShareSnapshot snapshot, History 
                 NewVolume template =
                         templates.computeIfAbsent(volume.limits(), limits -> wanted.cloneTemplate(number, limits));
                 steps.add(new Step.CreateClone(key, key(layout, volume.parent()), parentDetached, template, hydrated));
-            } else if (!volume.joining().isEmpty() || parents.contains(index)) {
+            } else if (awaited.test(index) || parents.contains(index)) {
                 steps.add(new Step.AwaitVolume(key, hydrated));
             }
-            volume.joining().forEach(node -> attaches.add(new Step.Attach(wanted.instance(node), key, number, policy)));
         }
-        steps.addAll(attaches);
-        assignment.servingByNode().values().stream()
-                .filter(Attachment::changing)
-                .forEach(begun -> steps.add(new Step.AwaitAttachment(wanted.instance(begun.instanceId()), begun.id())));
         return steps;
     }
 

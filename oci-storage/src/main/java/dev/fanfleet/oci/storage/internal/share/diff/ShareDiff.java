@@ -36,8 +36,11 @@ public final class ShareDiff {
     private final ShareSnapshot snapshot;
     private final History history;
     private final List<PartDiff> parts;
+    private final boolean supply;
 
-    private ShareDiff(WantedShare wanted, ShareSnapshot snapshot, History history, Set<String> givenUp) {
+    private ShareDiff(
+            WantedShare wanted, ShareSnapshot snapshot, History history, Set<String> givenUp, boolean supply) {
+        this.supply = supply;
         this.wanted = wanted;
         this.snapshot = snapshot;
         this.history = history;
@@ -47,7 +50,7 @@ public final class ShareDiff {
     }
 
     public static ShareChanges between(WantedShare wanted, ShareSnapshot snapshot, History history) {
-        ShareDiff diff = new ShareDiff(wanted, snapshot, history, Set.of());
+        ShareDiff diff = new ShareDiff(wanted, snapshot, history, Set.of(), false);
         ShareChanges changes = diff.changes();
         if (changes.changesCloud() || changes.unapproved().isEmpty()) {
             return changes;
@@ -55,7 +58,15 @@ public final class ShareDiff {
         Set<String> givenUp = diff.parts.stream()
                 .flatMap(part -> part.clonesToGiveUp(changes.unapproved()))
                 .collect(Collectors.toSet());
-        return new ShareDiff(wanted, snapshot, history, givenUp).changes();
+        return new ShareDiff(wanted, snapshot, history, givenUp, false).changes();
+    }
+
+    /**
+     * As {@link #between}, while a job's GPUs are held. Each node is mounted as soon as it is attached, and the clones are
+     * judged as they were when they were made: without regard to the nodes.
+     */
+    public static ShareChanges ofSupply(WantedShare wanted, ShareSnapshot snapshot, History history) {
+        return new ShareDiff(wanted, snapshot, history, Set.of(), true).changes();
     }
 
     private ShareChanges changes() {
@@ -87,7 +98,7 @@ public final class ShareDiff {
         additions.addAll(mounts(
                 layout.joiningNodes().stream()
                         .filter(node -> !servingByNode.containsKey(node))
-                        .skip(MOUNTED_LAST),
+                        .skip(supply ? 0 : MOUNTED_LAST),
                 servingByNode));
         List<Step.Mount> mounts = mounts(
                 servingByNode.keySet().stream().filter(node -> needsMount(servingByNode.getOrDefault(node, List.of()))),
@@ -106,7 +117,7 @@ public final class ShareDiff {
                         wanted.cloneRules(),
                         wanted.prices(),
                         left,
-                        NodeLimits.of(nodes, wanted.attachmentPolicy()::iscsi))
+                        supply ? NodeLimits.NONE : NodeLimits.of(nodes, wanted.attachmentPolicy()::iscsi))
                 .plan(parts.stream().map(PartDiff::forPlanner).toList());
     }
 

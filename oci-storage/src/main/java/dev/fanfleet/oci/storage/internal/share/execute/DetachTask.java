@@ -37,7 +37,7 @@ final class DetachTask extends Task {
 
     @Override
     Status advance() {
-        if (retry.pending()) {
+        if (retry.pausesAfter(DeviceInUseException.class, context.waits().diskInUse(), () -> {}) || retry.pending()) {
             return Status.WAITING;
         }
         Attachment now = cache.attachment(attachment.id()).orElse(null);
@@ -70,6 +70,20 @@ final class DetachTask extends Task {
     void fail(RuntimeException error) {
         context.removing().remove(attachment.id());
         context.journal().failRemoval(attachment.id(), error);
+    }
+
+    /** Whether OCI has yet to accept the detach. */
+    boolean notBegun() {
+        return !retry.accepted()
+                && cache.attachment(attachment.id()).filter(Attachment::live).isPresent();
+    }
+
+    /** Leaves the attachment as it is. */
+    void giveUp() {
+        fail(new FanfleetException(retry.error()
+                .filter(error -> !(error instanceof OperationInterruptedException))
+                .map(Throwable::getMessage)
+                .orElse("It does not answer, or its disk is still in use.")));
     }
 
     private Status logOut() {
@@ -106,6 +120,9 @@ final class DetachTask extends Task {
                         e.getMessage()
                                 + " The volume may be in use there. Once it is not, release with UnreachableNodes.DETACH.",
                         e);
+            }
+            if (policy == UnmountPolicy.IF_REACHABLE) {
+                context.services().events().warning("detach", e.getMessage() + " It is detached without unmounting.");
             }
         } catch (RuntimeException e) {
             if (policy != UnmountPolicy.BEST_EFFORT

@@ -5,10 +5,12 @@ import dev.fanfleet.oci.storage.internal.cloud.Attachment;
 import dev.fanfleet.oci.storage.internal.share.diff.History;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -19,6 +21,7 @@ public final class Journal {
     private final Set<String> mounted = new HashSet<>();
     private final Map<String, FanfleetException> failedNodes = new LinkedHashMap<>();
     private final Map<String, String> leftovers = new LinkedHashMap<>();
+    private final Map<String, RuntimeException> removalErrors = new HashMap<>();
     private final List<RuntimeException> lateErrors = new ArrayList<>();
 
     /** {@code approved} says whether the call may remove the attachment or clone with an id, though it did not make it. */
@@ -61,6 +64,11 @@ public final class Journal {
         return List.copyOf(failedNodes.values());
     }
 
+    /** The node that failed first, by its id, with its error. */
+    public Optional<Map.Entry<String, FanfleetException>> firstFailedNode() {
+        return failedNodes.entrySet().stream().findFirst();
+    }
+
     /** The id of each failed node, with the reason. */
     public Map<String, String> failedNodes() {
         Map<String, String> reasons = new LinkedHashMap<>();
@@ -70,6 +78,12 @@ public final class Journal {
 
     void failRemoval(String id, RuntimeException cause) {
         leftovers.put(id, cause instanceof FanfleetException ? String.valueOf(cause.getMessage()) : cause.toString());
+        removalErrors.put(id, cause);
+    }
+
+    /** Why this attachment or clone could not be removed, if that is so. */
+    public Optional<RuntimeException> removalError(String id) {
+        return Optional.ofNullable(removalErrors.get(id));
     }
 
     /** The id of each attachment and clone that could not be removed, with the reason. */

@@ -7,6 +7,7 @@ import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import dev.fanfleet.oci.storage.internal.host.BeingDetachedException;
 import dev.fanfleet.oci.storage.internal.host.DetachMark;
 import dev.fanfleet.oci.storage.internal.host.Disk;
+import dev.fanfleet.oci.storage.internal.host.MountPointHeldException;
 import dev.fanfleet.oci.storage.internal.share.step.Step;
 import java.time.Duration;
 import java.util.List;
@@ -49,6 +50,9 @@ final class MountTask extends Task {
             volumes = attachments.stream()
                     .flatMap(held -> cache.volume(held.volumeId()).stream())
                     .collect(Collectors.toMap(Volume::id, volume -> volume));
+        }
+        if (retry.pausesAfter(MountPointHeldException.class, context.waits().mountPointHeld(), this::warnOfWait)) {
+            return Status.WAITING;
         }
         Map<String, Volume> known = volumes;
         if (!retry.runOnce(() -> mount(known), changed -> attachments.forEach(context.journal()::mounted))) {
@@ -100,6 +104,15 @@ final class MountTask extends Task {
             }
             return disks.on(step.node(), node -> node.mount(parts, step.point(), ids, marked.mark()));
         }
+    }
+
+    private void warnOfWait() {
+        context.services()
+                .events()
+                .warning(
+                        "mount",
+                        "Another share is mounted at " + step.point().path() + " on " + step.node() + ". Waiting up to "
+                                + MessageText.duration(context.waits().mountPointHeld()) + " for it to go.");
     }
 
     private Optional<Attachment> firstLost() {

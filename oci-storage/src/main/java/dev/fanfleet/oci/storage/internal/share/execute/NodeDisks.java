@@ -27,7 +27,7 @@ public record NodeDisks(StorageServices services, AddressCache addresses) {
     }
 
     /** No command reached the node. */
-    static final class UnreachedException extends FanfleetException {
+    public static final class UnreachedException extends FanfleetException {
         private static final long serialVersionUID = 1L;
 
         UnreachedException(String message, @Nullable Throwable cause) {

@@ -3,7 +3,7 @@ package dev.fanfleet.oci.storage.internal.share.execute;
 import dev.fanfleet.core.FanfleetException;
 
 /** Part of a share was removed by someone else while it was being applied. This fails the call, not just one node. */
-final class SecondWriterException extends FanfleetException {
+public final class SecondWriterException extends FanfleetException {
     private static final long serialVersionUID = 1L;
 
     /** {@code what} is a sentence without its full stop, such as "Volume x was deleted". */

@@ -15,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /**
  * Runs steps side by side, from one thread. Each step gets a {@link Task}. Requests go to a bounded pool, and one listing
@@ -26,23 +27,39 @@ public final class StepExecutor implements AutoCloseable {
     private final ExpectedAttachments expected;
     private final WorkerPool workers;
     private final NodeDisks disks;
+    private final NodeWaits waits;
 
     public StepExecutor(ShareObserver observer, Journal journal) {
+        this(observer, journal, NodeWaits.NONE);
+    }
+
+    public StepExecutor(ShareObserver observer, Journal journal, NodeWaits waits) {
+        this.waits = waits;
         this.observer = observer;
         this.journal = journal;
         this.expected = new ExpectedAttachments(observer, journal);
         this.workers = new WorkerPool(observer.services());
-        this.disks = new NodeDisks(observer.services());
+        this.disks = new NodeDisks(observer.services(), observer.addresses());
     }
 
     /** Returns when all steps have ended. {@code check} runs whenever one has, and may stop the rest by throwing. */
     public void run(List<? extends Step> steps, Runnable check) {
+        run(steps, check, open -> false);
+    }
+
+    /** As {@link #run}, but gives up detaches that do not begin, once nothing else is left. They become leftovers. */
+    public void runUnlessDetachesStall(List<? extends Step> steps, Runnable check) {
+        run(steps, check, new StalledDetaches(observer.services().time())::areAllOf);
+    }
+
+    private void run(List<? extends Step> steps, Runnable check, Predicate<List<Task>> stalled) {
         StorageServices services = observer.services();
         lookUpNodesToUnmount(steps);
         TaskContext context = new TaskContext(
                 observer,
                 workers,
                 disks,
+                waits,
                 journal,
                 expected,
                 new StepProgress(services.events(), steps),
@@ -59,6 +76,10 @@ public final class StepExecutor implements AutoCloseable {
                     expected.check();
                     check.run();
                     context.polls().reset();
+                } else if (stalled.test(open)) {
+                    workers.interruptAndStop();
+                    StalledDetaches.giveUp(open);
+                    open.clear();
                 } else {
                     awaitReplyOrPoll(context.polls(), statuses, open.size());
                 }

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class StepRetry {
     private static final Duration REMOVAL_SHOWS_WITHIN = Duration.ofSeconds(30);
+    private static final Duration NODE_PAUSE = Duration.ofSeconds(1);
     private static final int MOST_NOT_FOUND = 5;
     private static final int MOST_ACCEPTED_REMOVALS = 3;
 
@@ -41,6 +42,8 @@ final class StepRetry {
     private @Nullable Deadline backoff;
     private @Nullable Deadline conflictLimit;
     private @Nullable Deadline timeout;
+    private @Nullable Deadline nodeLimit;
+    private @Nullable Deadline nodePause;
 
     StepRetry(TaskContext context) {
         this.context = context;
@@ -91,6 +94,28 @@ final class StepRetry {
         if (accepted == 0 && !sending) {
             send(WorkerPool.Kind.NODE_COMMAND, work, result);
         }
+        return accepted > 0;
+    }
+
+    /**
+     * Whether the task has to pause because its node has refused with this kind of error. The error is forgotten, so that the
+     * command is run again, until the limit has passed since the first.
+     */
+    boolean pausesAfter(Class<? extends RuntimeException> refusal, Duration limit, Runnable atFirst) {
+        if (error != null && refusal.isInstance(error) && !sending && !limit.isZero()) {
+            if (nodeLimit == null) {
+                nodeLimit = services.time().deadline(limit);
+                atFirst.run();
+            }
+            if (!nodeLimit.passed()) {
+                error = null;
+                nodePause = services.time().deadline(NODE_PAUSE);
+            }
+        }
+        return nodePause != null && !nodePause.passed();
+    }
+
+    boolean accepted() {
         return accepted > 0;
     }
 

@@ -21,6 +21,7 @@ record TaskContext(
         ShareObserver observer,
         WorkerPool workers,
         NodeDisks disks,
+        NodeWaits waits,
         Journal journal,
         ExpectedAttachments expected,
         StepProgress progress,

@@ -67,6 +67,10 @@ public record ShareLabel(
         return datasetId.map(dataset -> new ShareId(dataset, share));
     }
 
+    public ShareLabel expiringAfter(Duration time) {
+        return new ShareLabel(version, share, mounted, Optional.of(time), part, datasetId);
+    }
+
     /** The display name of an attachment. */
     public String attachmentName() {
         String fields = share + ":" + (mounted ? "mounted" : "attached") + ":"

@@ -2,6 +2,7 @@ package dev.fanfleet.oci.storage.internal.share.observe;
 
 import dev.fanfleet.oci.storage.Multiattach;
 import dev.fanfleet.oci.storage.ObstaclesException;
+import dev.fanfleet.oci.storage.internal.cloud.AddressCache;
 import dev.fanfleet.oci.storage.internal.cloud.Capacity;
 import dev.fanfleet.oci.storage.internal.cloud.Instance;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
@@ -10,15 +11,27 @@ import dev.fanfleet.oci.storage.internal.load.DatasetTags;
 import dev.fanfleet.oci.storage.internal.share.label.ShareId;
 import dev.fanfleet.oci.storage.internal.work.StorageServices;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** Reads all that one operation needs to know about a share. Not thread-safe. */
-public record ShareObserver(StorageServices services, ShareId share, CloudStateCache cache, InstanceCache instances) {
+public record ShareObserver(
+        StorageServices services,
+        ShareId share,
+        CloudStateCache cache,
+        InstanceCache instances,
+        AddressCache addresses) {
     public ShareObserver(StorageServices services, ShareId share) {
-        this(services, share, new CloudStateCache(services), new InstanceCache(services.cloud()));
+        this(
+                services,
+                share,
+                new CloudStateCache(services),
+                new InstanceCache(services.cloud()),
+                new AddressCache(services.cloud()));
     }
 
     /** Looks up a description's dataset and nodes, and lists their compartments. */
@@ -34,7 +47,9 @@ public record ShareObserver(StorageServices services, ShareId share, CloudStateC
         }
         cache.watch(first.compartmentId());
         description.cloneCompartment().ifPresent(cache::watch);
-        List<String> nodeIds = watchNodes(nodes, problems::add);
+        Map<String, String> hosts = nodes.byHostName() ? watchHosts(nodes) : Map.of();
+        List<String> nodeIds =
+                nodes.byHostName() ? hosts.values().stream().distinct().toList() : watchNodes(nodes, problems::add);
         parts.forEach(cache::put);
         cache.refresh();
         parts.forEach(this::confirmWriters);
@@ -42,6 +57,7 @@ public record ShareObserver(StorageServices services, ShareId share, CloudStateC
                 description,
                 parts,
                 new LinkedHashSet<>(nodeIds),
+                hosts,
                 instances.find(nodeIds).stream().collect(Collectors.toMap(Instance::id, node -> node)),
                 services.prices(),
                 Capacity.UNKNOWN,
@@ -55,6 +71,18 @@ public record ShareObserver(StorageServices services, ShareId share, CloudStateC
                 .filter(held -> !held.readOnly())
                 .forEach(writer ->
                         services.cloud().attachments().find(writer.id()).ifPresent(cache::put));
+    }
+
+    /** Returns the id of each host's instance, and adds their compartment to those whose attachments are listed. */
+    private Map<String, String> watchHosts(NodeSource nodes) {
+        cache.watchAttachments(nodes.compartmentId());
+        Map<String, String> ids = new LinkedHashMap<>();
+        List<Instance> listed = services.cloud().instances().list(nodes.compartmentId());
+        listed.forEach(instances::put);
+        if (!nodes.ids().isEmpty()) {
+            new HostNames(listed, addresses).find(nodes).forEach((host, node) -> ids.put(host, node.id()));
+        }
+        return ids;
     }
 
     /** Returns the ids of the nodes, and adds their compartments to those whose attachments are listed. */

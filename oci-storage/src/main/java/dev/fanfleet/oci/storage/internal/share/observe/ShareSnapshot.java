@@ -14,7 +14,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -66,6 +68,18 @@ public record ShareSnapshot(
                 clones.stream().filter(cloneFilter).toList(),
                 attachments.stream().filter(attachmentFilter).toList(),
                 allAttachments,
+                copies);
+    }
+
+    /** This snapshot, as if these attachments had ended. */
+    public ShareSnapshot without(Set<Attachment> ended) {
+        UnaryOperator<List<Attachment>> rest =
+                all -> all.stream().filter(held -> !ended.contains(held)).toList();
+        return new ShareSnapshot(
+                clones,
+                rest.apply(attachments),
+                allAttachments.entrySet().stream()
+                        .collect(toMap(Map.Entry::getKey, held -> rest.apply(held.getValue()))),
                 copies);
     }
 

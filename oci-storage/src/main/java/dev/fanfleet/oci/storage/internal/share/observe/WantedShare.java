@@ -21,12 +21,14 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /**
  * A description, with its dataset and its nodes looked up.
  *
  * @param parts the dataset's volumes, in order
  * @param nodeIds every node that the description names
+ * @param hosts the id of each host's node, where the nodes go by host name
  * @param instances those of them that were found
  * @param capacity what was left for clones before this call made any
  * @param hasShells whether commands can be run on the nodes
@@ -36,6 +38,7 @@ public record WantedShare(
         Multiattach description,
         List<Volume> parts,
         Set<String> nodeIds,
+        Map<String, String> hosts,
         Map<String, Instance> instances,
         Prices prices,
         Capacity capacity,
@@ -47,13 +50,25 @@ public record WantedShare(
         return Objects.requireNonNull(instances.get(id));
     }
 
+    /** What the scheduler calls the nodes that the filter accepts: the names that were given, or else the display names. */
+    public List<String> hostNames(Predicate<String> nodeFilter) {
+        return hosts.isEmpty()
+                ? nodeIds.stream()
+                        .filter(nodeFilter)
+                        .map(id -> instance(id).name())
+                        .toList()
+                : hosts.keySet().stream()
+                        .filter(host -> nodeFilter.test(hosts.get(host)))
+                        .toList();
+    }
+
     /** The dataset's volume, or its first part. */
     public Volume dataset() {
         return parts.get(0);
     }
 
     public WantedShare with(Capacity left) {
-        return new WantedShare(description, parts, nodeIds, instances, prices, left, hasShells, problems);
+        return new WantedShare(description, parts, nodeIds, hosts, instances, prices, left, hasShells, problems);
     }
 
     /** A part that someone has enlarged sets the size of all clones. */
@@ -104,13 +119,16 @@ public record WantedShare(
     }
 
     public Optional<MountPoint> mountPoint() {
-        Volume dataset = dataset();
-        boolean sealed =
-                DatasetTags.obstacle(dataset.id(), dataset.tags()).isEmpty() && DatasetRepository.sealed(dataset);
         return description
                 .mountAt()
-                .map(path ->
-                        new MountPoint(path, dataset.id(), description.dataset().name(), sealed));
+                .map(path -> mountPoint(path, dataset(), description.dataset().name()));
+    }
+
+    /** For the dataset with this first volume. */
+    public static MountPoint mountPoint(String path, Volume dataset, String datasetName) {
+        boolean sealed =
+                DatasetTags.obstacle(dataset.id(), dataset.tags()).isEmpty() && DatasetRepository.sealed(dataset);
+        return new MountPoint(path, dataset.id(), datasetName, sealed);
     }
 
     public boolean tooManyFailed(int failedNodes) {

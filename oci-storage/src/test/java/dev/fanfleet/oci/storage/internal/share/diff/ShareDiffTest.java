@@ -217,6 +217,7 @@ class ShareDiffTest {
                 description.readersPerVolume(limit).build(),
                 List.of(dataset),
                 new LinkedHashSet<>(List.of(nodes)),
+                Map.of(),
                 instances,
                 Prices.list(),
                 Capacity.UNKNOWN,
