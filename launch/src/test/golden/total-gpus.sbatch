@@ -39,25 +39,43 @@ ff_start() { # COMMAND...
     [[ ${ff_magic-} == '#!' || ${ff_magic-} == $'\177E' ]] || set -- "$BASH" -c "exec \"\$@\"" bash "$@"
     set -- setsid "$@"
   fi
-  exec 200<&0 201>&1
+  ff_oom_kills=$(grep -s oom_kill /proc/vmstat)
+  ff_start_copier
+  exec 200<&0
   exec 202< <(
     trap : TERM USR1 USR2
     (
       sh -c 'echo $PPID'
-      exec "$@" <&200 >&201 200<&- 201>&-
+      exec "$@" <&200 >&211 2>&221 200<&- 201>&- 203<&- 211>&- 221>&- 231>&-
     )
     echo $?
   )
+  exec 211>&- 221>&- 231>&-
   read -r ff_pid <&202
 }
 
-# Waits for the command and sets ff_code. If no exit code comes, it was killed with SIGKILL.
+# Waits for the command, and sets ff_code and ff_lines. If no exit code comes, SIGKILL ended it.
 ff_read_exit_code() {
   read -r ff_code <&202
   ff_code=${ff_code:-137}
+  LC_ALL=C IFS='' read -rd '' ff_lines <&203
+  if ((ff_code == 137)) && [[ $(grep -s oom_kill /proc/vmstat) != "$ff_oom_kills" ]]; then
+    ff_lines+=$'\nfanfleet: killed, and the kernel has killed a process for lack of memory'
+  fi
   if ((ff_code == 0)) && [[ ${ff_sigterm_lag-} ]]; then
     sleep "$ff_sigterm_lag"
   fi
+}
+
+# A rank that lost its connection to another may exit before that one does. So it waits up to five
+# seconds for the other to report its failure in FILE.
+ff_yield_to_first_failure() { # FILE
+  local ff_tick ff_lost='(reset|closed) by (remote )?peer|Connection (was likely )?closed|Broken pipe'
+  ff_lost+='|ncclRemoteError|remote process exit'
+  ((ff_code != 0 && ff_code != 143 && WORLD_SIZE > 1)) && LC_ALL=C grep -qE "$ff_lost" <<<"$ff_lines" || return 0
+  for ((ff_tick = 0; ff_tick < 50; ff_tick++)); do
+    [[ -e $1 ]] || sleep 0.1
+  done
 }
 
 # Waits for the command, and fails the task if the command failed. The task sees only its own GPUs,
@@ -65,6 +83,7 @@ ff_read_exit_code() {
 ff_wait_pinned() {
   local ff_hint=''
   ff_read_exit_code
+  ff_yield_to_first_failure "$ff_record.failure"
   if ((LOCAL_RANK > 0 && ff_code < 128)); then
     ff_hint='. It saw only its own GPUs, numbered from 0. If the program takes device LOCAL_RANK,'
     ff_hint+=' as Lightning and DeepSpeed do, set pinDevices(false)'
@@ -72,11 +91,11 @@ ff_wait_pinned() {
   ((ff_code == 0)) || ff_fail "$ff_code" "exited with code $ff_code$ff_hint"
 }
 
-# Ends this task. The first task to fail leaves its exit code and reason for the job's result,
-# because the launcher then stops the others and cannot tell which failed first.
+# Ends this task. The first task to fail leaves its exit code, reason and last lines for the job's
+# result, because the launcher then stops the others and cannot tell which failed first.
 ff_fail() { # CODE REASON
   local ff_message="task ${RANK:+$RANK }on ${SLURMD_NODENAME:-$(uname -n)} $2"
-  ff_write_once "$ff_record.failure" "$1 $ff_message"
+  ff_write_once "$ff_record.failure" "$1 $ff_message" "${ff_lines-}"
   echo "fanfleet: $ff_message" >&2
   exit "$1"
 }
@@ -88,11 +107,84 @@ ff_note_sigterm() {
 }
 
 # Writes the file unless another task has written it already.
-ff_write_once() { # FILE LINE
+ff_write_once() { # FILE LINE [MORE_TEXT]
   (
     set -o noclobber
-    echo "$2" >"$1"
+    printf '%s\n%s' "$2" "${3-}" >"$1"
   ) 2>/dev/null
+}
+
+# --- Helpers: the command's output
+# Ranks share a log, so each passes its output through a copier that keeps the last lines. It is
+# written in Perl, since bash reads a pipe byte by byte and tee cuts lines. Without Perl there is none.
+
+# Opens 211 and 221 as the command's output and error. When 231 is closed, the copier passes on what
+# it has and writes the last lines to 203. It goes on for any process that the command left behind.
+ff_start_copier() {
+  exec 201>&1 211>&1 221>&2 203</dev/null
+  if [[ ! -x /usr/bin/perl ]]; then
+    [[ ! ${ff_label-}${ff_log-} ]] || ff_fail 1 'needs /usr/bin/perl for rankLabels or rankLogs'
+    return 0
+  fi
+  exec 210< <(:) 220< <(:) 230< <(:) # empty pipes, whose other ends are opened below
+  # Programs write to a terminal line by line, so such an output is left alone if possible.
+  [[ -t 1 && ! ${ff_label-}${ff_log-} ]] || exec 211>/dev/fd/210
+  if [[ /dev/fd/201 -ef /dev/fd/2 ]]; then
+    exec 221>&211 # one pipe keeps their order
+  else
+    exec 221>/dev/fd/220
+  fi
+  exec 231>/dev/fd/230
+  exec 203< <(ff_copy_output 211>&- 221>&- 231>&-)
+  exec 210<&- 220<&- 230<&-
+}
+
+# Copies 210 to 201 and 220 to 2, in whole lines unless the rest of a line takes over 0.2 seconds.
+# Slurm holds back an unfinished line, so there a progress bar's \r then becomes \r\n.
+ff_copy_output() {
+  trap '' HUP INT QUIT PIPE TERM USR1 USR2
+  # shellcheck disable=SC2016 # these are Perl's variables
+  exec env -i ff_job="${ff_job-}" /usr/bin/perl -e '
+    ($label, $log, $on_slurm) = @ARGV;
+    setpgrp;
+    open $from{$_}, "<&=", $_ for 210, 220, 230;
+    open $to{210}, ">&=", 201;
+    open $to{220}, ">&=", 2;
+    !$log or open LOG, ">>", $log or warn "fanfleet: cannot write $log: $!\n";
+    sub put {
+      my ($out, $text) = @_;
+      while (length $text) {
+        my $count = syswrite $out, $text;
+        if ($count) { substr $text, 0, $count, "" } elsif ($! == 11) { select $none, $none, $none, 0.01 } else { last }
+      }
+    }
+    sub pass {
+      my ($fd, $count) = @_;
+      my $text = substr $held{$fd}, 0, $count, "";
+      return unless length $text;
+      $last = substr $last . $text, -16384;
+      put \*LOG, $text if $log;
+      $text =~ s/([^\r\n]*)\r*\n|([^\r\n]+)\r*|\r+/defined $+ ? "$label$+\n" : ""/ge if $label;
+      $binary{$fd} ||= $text =~ /[\0-\6]/;
+      $in_bar{$fd} = $on_slurm && !$binary{$fd} && $text =~ /\r\z/;
+      put $to{$fd}, $_ for $text =~ /.{0,4095}\n|[^\n]+\n?/gs; # a pipe keeps 4096 bytes together
+    }
+    while (%from || $ended) {
+      $ready = "";
+      vec($ready, $_, 1) = 1 for keys %from;
+      $pause = $ended ? 0 : grep(length $held{$_} && !$label || $in_bar{$_}, 210, 220) ? 0.2 : undef;
+      ($found = select $ready, undef, undef, $pause) >= 0 or next;
+      for $fd (210, 220) {
+        if (vec $ready, $fd, 1) {
+          sysread $from{$fd}, $held{$fd}, 1 << 20, length $held{$fd} or delete $from{$fd};
+          pass $fd, $+[0] if $held{$fd} =~ /^.*[\r\n]/s;
+        }
+        if (!$found && $in_bar{$fd}) { put $to{$fd}, "\n"; $in_bar{$fd} = 0 }
+        pass $fd, length $held{$fd} if $ended || !$from{$fd} || !$found && !$label || length $held{$fd} > 65535;
+      }
+      if ($ended) { print $last =~ tr/\0//dr; close STDOUT }
+      $ended = vec($ready, 230, 1) && delete $from{230};
+    }' "${ff_label-}" "${ff_log-}" "${SLURM_STEP_ID:+1}"
 }
 
 # --- Helpers: choosing devices
@@ -212,6 +304,7 @@ ff_write_result_on_exit() { # [DIRECTORY]
   ff_why='the script ended before it started the tasks'
   ff_signal=''
   ff_srun=''
+  ff_started=$(date +%s)
   trap ff_finish EXIT
   trap ff_exit_on_sigterm TERM
 }
@@ -254,6 +347,7 @@ ff_finish() {
   local ff_code=$? ff_preempted ff_state ff_reason ff_resume=''
   set +e
   trap '' TERM
+  ff_write_last_lines
   if [[ -s $ff_record.failure ]]; then
     read -r ff_code ff_why <"$ff_record.failure"
   elif ((ff_code == 0)) && [[ $ff_why ]]; then
@@ -274,6 +368,15 @@ ff_finish() {
   [[ ${ff_clean_up-} ]] && "$ff_clean_up"
   [[ $ff_resume ]] && scontrol requeue "$ff_id"
   exit "$ff_code"
+}
+
+# Keeps the last lines of the task that failed first or, if the set-up failed, those of the log.
+ff_write_last_lines() {
+  if [[ -s $ff_record.failure ]]; then
+    tail -n +2 "$ff_record.failure" >"$ff_record.lines"
+  elif [[ ! $ff_srun$ff_signal && -f /proc/$$/fd/2 ]]; then
+    tail -c 16384 /proc/$$/fd/2 >"$ff_record.lines"
+  fi
 }
 
 # Counts a pre-empted job as cut short. But if a task failed within the grace time, while the job is
@@ -313,15 +416,19 @@ ff_mark_cut_short() { # REASON
 
 # Writes version 1 of the result file's format.
 ff_write_result() {
-  printf '%s\n' 'fanfleet-result 1' "exit $ff_code" "reason $ff_why" "signal $ff_signal" >"$ff_record.result"
+  local ff_fields=('fanfleet-result 1' "exit $ff_code" "reason $ff_why")
+  ff_fields+=("times $ff_started $(date +%s) $(stat -c %Y "${ff_record%/*}/submitted" 2>/dev/null)")
+  [[ ! -s $ff_record.lines ]] || ff_fields+=('lines 1')
+  printf '%s\n' "${ff_fields[@]}" "signal $ff_signal" >"$ff_record.result"
 }
 
 # --- Job: runs once, and starts the tasks
 
 # Each task starts in a new shell, which is given these functions as text.
 ff_task_functions=(
-  ff_task ff_start ff_read_exit_code ff_wait_pinned ff_fail ff_note_sigterm ff_write_once
-  ff_export_devices ff_pick ff_find_devices ff_export_ranks ff_handle_signals ff_on_sigterm
+  ff_task ff_start ff_read_exit_code ff_yield_to_first_failure ff_wait_pinned ff_fail
+  ff_note_sigterm ff_write_once ff_start_copier ff_copy_output ff_export_devices ff_pick
+  ff_find_devices ff_export_ranks ff_handle_signals ff_on_sigterm
 )
 
 mkdir -p "${HOME:?}"/run
@@ -334,6 +441,7 @@ ff_use_one_task_per_node
 ff_place_tasks_by_gpus
 ff_export_rendezvous "$(ff_print_rank_zero_node --mpi=none "${ff_placement[@]}")"
 ff_separate_commands
+export PYTHONUNBUFFERED=${PYTHONUNBUFFERED-1}
 
 # srun runs in the background, because only then does bash handle a signal at once.
 srun --export=ALL --kill-on-bad-exit=1 \

@@ -41,6 +41,11 @@ public interface Job extends Renderable {
         return "";
     }
 
+    /** What one rank has printed so far, if the launch has {@linkplain Launch#rankLogs() rank logs}; otherwise empty. */
+    default String rankOutput(int rank) {
+        return "";
+    }
+
     /** Text that {@link Slurm#job} finds the job by, from any process. Other launchers' jobs give their id. */
     default String handle() {
         return id();
@@ -77,7 +82,8 @@ public interface Job extends Renderable {
 
     /**
      * As {@link #await(Duration)}, and passes every line of the output to the consumer, on the calling thread. The
-     * built-in launchers do so as the lines appear; this default does so at the end.
+     * built-in launchers do so as the lines appear; this default does so at the end. A carriage return ends a line
+     * too, so each update of a progress bar is one.
      */
     default JobResult follow(Consumer<String> lines, Duration waitLimit) {
         JobResult result = await(waitLimit);

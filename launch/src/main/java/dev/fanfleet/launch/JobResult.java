@@ -5,6 +5,7 @@ import dev.fanfleet.core.OutcomeUnknownException;
 import dev.fanfleet.core.Renderable;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.core.internal.value.ValueStyle;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import org.immutables.value.Value;
@@ -66,6 +67,16 @@ public abstract class JobResult implements Renderable {
     /** Why it did not succeed, such as which rank failed on which host. */
     public Optional<String> reason() {
         return status().reason();
+    }
+
+    /** Why it did not succeed, if that is one of the common causes. */
+    public Optional<FailureCause> cause() {
+        return status().cause();
+    }
+
+    /** After a failure, the last lines of the rank that failed first. Empty if they are not known. */
+    public List<String> lastLines() {
+        return status().lastLines();
     }
 
     @Override

@@ -27,6 +27,16 @@ final class JobStatusFormat {
                 + status.reason().map(reason -> ": " + reason).orElse("");
     }
 
+    /** The line, then any advice, then any last lines. */
+    static String report(JobStatus status) {
+        return line(status)
+                + status.cause().map(cause -> "\n" + cause.advice()).orElse("")
+                + (status.lastLines().isEmpty() ? "" : "\nIts last lines:")
+                + status.lastLines().stream()
+                        .map(line -> "\n  " + MessageText.visible(line))
+                        .collect(Collectors.joining());
+    }
+
     static String html(String title, JobStatus status, String output) {
         Table facts = new Table("State", "Exit code", "Hosts");
         facts.row(
@@ -38,7 +48,13 @@ final class JobStatusFormat {
         return Html.card(
                 title,
                 "<p class=\"" + tone(status.state()) + "\" style=\"padding:4px 10px;border-radius:4px\">"
-                        + Html.escape(headline) + "</p>" + facts.toHtml() + elements(status) + tail(output));
+                        + Html.escape(headline) + "</p>"
+                        + status.cause()
+                                .map(cause -> Html.element("p", "", cause.advice()))
+                                .orElse("")
+                        + facts.toHtml() + elements(status)
+                        + tail("Last lines of the first failure", String.join("\n", status.lastLines()))
+                        + tail("End of the output", output));
     }
 
     private static String elements(JobStatus status) {
@@ -63,12 +79,12 @@ final class JobStatusFormat {
                 + "\" height=\"" + (count + COLUMNS - 1) / COLUMNS * CELL + "\">" + cells + "</svg>";
     }
 
-    private static String tail(String output) {
+    private static String tail(String title, String output) {
         String last = output.lines()
                 .skip(Math.max(0, output.lines().count() - OUTPUT_LINES))
                 .map(line -> line.length() > LONGEST_LINE ? line.substring(0, LONGEST_LINE) + "..." : line)
                 .collect(Collectors.joining("\n"));
-        return last.isEmpty() ? "" : Html.element("p", "ff-muted", "End of the output") + Html.element("pre", "", last);
+        return last.isEmpty() ? "" : Html.element("p", "ff-muted", title) + Html.element("pre", "", last);
     }
 
     private static String tally(JobStatus array) {

@@ -104,6 +104,18 @@ public abstract class Launch {
     /** The pattern for the file that takes the tasks' standard error; by default it joins the output. */
     public abstract Optional<String> errorFile();
 
+    /** Whether each line of the output starts with its rank. False by default. */
+    @Value.Default
+    public boolean rankLabels() {
+        return false;
+    }
+
+    /** Whether each rank also has a log of its own. False by default. */
+    @Value.Default
+    public boolean rankLogs() {
+        return false;
+    }
+
     /** The program and its arguments; with {@link #usesTorchrun()}, the arguments for torchrun. */
     public abstract List<String> command();
 
@@ -298,6 +310,25 @@ public abstract class Launch {
         /** Sends standard error to a file of its own, named as for {@link #outputFile}. */
         public Builder errorFile(String pattern) {
             values.errorFile(pattern);
+            return this;
+        }
+
+        /**
+         * Starts each line of the output and the error file with its rank, as in {@code 3: loss 0.25}. Under torchrun a
+         * rank is a worker. Each update of a progress bar becomes a line. Needs {@code /usr/bin/perl}. Off by default.
+         */
+        public Builder rankLabels(boolean label) {
+            values.rankLabels(label);
+            return this;
+        }
+
+        /**
+         * Also writes each rank's output and errors to a log of its own, which {@link Job#rankOutput} reads. Beside
+         * {@code train-41.out}, that of rank 3 is {@code train-41.out.ranks/3.log}. Under torchrun a rank is a worker.
+         * A local job then has Slurm's default {@link #outputFile}. Needs {@code /usr/bin/perl}. Off by default.
+         */
+        public Builder rankLogs(boolean write) {
+            values.rankLogs(write);
             return this;
         }
 

@@ -10,15 +10,19 @@ import dev.fanfleet.testkit.lab.Lab;
 import dev.fanfleet.testkit.lab.SlurmLab;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -28,6 +32,7 @@ import org.junit.jupiter.params.provider.EnumSource;
  */
 @Tag("lab")
 class EndingsLabTest {
+    private static final Instant BEGINNING = Instant.now().minusSeconds(1);
     private static final String SAVES = "trap 'exit 0' TERM; echo ready; sleep 300 & wait";
     private static final String CONFIGURATION = """
             AuthInfo=cred_expire=5
@@ -118,14 +123,41 @@ class EndingsLabTest {
         assertThat(recent.forgotten.withoutFiles.get(ending)).startsWith("UNKNOWN");
     }
 
-    private record Reports(Map<Ending, String> withFiles, Map<Ending, String> withoutFiles) {}
+    @Test
+    void everySourceGivesTheCauseAndTheTimesWhateverTheLoginNodesZone() {
+        for (Reports reports : List.of(old.listed, old.forgotten, recent.listed, recent.forgotten)) {
+            JobStatus failed = reports.status(Ending.FAILURE);
+            assertThat(failed.name()).hasValue("job");
+            assertThat(failed.failedHost()).hasValue("node1");
+            assertThat(failed.lastLines()).containsExactly("MemoryError");
+            assertThat(failed.cause()).hasValue(FailureCause.HOST_OUT_OF_MEMORY);
+            assertThat(Stream.of(failed.submitTime(), failed.startTime(), failed.endTime())
+                            .map(Optional::orElseThrow))
+                    .isSorted()
+                    .allSatisfy(time -> assertThat(time).isBetween(BEGINNING, Instant.now()));
+            assertThat(reports.status(Ending.TIME_LIMIT).cause()).hasValue(FailureCause.TIME_LIMIT);
+            assertThat(reports.status(Ending.PRE_EMPTED).cause()).hasValue(FailureCause.PREEMPTED);
+            assertThat(reports.status(Ending.CANCELLED_WAITING).startTime()).isEmpty();
+        }
+        for (Reports reports : List.of(old.listed, old.forgotten, recent.listed)) {
+            assertThat(reports.status(Ending.NODE_FAILURE).cause()).hasValue(FailureCause.NODE_LOST);
+            assertThat(reports.status(Ending.NODE_FAILURE).failedHost()).hasValue("node3");
+        }
+    }
+
+    private record Reports(
+            Map<Ending, JobStatus> statuses, Map<Ending, String> withFiles, Map<Ending, String> withoutFiles) {
+        JobStatus status(Ending ending) {
+            return Objects.requireNonNull(statuses.get(ending));
+        }
+    }
 
     private static final class Cluster {
         final SlurmLab lab;
         final Slurm slurm;
         final Path directory = Lab.newDirectory("endings");
         final Map<Ending, Job> jobs = new EnumMap<>(Ending.class);
-        Reports listed = new Reports(Map.of(), Map.of());
+        Reports listed = new Reports(Map.of(), Map.of(), Map.of());
         Reports forgotten = listed;
 
         Cluster(SlurmLab lab) {
@@ -138,7 +170,7 @@ class EndingsLabTest {
         void submitJobs() {
             submit(Ending.TIME_LIMIT, sh(SAVES).timeLimit(Duration.ofMinutes(10)), on("node1"));
             submit(Ending.SUCCESS, sh("true"), on("node1"));
-            submit(Ending.FAILURE, sh("exit 7"), on("node1"));
+            submit(Ending.FAILURE, sh("echo MemoryError; exit 7"), on("node1"));
             submit(Ending.KILLED_TASK, sh("kill -KILL $$"), on("node1"));
             submit(Ending.KILLED_SCRIPT, sh("true").addSetupLines("kill -KILL $$"), on("node1"));
             submit(Ending.CANCELLED_RUNNING, sh(SAVES), on("node1"));
@@ -185,21 +217,26 @@ class EndingsLabTest {
         }
 
         private Reports look() {
-            Map<Ending, String> withFiles = report();
+            Map<Ending, JobStatus> withFiles = report();
             run("mv", directory + "/.fanfleet", directory + "/aside");
-            Map<Ending, String> withoutFiles = report();
+            Map<Ending, JobStatus> withoutFiles = report();
             run("mv", "-T", directory + "/aside", directory + "/.fanfleet");
-            return new Reports(withFiles, withoutFiles);
+            return new Reports(withFiles, describe(withFiles), describe(withoutFiles));
         }
 
         /** As a process sees the jobs that has only their handles. */
-        private Map<Ending, String> report() {
+        private Map<Ending, JobStatus> report() {
+            Slurm farEast = Slurm.on(command -> lab.shell()
+                    .run(command.toBuilder().putEnvironment("TZ", "EAST-11").build()));
             return jobs.keySet().stream()
                     .collect(Collectors.toMap(
                             ending -> ending,
-                            ending -> describe(Slurm.on(lab.shell())
-                                    .job(job(ending).handle())
-                                    .status())));
+                            ending -> farEast.job(job(ending).handle()).status()));
+        }
+
+        private static Map<Ending, String> describe(Map<Ending, JobStatus> statuses) {
+            return statuses.entrySet().stream()
+                    .collect(Collectors.toMap(Map.Entry::getKey, it -> describe(it.getValue())));
         }
 
         private static String describe(JobStatus status) {

@@ -26,9 +26,11 @@ class LogBytesTest {
         assertThat(job.logBytes()).isEqualTo(1);
 
         Files.writeString(directory.resolve("4.err"), "12");
-        Files.writeString(directory.resolve("a *-4.out.rank0"), "1234");
-        Files.writeString(directory.resolve("a *-4.out.rank12"), "12345678");
-        Files.writeString(directory.resolve("a b-4.out.rank0"), "another job's");
+        Path ranks = Files.createDirectory(directory.resolve("a *-4.out.ranks"));
+        Files.writeString(ranks.resolve("0.log"), "1234");
+        Files.writeString(ranks.resolve("12.log"), "12345678");
+        Files.writeString(
+                Files.createDirectory(directory.resolve("a b-4.out.ranks")).resolve("0.log"), "another's");
         assertThat(job.logBytes()).isEqualTo(15);
     }
 

@@ -101,7 +101,7 @@ class SlurmScriptTest {
                         .cleanEnvironment(true)
                         .adaptScript(stubs.add("adapt", "#!/bin/sh\nexec \"$@\"\n"))
                         .build());
-        int length = 119_000;
+        int length = 124_000;
         while (catchThrowable(() -> script(launch.build())) != null) {
             length -= 100;
             launch.torchrun("a.py", "x".repeat(length));
@@ -415,7 +415,7 @@ class SlurmScriptTest {
         assertThat(stubs.arguments("srun"))
                 .contains(
                         "--container-image=nvcr.io#nvidia/pytorch:24.01",
-                        "--container-env=MASTER_ADDR,MASTER_PORT,TOKEN")
+                        "--container-env=MASTER_ADDR,MASTER_PORT,PYTHONUNBUFFERED,TOKEN")
                 .anyMatch(option -> option.startsWith("--container-mounts=") && option.endsWith(mount.path() + ":ro"));
         launch.addMounts(Mount.builder().dataset("lost").path("/none").build());
         assertThat(stubs.run(launch.build(), Map.of()).stderr()).contains("lacks the dataset lost");

@@ -21,6 +21,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -195,6 +196,7 @@ class WorkloadLabTest {
 
         assertThat(result.state()).isEqualTo(JobState.FAILED);
         assertThat(result.reason()).hasValue("the script ended before it started the tasks");
+        assertThat(result.cause()).hasValue(FailureCause.MISSING_MODULE);
     }
 
     @Test
@@ -255,26 +257,87 @@ class WorkloadLabTest {
                         .toList());
     }
 
-    @Test
-    void aWarningReachesTorchrunsWorkersAndSparesTheAgent() {
-        String worker = """
-                import os, signal, time
-                signal.signal(signal.SIGUSR1, lambda *_: (os.write(1, b'saved\\n'), os._exit(0)))
-                os.write(1, b'ready\\n'); time.sleep(100); exit(1)""";
-        Job job = submit(pytorch()
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aWarningReachesTheRanksAndSparesTheirDataLoadersAndTorchrun(boolean torchrun) throws IOException {
+        Files.writeString(site.resolve("loader.py"), """
+                import signal, time, torch
+                if __name__ == '__main__':
+                    warned = []
+                    signal.signal(signal.SIGUSR1, lambda *_: warned.append(1))
+                    batches = iter(torch.utils.data.DataLoader(range(9), num_workers=1, multiprocessing_context='spawn'))
+                    next(batches)
+                    print('ready')
+                    while not warned: time.sleep(0.1)
+                    time.sleep(0.5)
+                    print('saved after', len(list(batches)), 'more batches')""");
+        Launch.Builder launch = pytorch()
                 .nodes(1)
+                .tasksPerNode(torchrun ? 2 : 1)
                 .timeLimit(Duration.ofHours(1))
                 .slurm(SlurmOptions.builder()
                         .warningTime(Duration.ofMinutes(1))
                         .timeOutIfWarned(true)
-                        .build())
-                .torchrun("--no-python", "python", "-c", worker));
-        awaitOutput(job, "ready", 2);
+                        .build());
+        Job job = submit(
+                torchrun
+                        ? launch.torchrun("loader.py")
+                        : launch.command("bash", "-c", "trap : USR1; python loader.py; exit"));
+        awaitOutput(job, "ready", torchrun ? 2 : 1);
 
         Lab.run(lab.shell(), "scancel", "--batch", "--signal=USR1", job.id());
 
-        assertThat(job.await(LIMIT).reason()).hasValue("warned of its time limit");
-        assertThat(job.output().lines()).filteredOn("saved"::equals).hasSizeGreaterThanOrEqualTo(2);
+        assertThat(job.await(LIMIT).reason()).as(job.output()).hasValue("warned of its time limit");
+        assertThat(job.await().cause()).hasValue(FailureCause.TIME_LIMIT);
+        assertThat(job.output().lines())
+                .filteredOn("saved after 8 more batches"::equals)
+                .hasSize(torchrun ? 2 : 1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aFailureHasTheLinesOfTheRankThatTheOthersLostTheirConnectionTo(boolean torchrun) throws IOException {
+        Files.writeString(site.resolve("crash.py"), """
+                import atexit, time, torch, torch.distributed as dist
+                dist.init_process_group('gloo')
+                dist.barrier()
+                print('training')
+                if dist.get_rank() == 1:
+                    atexit.register(time.sleep, 2)
+                    atexit.register(dist.destroy_process_group)
+                    import no_such_module
+                dist.all_reduce(torch.ones(1))""");
+        Launch.Builder launch = pytorch().tasksPerNode(1);
+        Job job = submit(
+                torchrun
+                        ? launch.rankLabels(true).rankLogs(true).torchrun("crash.py")
+                        : launch.command("python", "crash.py"));
+
+        JobStatus status = job.await(LIMIT).status();
+
+        assertThat(job.output()).contains("by peer");
+        assertThat(status.cause()).as(job.output()).hasValue(FailureCause.MISSING_MODULE);
+        assertThat(status.failedHost()).hasValue("node2");
+        assertThat(status.lastLines()).contains("training").noneMatch(line -> line.contains("by peer"));
+        assertThat(job.output().lines()).contains(torchrun ? "1: training" : "training");
+        assertThat(job.rankOutput(0).contains("by peer")).isEqualTo(torchrun);
+    }
+
+    @Test
+    void aProgressBarGetsPastSlurmsLineBuffer() {
+        Job job = submit(twoByTwo(JobFixtures.sh("printf '\\r1%%\\r2%%'; sleep 300"))
+                .nodes(1)
+                .tasksPerNode(1));
+        List<String> lines = new ArrayList<>();
+
+        job.follow(
+                line -> {
+                    lines.add(line);
+                    job.cancel();
+                },
+                LIMIT);
+
+        assertThat(lines).startsWith("1%");
     }
 
     @Test

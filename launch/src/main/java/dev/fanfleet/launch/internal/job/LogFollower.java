@@ -6,12 +6,15 @@ import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.function.Consumer;
 
-/** Passes a log's lines to a consumer as they are completed. Not thread-safe. */
+/** Passes a log's lines to a consumer as they are completed. A carriage return ends a line too. Not thread-safe. */
 public final class LogFollower {
     private final JobLog log;
     private final Consumer<String> lines;
     private final ByteArrayOutputStream line = new ByteArrayOutputStream();
     private long offset;
+
+    /** Whether a carriage return has ended the last line, so that a line feed adds none. */
+    private boolean afterReturn;
 
     public LogFollower(JobLog log, Consumer<String> lines) {
         this.log = log;
@@ -40,13 +43,19 @@ public final class LogFollower {
 
     private void split(byte[] chunk) {
         for (byte b : chunk) {
-            if (b == '\n') {
-                emit();
+            if (b == '\r') {
+                afterReturn |= line.size() > 0;
+                flush();
             } else {
-                line.write(b);
+                if (b != '\n') {
+                    line.write(b);
+                } else if (!afterReturn) {
+                    emit();
+                }
+                afterReturn = false;
             }
         }
-        if (line.size() >= JobLog.TAIL.toBytes()) { // a progress bar never ends its line
+        if (line.size() >= JobLog.TAIL.toBytes()) {
             emit();
         }
     }
@@ -60,6 +69,6 @@ public final class LogFollower {
     private void emit() {
         String text = line.toString(StandardCharsets.UTF_8);
         line.reset();
-        lines.accept(text.endsWith("\r") ? text.substring(0, text.length() - 1) : text);
+        lines.accept(text);
     }
 }

@@ -9,6 +9,9 @@ import java.util.regex.Pattern;
 public record LogPattern(String text) {
     private static final Pattern PLACEHOLDER = Pattern.compile("%.?");
 
+    /** The name of a log for which the launch gives none. */
+    public static final String DEFAULT = "%x-%j.out";
+
     public static void check(String field, String pattern, boolean array) {
         Require.line(field, pattern);
         String plain = pattern.replace("%%", "_");
@@ -36,6 +39,12 @@ public record LogPattern(String text) {
 
     public String path(String jobId) {
         return replace(text, found -> found.equals("%j") ? jobId : "%");
+    }
+
+    /** The log of one rank of the job whose main log this is. */
+    public LogPattern ofRank(int rank) {
+        Require.that(rank >= 0, "rank", rank, "must not be negative");
+        return new LogPattern(text + ".ranks/" + rank + ".log");
     }
 
     public boolean hasJobId() {

@@ -5,10 +5,12 @@ import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.time.Timekeeper;
+import dev.fanfleet.launch.FailureCause;
 import dev.fanfleet.launch.JobResult;
 import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.JobStatus;
 import dev.fanfleet.launch.Launch;
+import dev.fanfleet.launch.internal.job.Diagnosis;
 import dev.fanfleet.launch.internal.job.JobLog;
 import dev.fanfleet.launch.internal.job.JobWaiter;
 import dev.fanfleet.launch.internal.job.JobWithLogs;
@@ -16,6 +18,7 @@ import dev.fanfleet.launch.internal.job.LogFollower;
 import dev.fanfleet.launch.internal.job.ShellLog;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
@@ -25,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A job on this machine. One thread waits for its supervisor, and then frees what the job held. */
 public final class LocalJob implements JobWithLogs {
+    private static final String HOST = "localhost";
     private static final JobWaiter WAITER = new JobWaiter(Timekeeper.SYSTEM, Duration.ofMillis(50));
     private static final JobWaiter FOLLOWER = new JobWaiter(Timekeeper.SYSTEM, Duration.ofMillis(250));
 
@@ -33,6 +37,7 @@ public final class LocalJob implements JobWithLogs {
     private final Process supervisor;
     private final Thread monitor;
     private final AtomicReference<@Nullable JobStatus> stopped = new AtomicReference<>();
+    private final Instant startTime = Timekeeper.SYSTEM.now();
     private volatile JobStatus end;
 
     private LocalJob(LocalJobStarter starter, JobTempDirectory files, Process supervisor, Runnable release) {
@@ -69,14 +74,18 @@ public final class LocalJob implements JobWithLogs {
         while (supervisor.isAlive()) {
             try {
                 if (!supervisor.waitFor(TimeUnit.NANOSECONDS.convert(limit), TimeUnit.NANOSECONDS)) {
-                    stop(JobState.TIMED_OUT, "reached its time limit of " + MessageText.duration(limit));
+                    stop(status(JobState.TIMED_OUT)
+                            .cause(FailureCause.TIME_LIMIT)
+                            .reason("reached its time limit of " + MessageText.duration(limit)));
                     supervisor.waitFor();
                 }
             } catch (InterruptedException e) {
                 cancel();
             }
         }
-        end = conclude(supervisor.exitValue());
+        end = conclude(supervisor.exitValue()).toBuilder()
+                .endTime(Timekeeper.SYSTEM.now())
+                .build();
         files.delete();
         release.run();
     }
@@ -95,22 +104,41 @@ public final class LocalJob implements JobWithLogs {
         }
         String fallback =
                 started ? "the tasks ended with code " + exitCode : "the set-up ended before the tasks started";
-        String[] codeAndReason = files.text("job.failure")
-                .filter(text -> text.matches("(?s)\\d{1,3} .+"))
-                .orElse(Math.max(1, exitCode) + " " + fallback)
-                .strip()
-                .split(" ", 2);
-        int code = Integer.parseInt(codeAndReason[0]);
-        return status(JobState.FAILED).exitCode(code).reason(codeAndReason[1]).build();
+        String[] headAndLines = files.text("job.failure")
+                .filter(text -> text.matches("(?s)\\d{1,3} .+\n.*"))
+                .orElseGet(() -> Math.max(1, exitCode) + " " + fallback + "\n" + (started ? "" : endOfErrors()))
+                .split("\n", 2);
+        String[] codeAndReason = headAndLines[0].split(" ", 2);
+        JobStatus failed = status(JobState.FAILED)
+                .exitCode(Integer.parseInt(codeAndReason[0]))
+                .reason(codeAndReason[1].strip())
+                .build();
+        return Diagnosis.withOutput(Diagnosis.withReason(failed), headAndLines[1]).toBuilder()
+                .failedHost(HOST)
+                .build();
+    }
+
+    /** A log that cannot be read must not keep the job from ending. */
+    private String endOfErrors() {
+        try {
+            String text = starter.errorFile().isPresent() ? errorOutput() : output();
+            return text.substring(Math.max(0, text.length() - Diagnosis.KEPT_BYTES));
+        } catch (FanfleetException e) {
+            return "";
+        }
     }
 
     private JobStatus.Builder status(JobState state) {
-        return JobStatus.builder(id(), state).addHosts("localhost");
+        return JobStatus.builder(id(), state)
+                .name(starter.launch.name())
+                .addHosts(HOST)
+                .submitTime(startTime)
+                .startTime(startTime);
     }
 
     /** The first reason to stop is the one that is reported. */
-    private void stop(JobState state, String reason) {
-        stopped.compareAndSet(null, status(state).reason(reason).build());
+    private void stop(JobStatus.Builder status) {
+        stopped.compareAndSet(null, status.build());
         try {
             supervisor.getOutputStream().close();
         } catch (IOException e) {
@@ -131,7 +159,7 @@ public final class LocalJob implements JobWithLogs {
 
     @Override
     public void cancel() {
-        stop(JobState.CANCELLED, "Job.cancel() was called, or its launcher was closed");
+        stop(status(JobState.CANCELLED).reason("Job.cancel() was called, or its launcher was closed"));
     }
 
     @Override
@@ -142,6 +170,11 @@ public final class LocalJob implements JobWithLogs {
     @Override
     public String errorOutput() {
         return starter.errorFile().map(path -> file(path).tail()).orElse("");
+    }
+
+    @Override
+    public String rankOutput(int rank) {
+        return starter.rankFile(rank).map(path -> file(path).tail()).orElse("");
     }
 
     @Override

@@ -33,14 +33,17 @@ final class LocalJobStarter {
 
     /** If this JVM runs inside another job, frameworks would read that job's ranks from these variables. */
     private static final Pattern PARENT_JOB = Pattern.compile(
-            "SLURM_(?!CONF).*|SLURMD_.*|PMIX_(?!MCA_).*|PMI_.*|OMPI_COMM_.*|TORCHELASTIC_.*|GROUP_RANK|ff_.*");
+            "SLURM_(?!CONF).*|SLURMD_.*|PMIX_(?!MCA_).*|PMI_.*|OMPI_COMM_.*|TORCHELASTIC_.*|GROUP_RANK|ff_.*"
+                    + "|FANFLEET_ATTEMPT");
 
     final String id = "local-" + UUID.randomUUID().toString().substring(24);
     final Launch launch;
     private final String directory;
 
     LocalJobStarter(Launch launch) {
-        this.launch = WorkingDirectory.resolve(launch, Shell.local());
+        boolean needsLog = launch.rankLogs() && launch.outputFile().isEmpty();
+        this.launch = WorkingDirectory.resolve(
+                needsLog ? launch.toBuilder().outputFile(LogPattern.DEFAULT).build() : launch, Shell.local());
         this.directory = this.launch
                 .workingDirectory()
                 .orElse(Path.of("").toAbsolutePath().toString());
@@ -48,6 +51,10 @@ final class LocalJobStarter {
 
     Optional<String> outputFile() {
         return launch.outputFile().map(pattern -> log(pattern).path(id));
+    }
+
+    Optional<String> rankFile(int rank) {
+        return launch.outputFile().map(pattern -> log(pattern).ofRank(rank).path(id));
     }
 
     Optional<String> errorFile() {

@@ -35,6 +35,7 @@ public record LocalScript(Launch launch, List<Selection> nodes, int port, Durati
                 List.of("ff_begin_job \"$1\"", JobScript.CLEAR_ARGUMENTS, "cd " + Bash.quote(directory)));
         output.ifPresent(path -> job.add("exec >" + Bash.quote(path) + " 2>&1"));
         error.ifPresent(path -> job.add("exec 2>" + Bash.quote(path)));
+        job.addAll(JobSetupSection.rankLogs(task));
         job.add("ff_export_world " + port + " " + tasks + " " + task.tasksPerNode());
         if (!nodes.isEmpty()) {
             job.add("export ff_leased_devices=" + forEachNode(LocalScript::identifiers));

@@ -10,6 +10,14 @@ import java.util.List;
 public final class JobSetupSection {
     private JobSetupSection() {}
 
+    /** Comes as soon as the job's log is its own, and before anything is written to it. */
+    public static List<String> rankLogs(TaskSpec task) {
+        if (task.bindsRankLogs()) {
+            return List.of("ff_prepare_rank_logs", "ff_require_bind_variable ff_rank_logs");
+        }
+        return task.launch().rankLogs() ? List.of("ff_prepare_rank_logs") : List.of();
+    }
+
     /** {@code killWait} is a bash word for the seconds that the launcher leaves between SIGTERM and SIGKILL. */
     public static List<String> render(TaskSpec task, String killWait) {
         Launch launch = task.launch();
@@ -19,6 +27,7 @@ public final class JobSetupSection {
                     + Bash.join(launch.mounts().stream().map(Mount::path).toList()));
         }
         lines.addAll(ModuleLoad.render(launch.modules()));
+        lines.add("export PYTHONUNBUFFERED=${PYTHONUNBUFFERED-1}");
         launch.cpusPerTask().ifPresent(cpus -> lines.add("export OMP_NUM_THREADS=" + cpus));
         if (task.startsMps()) {
             lines.add("ff_mps_prepare_job " + killWait);

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
  */
 public final class ShellHelpers {
     private static final List<String> SHARED_FILES =
-            List.of("task.sh", "devices.sh", "torchrun.sh", "containers.sh", "mps.sh");
+            List.of("task.sh", "output.sh", "devices.sh", "torchrun.sh", "containers.sh", "mps.sh");
     private static final Pattern NAME = Pattern.compile("\\bff_\\w+");
     private static final Pattern DEFINITION = Pattern.compile("(?md)^(ff_\\w+)\\(\\) \\{");
     private static final Pattern COMMENT_LINE = Pattern.compile("(?md)^ *#.*\n");

@@ -15,7 +15,7 @@ import java.util.List;
 final class TaskCommandLine {
     /** A clean container keeps these and the vendors'. Without them each task would run alone as rank 0, and succeed. */
     private static final List<String> KEPT_PREFIXES =
-            List.of("SLURM_", "PMIX_", "PMI_", "OMPI_", "NCCL_", "UCX_", "FI_");
+            List.of("SLURM_", "PMIX_", "PMI_", "OMPI_", "NCCL_", "UCX_", "FI_", "FANFLEET_ATTEMPT");
 
     private final TaskSpec task;
     private final Launch launch;
@@ -124,6 +124,9 @@ final class TaskCommandLine {
         command.add(option + "\"$PWD:$PWD\"");
         if (container.adaptScript().isPresent() || launch.usesTorchrun()) {
             command.add(option + "\"${ff_record%/*}:${ff_record%/*}\"");
+        }
+        if (task.bindsRankLogs()) {
+            command.add(option + "\"$ff_rank_logs:$ff_rank_logs\"");
         }
         launch.mps().ifPresent(mps -> command.add(option + mpsBind(mps)));
         task.binds().forEach(bind -> command.add(option + Binds.toBash(bind)));

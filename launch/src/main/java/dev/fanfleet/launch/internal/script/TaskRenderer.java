@@ -25,10 +25,13 @@ final class TaskRenderer {
         }
         task.vendor().ifPresent(vendor -> body.addAll(DeviceSection.render(task, vendor)));
         launch.slurm().mpsUnits().ifPresent(units -> body.add("ff_mps_warn_without_daemon"));
+        body.addAll(rankOutput(launch));
         body.addAll(TaskCommandLine.render(task));
         body.add("ff_handle_signals");
         if (task.warnsWorkers()) {
-            body.add("trap 'ff_warn_workers \"$ff_pid\"' USR1");
+            body.add("trap 'ff_warn_workers \"$ff_pid\"' USR1 URG");
+        } else if (launch.slurm().warningTime().isPresent()) {
+            body.add("trap 'ff_warn_command \"$ff_pid\"' URG");
         }
         if (task.startsMps()) {
             body.add("ff_mps_register_command");
@@ -42,6 +45,20 @@ final class TaskRenderer {
         String datasetStep =
                 "\n# Runs on each node, outside the container.\n" + function("ff_check_datasets", datasets);
         return title + function("ff_task", body) + (task.needsDatasetStep() ? datasetStep : "");
+    }
+
+    /** Under torchrun a rank is a worker, and the agent's own lines stay as they are. */
+    private static List<String> rankOutput(Launch launch) {
+        List<String> calls = new ArrayList<>();
+        if (launch.rankLabels()) {
+            calls.add("ff_label_lines");
+        }
+        if (launch.rankLogs()) {
+            calls.add("ff_write_rank_log");
+        }
+        return launch.usesTorchrun() && !calls.isEmpty()
+                ? List.of("ff_call_in_workers " + String.join(" ", calls))
+                : calls;
     }
 
     private static String requireDataset(Mount mount) {

@@ -70,6 +70,7 @@ public final class BatchScript {
         if (slurm.sbatchOptions().stream().noneMatch(option -> option.matches("--open(-mode)?=[aA].*"))) {
             lines.add("ff_empty_logs_on_first_start" + (logsHaveJobId(task.launch()) ? " unique" : " shared"));
         }
+        lines.addAll(JobSetupSection.rankLogs(task));
         lines.add("ff_note_job_started");
         if (slurm.requeueLimit() > 0) {
             lines.add("ff_reset_requeue_count");

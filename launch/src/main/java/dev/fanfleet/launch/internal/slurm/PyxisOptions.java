@@ -33,7 +33,8 @@ final class PyxisOptions {
         task.launch().mps().map(TaskSpec::mpsDirectory).ifPresent(path -> binds.add(path + ":" + path));
         return List.of(
                 "--container-image=" + HostPath.ofImage(container).toBash(),
-                "--container-mounts=\"$PWD:$PWD,${ff_record%/*}:${ff_record%/*}\""
+                "--container-mounts=\"$PWD:$PWD,${ff_record%/*}:${ff_record%/*}"
+                        + (task.bindsRankLogs() ? ",$ff_rank_logs:$ff_rank_logs\"" : "\"")
                         + binds.stream().map(PyxisOptions::furtherMount).collect(Collectors.joining()),
                 "--container-workdir=\"$PWD\"",
                 "--container-env=" + String.join(",", task.jobVariables()),

@@ -11,8 +11,9 @@ import java.util.Optional;
  *
  * @param signalled whether the job was told to stop
  * @param slurm the job's state and reason in squeue at that moment; empty if Slurm did not answer
+ * @param hasLines whether the last lines of a failure are in a file beside this one
  */
-record ResultFile(int exitCode, String reason, boolean signalled, String slurm) {
+record ResultFile(int exitCode, String reason, boolean signalled, String slurm, JobTimes times, boolean hasLines) {
     /** Empty for an incomplete file, which proves nothing. */
     static Optional<ResultFile> parse(String path, List<String> lines) {
         Map<String, String> fields = new HashMap<>();
@@ -32,6 +33,13 @@ record ResultFile(int exitCode, String reason, boolean signalled, String slurm) 
         }
         String reason = fields.getOrDefault("reason", "");
         String slurm = fields.getOrDefault("slurm", "");
-        return Optional.of(new ResultFile(Integer.parseInt(exit), reason, !signal.isEmpty(), slurm));
+        String[] times = (fields.getOrDefault("times", "") + "  ").split(" ", -1);
+        return Optional.of(new ResultFile(
+                Integer.parseInt(exit),
+                reason,
+                !signal.isEmpty(),
+                slurm,
+                JobTimes.parse(times[2], times[0], times[1]),
+                "1".equals(fields.get("lines"))));
     }
 }

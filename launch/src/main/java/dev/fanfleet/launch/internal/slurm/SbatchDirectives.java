@@ -61,7 +61,7 @@ final class SbatchDirectives {
     }
 
     static LogPattern output(Launch launch) {
-        return LogPattern.of(launch.outputFile().orElse("%x-%j.out"), launch.name());
+        return LogPattern.of(launch.outputFile().orElse(LogPattern.DEFAULT), launch.name());
     }
 
     static String logPath(Launch launch, LogPattern log) {

@@ -106,6 +106,11 @@ public final class SlurmJob implements JobWithLogs {
     }
 
     @Override
+    public String rankOutput(int rank) {
+        return log(handle.output().ofRank(rank)).tail();
+    }
+
+    @Override
     public long logBytes() {
         List<String> paths = Stream.concat(Stream.of(handle.output()), handle.error().stream())
                 .flatMap(pattern -> handle.ids().stream().map(pattern::path))

@@ -26,16 +26,19 @@ import java.util.stream.IntStream;
 record SlurmListing(Map<String, List<JobRow>> rows, Map<String, List<RangeRow>> ranges, Optional<String> error) {
     static final SlurmListing EMPTY = new SlurmListing(Map.of(), Map.of(), Optional.empty());
 
-    /** The command and the name come last, because they may contain the separator. */
-    static final String QUEUE_FORMAT = "JobArrayID:|,State:|,Reason:|,exit_code:|,NodeList:|,Command:|,Name:";
+    /** The command and the name may contain the separator, so the other columns are counted from the line's ends. */
+    static final String QUEUE_FORMAT =
+            "JobArrayID:|,State:|,Reason:|,exit_code:|,NodeList:|,Command:|,Name:|,SubmitTime:|,StartTime:|,EndTime:";
 
-    static final String ACCOUNTING_FORMAT = "JobID,State,ExitCode,NodeList,SubmitLine,JobName";
+    static final String ACCOUNTING_FORMAT = "JobID,State,ExitCode,NodeList,SubmitLine,JobName,Submit,Start,End";
 
     /** For a Slurm that does not store the sbatch command line. */
-    static final String OLDER_ACCOUNTING_FORMAT = "JobID,State,ExitCode,NodeList,JobName";
+    static final String OLDER_ACCOUNTING_FORMAT = "JobID,State,ExitCode,NodeList,JobName,Submit,Start,End";
 
     /** A job ({@code 41}), an array element ({@code 41_7}) or a range of elements ({@code 41_[8-9]}). */
     private static final Pattern ID = Pattern.compile("(\\d+)(?:_(\\d+)|_\\[([\\d,:%-]+)])?");
+
+    private static final Pattern TIMES = Pattern.compile("\\|([\\w/:-]++)\\|([\\w/:-]++)\\|([\\w/:-]++) *$");
 
     private static final Pattern CODE_AND_SIGNAL = Pattern.compile("(\\d{1,3}):(\\d{1,3})");
 
@@ -49,7 +52,18 @@ record SlurmListing(Map<String, List<JobRow>> rows, Map<String, List<RangeRow>> 
      * @param origin the script's path or the sbatch command line, a bar, and the job's name. It distinguishes jobs that
      *     had the same id
      */
-    record JobRow(String state, String reason, OptionalInt exitCode, String hostList, String origin) {
+    record JobRow(String state, String reason, OptionalInt exitCode, String hostList, String origin, JobTimes times) {
+        /** Splits the rest of a line into the origin and the times. */
+        static JobRow of(String state, String reason, OptionalInt exitCode, String hostList, String rest) {
+            Matcher times = TIMES.matcher(rest);
+            if (!times.find()) {
+                return new JobRow(state, reason, exitCode, hostList, rest, JobTimes.UNKNOWN);
+            }
+            String origin = rest.substring(0, times.start()).strip();
+            JobTimes parsed = JobTimes.parse(times.group(1), times.group(2), times.group(3));
+            return new JobRow(state, reason, exitCode, hostList, origin, parsed);
+        }
+
         List<String> hosts() {
             try {
                 return hostList.matches("None assigned|\\(.*\\)|n/a") ? List.of() : HostList.expand(hostList);
@@ -62,15 +76,14 @@ record SlurmListing(Map<String, List<JobRow>> rows, Map<String, List<RangeRow>> 
     record RangeRow(BitSet indices, JobRow row) {}
 
     static SlurmListing ofQueue(String output) {
-        return parse(
-                output, 6, row -> new JobRow(row.get(1), row.get(2), exitCode(row.get(3)), row.get(4), row.get(5)));
+        return parse(output, 6, row -> JobRow.of(row.get(1), row.get(2), exitCode(row.get(3)), row.get(4), row.get(5)));
     }
 
     /** sacct has no reason, and may add to the state, as in "CANCELLED by 1000". */
     static SlurmListing ofAccounting(String output) {
         return parse(output, 5, row -> {
             String state = row.get(1).replaceFirst("[ +].*", "");
-            return new JobRow(state, "", exitCode(row.get(2)), row.get(3), row.get(4));
+            return JobRow.of(state, "", exitCode(row.get(2)), row.get(3), row.get(4));
         });
     }
 

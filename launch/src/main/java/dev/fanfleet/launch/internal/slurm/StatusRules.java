@@ -1,11 +1,10 @@
 package dev.fanfleet.launch.internal.slurm;
 
+import dev.fanfleet.launch.FailureCause;
 import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.JobStatus;
+import dev.fanfleet.launch.internal.job.Diagnosis;
 import dev.fanfleet.launch.internal.slurm.SlurmListing.JobRow;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -27,16 +26,6 @@ final class StatusRules {
             "DEADLINE", "DeadLine",
             "PREEMPTED", "pre-empted");
 
-    /** An array has the first of these states that one of its elements has. */
-    private static final List<JobState> PRECEDENCE = List.of(
-            JobState.RUNNING,
-            JobState.PENDING,
-            JobState.FAILED,
-            JobState.TIMED_OUT,
-            JobState.CANCELLED,
-            JobState.UNKNOWN,
-            JobState.SUCCEEDED);
-
     private StatusRules() {}
 
     /**
@@ -47,10 +36,44 @@ final class StatusRules {
      */
     static Optional<JobStatus> status(
             String id, Optional<JobRow> queue, Optional<ResultFile> result, Optional<JobRow> accounting) {
-        return queue.or(() -> accounting.filter(
-                        row -> needsAccounting(queue, result) && state(row).ended()))
-                .map(row -> ofRow(id, row, result))
-                .or(() -> result.map(file -> ofResult(id, file)));
+        Optional<JobRow> deciding = queue.or(() -> accounting.filter(
+                row -> needsAccounting(queue, result) && state(row).ended()));
+        return deciding.map(row -> ofRow(id, row, result))
+                .or(() -> result.map(file -> ofResult(id, file)))
+                .map(status -> withTimesAndCause(status, deciding, result));
+    }
+
+    private static JobStatus withTimesAndCause(JobStatus plain, Optional<JobRow> row, Optional<ResultFile> result) {
+        JobState state = plain.state();
+        JobTimes times =
+                row.map(JobRow::times).or(() -> result.map(ResultFile::times)).orElse(JobTimes.UNKNOWN);
+        boolean started =
+                state != JobState.PENDING && (row.isEmpty() || !plain.hosts().isEmpty());
+        JobStatus.Builder status = plain.toBuilder();
+        (started ? times : times.withoutStart()).addTo(status, state);
+        if (state.ended() && state != JobState.SUCCEEDED) {
+            String slurm = row.map(JobRow::state)
+                    .or(() -> result.map(ResultFile::slurm))
+                    .orElse("");
+            cause(plain, slurm).ifPresent(status::cause);
+        }
+        return state == JobState.FAILED ? Diagnosis.withReason(status.build()) : status.build();
+    }
+
+    /** The causes that Slurm knows of. The others show in a task's output. */
+    private static Optional<FailureCause> cause(JobStatus status, String slurmState) {
+        String reason = status.reason().orElse("");
+        if (slurmState.matches("(NODE_FAIL|BOOT_FAIL).*|.* NodeDown")) {
+            return Optional.of(FailureCause.NODE_LOST);
+        }
+        if (slurmState.startsWith("OUT_OF_MEMORY")) {
+            return Optional.of(FailureCause.HOST_OUT_OF_MEMORY);
+        }
+        if (reason.equals("TimeLimit") || reason.startsWith("warned of its time limit")) {
+            return Optional.of(FailureCause.TIME_LIMIT);
+        }
+        boolean preempted = slurmState.startsWith("PREEMPTED") || reason.matches("pre-empted.*|.* was pre-empted");
+        return preempted ? Optional.of(FailureCause.PREEMPTED) : Optional.empty();
     }
 
     /** The script cannot distinguish scancel from pre-emption or a node failure. Accounting can. */
@@ -72,20 +95,6 @@ final class StatusRules {
                 ? status.reason().equals(Optional.of("NonZeroExitCode"))
                         && status.exitCode().orElse(KILLED) != KILLED
                 : status.elements().values().stream().anyMatch(StatusRules::lacksResultFile);
-    }
-
-    /** An array takes its state, exit code and reason from the first element with the most important state. */
-    static JobStatus ofArray(String id, List<Integer> indices, List<JobStatus> elements) {
-        JobStatus deciding = Collections.min(elements, Comparator.comparingInt(it -> PRECEDENCE.indexOf(it.state())));
-        JobStatus.Builder array = JobStatus.builder(id, deciding.state());
-        array.addHosts(
-                elements.stream().flatMap(it -> it.hosts().stream()).distinct().toList());
-        deciding.exitCode().ifPresent(array::exitCode);
-        deciding.reason().ifPresent(reason -> array.reason(deciding.id() + ": " + reason));
-        for (int i = 0; i < indices.size(); i++) {
-            array.putElement(indices.get(i), elements.get(i));
-        }
-        return array.build();
     }
 
     /** A state that only a newer Slurm has does not prove an end, so such a job is awaited while it is listed. */

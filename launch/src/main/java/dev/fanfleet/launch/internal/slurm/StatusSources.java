@@ -2,7 +2,9 @@ package dev.fanfleet.launch.internal.slurm;
 
 import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.JobStatus;
+import dev.fanfleet.launch.internal.job.ArrayStatus;
 import dev.fanfleet.launch.internal.slurm.SlurmListing.JobRow;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +22,11 @@ record StatusSources(SlurmListing queue, ResultStore results, SlurmListing accou
         Map<SlurmJobHandle, JobStatus> statuses = new HashMap<>();
         jobs.stream().collect(Collectors.groupingBy(SlurmJobHandle::cluster)).forEach((cluster, group) -> {
             StatusSources sources = read(client, cluster, group);
-            group.forEach(job -> statuses.put(job, sources.status(job)));
+            Map<SlurmJobHandle, List<JobStatus>> elements = new HashMap<>();
+            group.forEach(job -> elements.put(job, sources.statuses(job)));
+            FailureDetails.complete(client, sources.results, elements);
+            elements.forEach((job, its) -> statuses.put(
+                    job, job.array().isEmpty() ? its.get(0) : ArrayStatus.of(job.id(), job.indices(), its)));
         });
         return statuses;
     }
@@ -39,9 +45,11 @@ record StatusSources(SlurmListing queue, ResultStore results, SlurmListing accou
                 : new StatusSources(queue, known.results, client.accounting(cluster, numbers(open)));
     }
 
-    private JobStatus status(SlurmJobHandle job) {
-        List<JobStatus> elements = job.ids().stream().map(id -> status(job, id)).toList();
-        return job.array().isEmpty() ? elements.get(0) : StatusRules.ofArray(job.id(), job.indices(), elements);
+    /** The job's own status, or those of its elements. */
+    private List<JobStatus> statuses(SlurmJobHandle job) {
+        return job.ids().stream()
+                .map(id -> status(job, id).toBuilder().name(job.name()).build())
+                .collect(Collectors.toCollection(ArrayList::new));
     }
 
     private JobStatus status(SlurmJobHandle job, String id) {

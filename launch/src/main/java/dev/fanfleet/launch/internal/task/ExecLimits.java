@@ -16,7 +16,7 @@ public final class ExecLimits {
     private static final long LONGEST_WORD = (128 << 10) - 1;
 
     /** A task's functions are passed as one argument. The rest is room for the indentation that bash adds to them. */
-    private static final long LONGEST_TASK = 120_000;
+    private static final long LONGEST_TASK = 125_000;
 
     /** Arguments and variables together may take a quarter of the stack limit (usually 2 MiB), and at most this. */
     private static final long LARGEST_ENVIRONMENT = 6 << 20;

@@ -112,6 +112,13 @@ public record TaskSpec(Launch launch, int devices, boolean devicesKnown) {
         return launch.usesTorchrun() && launch.slurm().warningTime().isPresent();
     }
 
+    /** Whether rank logs are written inside a container, which must then have their directory. */
+    public boolean bindsRankLogs() {
+        return launch.rankLogs()
+                && launch.container().isPresent()
+                && (launch.usesTorchrun() || usesRuntime(launch, Container.Kind.PYXIS));
+    }
+
     /** The launch's variables that the job's shell exports. */
     public Map<String, String> jobEnvironment() {
         Map<String, String> variables = new LinkedHashMap<>(launch.environment());
@@ -140,6 +147,7 @@ public record TaskSpec(Launch launch, int devices, boolean devicesKnown) {
     /** The names that the job's shell exports. They must override those of a container's image. */
     public Set<String> jobVariables() {
         Set<String> names = new LinkedHashSet<>(ReservedVariables.RENDEZVOUS);
+        names.add("PYTHONUNBUFFERED");
         launch.cpusPerTask().ifPresent(cpus -> names.add("OMP_NUM_THREADS"));
         names.addAll(jobEnvironment().keySet());
         return names;

@@ -10,5 +10,7 @@ while IFS= read -r log; do
     ls -f -- "$listed" >/dev/null 2>&1
   fi
   [ ! -f "$log" ] || printf '%s\0' "$log"
-  [ ! -f "$log.rank0" ] || printf '%s\0' "$log".rank[0-9]*
+  for file in "$log".ranks/*.log; do
+    [ ! -f "$file" ] || printf '%s\0' "$file"
+  done
 done | wc -c --files0-from=- | awk '{ total = $1 } END { print total == "" ? 0 : total }'

@@ -17,6 +17,7 @@ ff_find_singularity() {
 ff_forward_to_apptainer() { # NAME...
   local ff_name
   for ff_name; do
+    [[ ${!ff_name+set} ]] || continue
     export "APPTAINERENV_$ff_name=${!ff_name}"
     export "SINGULARITYENV_$ff_name=${!ff_name}"
   done

@@ -11,7 +11,8 @@ ff_print_worker_script() {
   local ff_script
   ff_script=$(
     declare -p ff_record
-    declare -f ff_worker ff_start ff_read_exit_code ff_write_once
+    declare -f ff_worker ff_start ff_start_copier ff_copy_output ff_read_exit_code \
+      ff_yield_to_first_failure ff_fail ff_write_once
     echo "${ff_worker_setup-}"
     echo "ff_worker \"\$@\""
   )
@@ -19,7 +20,18 @@ ff_print_worker_script() {
   echo "${ff_script//\$/\$\$}"
 }
 
-# Runs one worker. The first worker to fail in an attempt leaves its exit code, rank and node.
+# Has each worker call these functions before it starts its program.
+ff_call_in_workers() { # FUNCTION...
+  ff_worker_setup+=$(
+    echo
+    declare -f "$@"
+    [[ ! ${ff_rank_logs-} ]] || declare -p ff_rank_logs
+    printf '%s\n' "$@"
+  )
+}
+
+# Runs one worker. The first worker to fail in an attempt leaves its exit code, rank, node and
+# last lines.
 ff_worker() { # -u PYTHON_ARGUMENT... | COMMAND...
   local ff_python
   local ff_note=$ff_record.worker.${TORCHELASTIC_RESTART_COUNT:-0}
@@ -30,9 +42,10 @@ ff_worker() { # -u PYTHON_ARGUMENT... | COMMAND...
   fi
   export ff_is_worker=1
   ff_start "$@"
-  trap 'kill -TERM $ff_pid' TERM INT HUP QUIT
+  trap 'kill -TERM $ff_pid 2>/dev/null' TERM INT HUP QUIT
   ff_read_exit_code
-  ((ff_code == 0)) || ff_write_once "$ff_note" "$ff_code $RANK ${SLURMD_NODENAME:-$HOSTNAME}"
+  ff_yield_to_first_failure "$ff_note"
+  ((ff_code == 0)) || ff_write_once "$ff_note" "$ff_code $RANK ${SLURMD_NODENAME:-$HOSTNAME}" "$ff_lines"
   exit "$ff_code"
 }
 
@@ -46,6 +59,7 @@ ff_wait_for_torchrun() {
   [[ -s $ff_note || ! -e $ff_record.stopped ]] || return 0
   [[ -s $ff_note ]] || ff_fail "$ff_code" "ran torchrun, which exited with code $ff_code"
   read -r ff_code RANK SLURMD_NODENAME <"$ff_note"
+  ff_lines=$(tail -n +2 "$ff_note")
   ff_fail "$ff_code" "exited with code $ff_code"
 }
 
@@ -54,7 +68,7 @@ ff_warn_workers() { # PID
   local ff_child
   for ff_child in $(ff_print_children "$1"); do
     if grep -qsz '^ff_is_worker=' "/proc/$ff_child/environ"; then
-      kill -USR1 "$ff_child"
+      ff_warn_command "$ff_child"
     else
       ff_warn_workers "$ff_child"
     fi

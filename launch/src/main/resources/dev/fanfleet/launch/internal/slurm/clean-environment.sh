@@ -11,7 +11,7 @@ for name in $(compgen -e); do
       [[ " ${ff_overridden-} " != *" $name "* ]] || unset "$name" ;;
     SLURM_* | SLURMD_* | SBATCH_* | SRUN_* | SALLOC_* | SQUEUE_* | SACCT_* | SCANCEL_* | SINFO_* | PMIX_* | PMI_* | \
       OMPI_COMM_* | RANK | LOCAL_RANK | NODE_RANK | GROUP_RANK | WORLD_SIZE | LOCAL_WORLD_SIZE | MASTER_ADDR | MASTER_PORT | \
-      TORCHELASTIC_*)
+      TORCHELASTIC_* | FANFLEET_ATTEMPT)
       unset "$name" ;;
     # Slurm sets these for a job with GPUs, whatever their vendor.
     CUDA_MPS_* | ROCR_VISIBLE_DEVICES | GPU_DEVICE_ORDINAL) unset "$name" ;;
@@ -24,5 +24,6 @@ shift
 unset "${!ff_@}"
 if [[ $1 == squeue || $1 == sacct ]]; then
   export SLURM_BITSTR_LEN=0 # otherwise they truncate a long list of array indices
+  export SLURM_TIME_FORMAT=%s # seconds since the epoch, which need no time zone
 fi
 exec "$@"

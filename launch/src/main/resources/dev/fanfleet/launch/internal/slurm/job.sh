@@ -75,6 +75,7 @@ ff_write_result_on_exit() { # [DIRECTORY]
   ff_why='the script ended before it started the tasks'
   ff_signal=''
   ff_srun=''
+  ff_started=$(date +%s)
   trap ff_finish EXIT
   trap ff_exit_on_sigterm TERM
 }
@@ -117,6 +118,7 @@ ff_finish() {
   local ff_code=$? ff_preempted ff_state ff_reason ff_resume=''
   set +e
   trap '' TERM
+  ff_write_last_lines
   if [[ -s $ff_record.failure ]]; then
     read -r ff_code ff_why <"$ff_record.failure"
   elif ((ff_code == 0)) && [[ $ff_why ]]; then
@@ -137,6 +139,15 @@ ff_finish() {
   [[ ${ff_clean_up-} ]] && "$ff_clean_up"
   [[ $ff_resume ]] && scontrol requeue "$ff_id"
   exit "$ff_code"
+}
+
+# Keeps the last lines of the task that failed first or, if the set-up failed, those of the log.
+ff_write_last_lines() {
+  if [[ -s $ff_record.failure ]]; then
+    tail -n +2 "$ff_record.failure" >"$ff_record.lines"
+  elif [[ ! $ff_srun$ff_signal && -f /proc/$$/fd/2 ]]; then
+    tail -c 16384 /proc/$$/fd/2 >"$ff_record.lines"
+  fi
 }
 
 # Counts a pre-empted job as cut short. But if a task failed within the grace time, while the job is
@@ -176,11 +187,16 @@ ff_mark_cut_short() { # REASON
 
 # Writes version 1 of the result file's format.
 ff_write_result() {
-  printf '%s\n' 'fanfleet-result 1' "exit $ff_code" "reason $ff_why" "signal $ff_signal" >"$ff_record.result"
+  local ff_fields=('fanfleet-result 1' "exit $ff_code" "reason $ff_why")
+  ff_fields+=("times $ff_started $(date +%s) $(stat -c %Y "${ff_record%/*}/submitted" 2>/dev/null)")
+  [[ ! -s $ff_record.lines ]] || ff_fields+=('lines 1')
+  printf '%s\n' "${ff_fields[@]}" "signal $ff_signal" >"$ff_record.result"
 }
 
 # --- Helpers: the warning before the time limit
-# Slurm sends SIGUSR1 to this script, which passes it to srun, which passes it to the tasks.
+# Slurm sends SIGUSR1 to this script. Passed on through srun, it could reach every process of a task
+# and kill those that do not handle it. So the tasks get SIGURG, which processes ignore by default,
+# and each sends SIGUSR1 to its command.
 
 # From now on, a warning sets ff_warned to the time at which it came.
 ff_forward_warning() {
@@ -190,9 +206,9 @@ ff_forward_warning() {
 
 # The warning may come before srun has started, or after it has exited.
 ff_on_warning() {
-  ff_warned=$SECONDS
+  ff_warned=${ff_warned:-$SECONDS}
   if [[ $ff_srun ]]; then
-    kill -USR1 "$ff_srun" || true
+    timeout 20 scancel --signal=URG "$ff_id" || kill -USR1 "$ff_srun" || true
   fi
 }
 

@@ -2,8 +2,11 @@ package dev.fanfleet.launch.internal.slurm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.fanfleet.launch.FailureCause;
 import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.JobStatus;
+import dev.fanfleet.launch.internal.job.ArrayStatus;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,13 +16,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class StatusRulesTest {
     private static final Map<String, ResultFile> RESULTS = Map.of(
-            "success", new ResultFile(0, "", false, "RUNNING None"),
-            "task failed", new ResultFile(7, "task 2 failed", false, "RUNNING None"),
-            "srun failed", new ResultFile(1, "", false, ""),
-            "sigterm", new ResultFile(143, "", true, ""),
-            "exit 0 on cancel", new ResultFile(0, "", false, "COMPLETING None"),
-            "time limit", new ResultFile(143, "", true, "COMPLETING TimeLimit"),
-            "cut short", new ResultFile(143, "cut short: task 0 got SIGTERM", true, "RUNNING None"));
+            "success", result(0, "", false, "RUNNING None"),
+            "task failed", result(7, "task 2 failed", false, "RUNNING None"),
+            "srun failed", result(1, "", false, ""),
+            "sigterm", result(143, "", true, ""),
+            "exit 0 on cancel", result(0, "", false, "COMPLETING None"),
+            "time limit", result(143, "", true, "COMPLETING TimeLimit"),
+            "cut short", result(143, "cut short: task 0 got SIGTERM", true, "RUNNING None"));
 
     @ParameterizedTest
     @CsvSource(delimiter = ';', textBlock = """
@@ -63,6 +66,50 @@ class StatusRulesTest {
         assertThat(status.map(JobStatus::toString).orElse("Job 3 none")).isEqualTo("Job 3 " + expected);
     }
 
+    private static ResultFile result(int code, String reason, boolean signalled, String slurm) {
+        return new ResultFile(code, reason, signalled, slurm, JobTimes.UNKNOWN, false);
+    }
+
+    private static JobStatus listed(String row) {
+        return StatusRules.status(
+                        "3",
+                        SlurmListing.ofQueue("3|" + row).rowsOf("3").stream().findFirst(),
+                        Optional.empty(),
+                        Optional.empty())
+                .orElseThrow();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "NODE_FAIL|None, NODE_LOST",
+        "BOOT_FAIL|None, NODE_LOST",
+        "OUT_OF_MEMORY|None, HOST_OUT_OF_MEMORY",
+        "TIMEOUT|TimeLimit, TIME_LIMIT",
+        "PREEMPTED|None, PREEMPTED",
+        "CANCELLED|None,",
+        "PENDING|NodeDown,"
+    })
+    void slurmsStateGivesTheCause(String row, FailureCause cause) {
+        assertThat(listed(row).cause()).isEqualTo(Optional.ofNullable(cause));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "PENDING|Resources|0||/a|b|10|20|30, 10 - -",
+        "RUNNING|None|0|n1|/a|b|10|20|30, 10 20 -",
+        "COMPLETED|None|0|n1|/a|b|1|2|10|20|30, 10 20 30",
+        "CANCELLED|None|0||/a|b|10|30|30, 10 - 30",
+        "RUNNING|None|0|n1|/a|b|2026-03-29T02:30:00|N/A|NONE, - - -"
+    })
+    void onlyTimesThatHaveComeAndNeedNoZoneCount(String row, String expected) {
+        JobStatus status = listed(row);
+
+        assertThat(List.of(status.submitTime(), status.startTime(), status.endTime()))
+                .map(time ->
+                        time.map(Instant::getEpochSecond).map(String::valueOf).orElse("-"))
+                .containsExactly(expected.split(" "));
+    }
+
     @Test
     void anArrayHasSucceededOnlyIfAllItsElementsHave() {
         JobStatus success = JobStatus.builder("3_0", JobState.SUCCEEDED).build();
@@ -70,8 +117,7 @@ class StatusRulesTest {
             List<JobStatus> elements =
                     List.of(success, JobStatus.builder("3_5", state).build());
 
-            assertThat(StatusRules.ofArray("3", List.of(0, 5), elements).state())
-                    .isEqualTo(state);
+            assertThat(ArrayStatus.of("3", List.of(0, 5), elements).state()).isEqualTo(state);
         }
     }
 
@@ -81,7 +127,7 @@ class StatusRulesTest {
                 JobStatus.builder("3_0", JobState.FAILED).exitCode(2).build(),
                 JobStatus.builder("3_1", JobState.PENDING).reason("Priority").build());
 
-        assertThat(StatusRules.ofArray("3", List.of(0, 1), elements))
+        assertThat(ArrayStatus.of("3", List.of(0, 1), elements))
                 .hasToString("Job 3 pending (1 pending, 1 failed): 3_1: Priority");
     }
 }
