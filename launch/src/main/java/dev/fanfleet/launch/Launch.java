@@ -92,6 +92,12 @@ public abstract class Launch {
     /** The datasets that every node must have. */
     public abstract List<Mount> mounts();
 
+    /** Whether the job runs only on the hosts of its mounts. False by default. */
+    @Value.Default
+    public boolean confineToMounts() {
+        return false;
+    }
+
     /** The variables that the tasks get, in addition to those that they inherit. */
     public abstract Map<String, String> environment();
 
@@ -269,6 +275,16 @@ public abstract class Launch {
         /** Appends datasets. A task keeps them open while it runs, and fails at once if its node lacks one. */
         public Builder addMounts(Iterable<Mount> mounts) {
             values.addAllMounts(mounts);
+            return this;
+        }
+
+        /**
+         * Runs the job only on nodes that are among the {@linkplain Mount#hosts() hosts} of every mount that lists any.
+         * {@link Slurm#submit} looks up Slurm's names for them, and tells sbatch on its command line. A local launcher has
+         * no other host to choose. Off by default, which lets the scheduler choose nodes that lack a dataset.
+         */
+        public Builder confineToMounts(boolean confine) {
+            values.confineToMounts(confine);
             return this;
         }
 

@@ -115,6 +115,11 @@ final class LaunchRules {
         for (Mount mount : launch.mounts()) {
             Require.that(paths.add(mount.path()), "a path in mounts", mount.path(), "must appear once");
         }
+        if (launch.confineToMounts()) {
+            boolean known =
+                    launch.mounts().stream().anyMatch(mount -> !mount.hosts().isEmpty());
+            Require.that(known, "confineToMounts", true, "needs a mount that lists its hosts");
+        }
         if (launch.container().isPresent()) {
             paths.forEach(path -> Container.requireBindable("a path in mounts", path));
             WorkingDirectory.absolute(launch)

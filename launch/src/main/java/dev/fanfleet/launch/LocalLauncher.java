@@ -28,6 +28,8 @@ import java.util.Optional;
  * <p>Needs bash and {@code ps}, and Open MPI's {@code mpirun} for {@link Mpi#PMIX}. Thread-safe.
  */
 public final class LocalLauncher implements Launcher, AutoCloseable {
+    /** Each keeps its log open. */
+    private static final int ENDED_JOBS_KEPT = 100;
 
     private final Leases leases;
     private final Optional<Duration> deviceWaitLimit;
@@ -91,11 +93,27 @@ public final class LocalLauncher implements Launcher, AutoCloseable {
         if (closed) {
             throw new FanfleetException("This local launcher is closed. Build a new one.");
         }
-        jobs.removeIf(job -> job.status().state().ended());
+        List<Job> ended = jobs.stream().filter(LocalLauncher::hasEnded).toList();
+        jobs.removeAll(ended.subList(0, Math.max(0, ended.size() - ENDED_JOBS_KEPT)));
         Job job = LocalJob.start(
                 launch, held.stream().map(Lease::selection).toList(), stopLimit, () -> held.forEach(Lease::close));
         jobs.add(job);
         return job;
+    }
+
+    @Override
+    public synchronized List<Job> jobs() {
+        return jobs.stream().filter(job -> !hasEnded(job)).toList();
+    }
+
+    /** A job of this launcher that has not ended, or is among the last 100 that have. */
+    @Override
+    public synchronized Optional<Job> find(String id) {
+        return jobs.stream().filter(job -> job.id().equals(id)).findFirst();
+    }
+
+    private static boolean hasEnded(Job job) {
+        return job.status().state().ended();
     }
 
     /**

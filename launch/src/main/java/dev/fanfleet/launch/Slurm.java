@@ -8,6 +8,7 @@ import dev.fanfleet.core.WaitTimeoutException;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.internal.slurm.BatchScript;
+import dev.fanfleet.launch.internal.slurm.JobFinder;
 import dev.fanfleet.launch.internal.slurm.QueryThrottle;
 import dev.fanfleet.launch.internal.slurm.SlurmAccess;
 import dev.fanfleet.launch.internal.slurm.SlurmClient;
@@ -19,6 +20,7 @@ import dev.fanfleet.launch.internal.slurm.Submission;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /**
@@ -59,7 +61,7 @@ public final class Slurm implements Launcher {
     /**
      * The exact text that {@link #submit} sends, which can also be given to sbatch by hand. Runs nothing. It contains the
      * values of the launch's environment. Where the site spells a GPU type differently, {@code submit} overrides the
-     * script's on sbatch's command line.
+     * script's on sbatch's command line. There it also gives the nodes for {@link Launch#confineToMounts()}.
      *
      * @throws InvalidValueException if Slurm cannot honour one of the launch's options
      */
@@ -97,6 +99,29 @@ public final class Slurm implements Launcher {
      */
     public Job job(String handle) {
         return new SlurmJob(poller, SlurmJobHandle.parse(handle));
+    }
+
+    /**
+     * The jobs of the shell's user that have not ended, whichever process submitted them. Only those that Fanfleet 0.2.0 or
+     * later submitted to the shell's own cluster are listed, and none if the site's sbatch moves their scripts.
+     */
+    @Override
+    public List<Job> jobs() {
+        return new JobFinder(poller.client())
+                .live().stream()
+                        .<Job>map(handle -> new SlurmJob(poller, handle))
+                        .toList();
+    }
+
+    /**
+     * The job or array element with this id, such as {@code 41} or {@code 41_7}, if it is of the kind that {@link #jobs()}
+     * lists. Minutes after its end only accounting knows a job, from Slurm 21.08. A {@linkplain #job handle} needs neither.
+     *
+     * @throws InvalidValueException if the id is malformed
+     */
+    @Override
+    public Optional<Job> find(String id) {
+        return new JobFinder(poller.client()).find(id).map(handle -> new SlurmJob(poller, handle));
     }
 
     /**

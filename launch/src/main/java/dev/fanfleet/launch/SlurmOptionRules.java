@@ -63,7 +63,9 @@ final class SlurmOptionRules {
         options.qos().ifPresent(qos -> Require.name("qos", qos));
         options.reservation().ifPresent(reservation -> Require.name("reservation", reservation));
         options.constraint().ifPresent(constraint -> Require.name("constraint", constraint));
-        options.array().ifPresent(ArrayIndices::check);
+        options.array()
+                .ifPresent(indices ->
+                        ArrayIndices.check(indices, options.elements().size()));
         for (String dependency : options.dependencies()) {
             Require.that(dependency.matches(DEPENDENCY), "dependencies", dependency, "must be like afterok:41");
         }

@@ -61,6 +61,9 @@ public abstract class SlurmOptions {
     /** The indices of a job array, in Slurm's syntax. */
     public abstract Optional<String> array();
 
+    /** The arguments and variables of each element of the array, from index 0. Empty if all run the same. */
+    public abstract List<ArrayElement> elements();
+
     /** The conditions that must all hold before the job starts, such as {@code afterok:41}. */
     public abstract List<String> dependencies();
 
@@ -89,7 +92,16 @@ public abstract class SlurmOptions {
     public Builder toBuilder() {
         Builder builder = new Builder();
         builder.values.from(this);
+        if (array().equals(allElements())) { // so that elements which are added later run too
+            builder.values.array(Optional.empty());
+        }
         return builder;
+    }
+
+    private Optional<String> allElements() {
+        return elements().isEmpty()
+                ? Optional.empty()
+                : Optional.of("0-" + (elements().size() - 1));
     }
 
     @Value.Check
@@ -195,6 +207,20 @@ public abstract class SlurmOptions {
         }
 
         /**
+         * Appends elements, each of which runs the launch with its own arguments and variables. The first has index 0. All
+         * of them run, unless {@link #array} names some: {@code 3,7} for two of them, {@code 0-99%5} for five at a time.
+         */
+        public Builder addElements(ArrayElement... elements) {
+            return addElements(List.of(elements));
+        }
+
+        /** Appends elements, as {@link #addElements(ArrayElement...)} does. */
+        public Builder addElements(Iterable<ArrayElement> elements) {
+            values.addAllElements(elements);
+            return this;
+        }
+
+        /**
          * Starts only once that job has succeeded, and is cancelled if it does not. Submitting is refused once Slurm has
          * forgotten the other job, minutes after its end, because Slurm would treat the condition as met.
          */
@@ -261,7 +287,11 @@ public abstract class SlurmOptions {
          * @throws InvalidValueException if a value is malformed, or two contradict each other
          */
         public SlurmOptions build() {
-            return values.build();
+            SlurmOptions given = values.build();
+            return new ImmutableSlurmOptions.Builder()
+                    .from(given)
+                    .array(given.array().or(given::allElements))
+                    .build();
         }
     }
 }

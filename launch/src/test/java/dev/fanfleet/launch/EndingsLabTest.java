@@ -145,6 +145,14 @@ class EndingsLabTest {
         }
     }
 
+    @Test
+    void onlyAccountingFindsAForgottenJobByItsId() {
+        Job failed = old.job(Ending.FAILURE);
+
+        assertThat(old.slurm.find(failed.id()).map(Job::handle)).hasValue(failed.handle());
+        assertThat(recent.slurm.find(recent.job(Ending.FAILURE).id())).isEmpty();
+    }
+
     private record Reports(
             Map<Ending, JobStatus> statuses, Map<Ending, String> withFiles, Map<Ending, String> withoutFiles) {
         JobStatus status(Ending ending) {

@@ -60,6 +60,20 @@ class GoldenScriptTest {
     }
 
     @Test
+    void aSweep() throws IOException {
+        ArrayElement slow = ArrayElement.builder()
+                .addArguments("--lr", "0.01")
+                .putEnvironment("SEED", "7")
+                .build();
+
+        assertGolden(
+                "sweep",
+                train().slurm(SlurmOptions.builder()
+                        .addElements(ArrayElement.of("--lr", "0.1"), slow)
+                        .build()));
+    }
+
+    @Test
     void anArrayThatRequeuesItself() throws IOException {
         SlurmOptions slurm = SlurmOptions.builder()
                 .partition("gpu")

@@ -109,6 +109,28 @@ class SlurmLifeCycleLabTest {
     }
 
     @Test
+    void aSweepStaysOnTheNodesOfItsMountAndEachElementGetsItsArguments() {
+        Mount mount = Mount.builder()
+                .dataset("data")
+                .path("/usr")
+                .addHosts("NODE3", "node4.example", "loader")
+                .build();
+        Job sweep = slurm.submit(Launch.builder()
+                .workingDirectory(directory.toString())
+                .command("bash", "-c", "echo ran $SLURMD_NODENAME \"$@\"", "bash")
+                .addMounts(mount)
+                .confineToMounts(true)
+                .slurm(options()
+                        .addElements(ArrayElement.of("a", ":", "$b"), ArrayElement.of("c"))
+                        .build())
+                .build());
+
+        assertThat(lines(sweep, "ran"))
+                .map(line -> line.replaceFirst("node[34]", "node3 or node4"))
+                .containsExactlyInAnyOrder("ran node3 or node4 a : $b", "ran node3 or node4 c");
+    }
+
+    @Test
     void aFailingTaskGivesItsOwnExitCodeAndEndsTheOthers() {
         JobResult result = slurm.submit(sh("[[ $RANK == 3 ]] && exit 3; sleep 300")
                         .tasksPerNode(2)

@@ -150,10 +150,10 @@ class SlurmTest {
                 .containsExactlyInAnyOrder("SLURM_CONF=/x/slurm.conf", "SBATCH_ACCOUNT=site");
         assertThat(nested.job(handle).status().state()).isEqualTo(JobState.UNKNOWN);
         assertThat(stubs.shell(Map.of())
-                        .run(Command.of("find", ".fanfleet", "-type", "f", "-size", "+100c"))
+                        .run(Command.of("find", ".fanfleet", "-type", "f", "-printf", "%f"))
                         .stdout())
                 .as("the script, which holds the environment, is gone")
-                .isEmpty();
+                .isEqualTo("submitted");
     }
 
     @ParameterizedTest

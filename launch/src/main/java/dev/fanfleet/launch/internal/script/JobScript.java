@@ -15,6 +15,9 @@ public final class JobScript {
     /** The argument for {@code bash -c} that runs one task. */
     public static final String RUN_TASK = "\"$(declare -f \"${ff_task_functions[@]}\"); ff_task\"";
 
+    /** As {@link #RUN_TASK}, for an array whose elements have their own arguments. */
+    public static final String RUN_ELEMENT = "\"$(declare -f \"${ff_task_functions[@]}\"); ff_task $ff_arguments\"";
+
     /** Follows the statement that uses the script's arguments. */
     public static final String CLEAR_ARGUMENTS = "set -- # sourced files must not see this script's arguments";
 
@@ -48,7 +51,7 @@ public final class JobScript {
         String taskSection = TaskRenderer.render(task);
         String jobSection = String.join("\n", job);
         String taskCode = ShellHelpers.withoutComments(taskSection + helpers.neededBy(taskSection));
-        ExecLimits.checkTask(taskCode);
+        ExecLimits.checkTask(taskCode, ElementSection.arguments(task.launch()));
         String functions = String.join("\n", Bash.wrap(ShellHelpers.functionsIn(taskCode)));
         String helperSections = helpers.neededBy(taskSection + jobSection);
         return LAYOUT.formatted(

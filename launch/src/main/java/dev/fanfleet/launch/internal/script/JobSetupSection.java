@@ -33,6 +33,7 @@ public final class JobSetupSection {
             lines.add("ff_mps_prepare_job " + killWait);
         }
         lines.addAll(Bash.assignments("export ", task.jobEnvironment()));
+        lines.addAll(ElementSection.render(launch));
         if (!launch.setupLines().isEmpty()) {
             lines.add("\n# The launch's own set-up lines.\n" + String.join("\n", launch.setupLines()));
         }

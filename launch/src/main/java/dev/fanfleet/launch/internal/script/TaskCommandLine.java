@@ -33,6 +33,9 @@ final class TaskCommandLine {
         TaskCommandLine line = new TaskCommandLine(task);
         task.launch().container().ifPresentOrElse(line::container, line::noRuntime);
         line.program();
+        if (!task.launch().slurm().elements().isEmpty()) {
+            line.append("\"$@\"");
+        }
         List<String> statements = new ArrayList<>(line.preparation);
         statements.add("ff_start " + Bash.continued(line.command));
         return statements;
@@ -165,9 +168,12 @@ final class TaskCommandLine {
         }
         command.add(Bash.join(arguments.agentOptions()));
         command.add("--no_python bash -c \"$(ff_print_worker_script)\" worker " + Bash.join(arguments.pythonOptions()));
-        // torchrun reads a worker's arguments as templates, in which "$$" stands for "$".
-        command.add(Bash.join(
-                arguments.worker().stream().map(word -> word.replace("$", "$$")).toList()));
+        command.add(forWorker(arguments.worker()));
+    }
+
+    /** torchrun reads a worker's arguments as templates, in which "$$" stands for "$". */
+    static String forWorker(List<String> words) {
+        return Bash.join(words.stream().map(word -> word.replace("$", "$$")).toList());
     }
 
     private void forward(String function, boolean cleanEnvironment) {

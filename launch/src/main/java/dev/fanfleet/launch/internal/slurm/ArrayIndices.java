@@ -14,10 +14,17 @@ public final class ArrayIndices {
 
     private ArrayIndices() {}
 
-    /** Refuses malformed indices, and more elements than a small heap has room for. */
-    public static void check(String indices) {
+    /**
+     * Refuses malformed indices, and more elements than a small heap has room for.
+     *
+     * @param described how many elements have arguments or variables of their own, if any do
+     */
+    public static void check(String indices, int described) {
+        BitSet expanded = parse(indices);
         String rule = "must have at most " + MessageText.count(MOST_ELEMENTS, "element") + ": submit several arrays";
-        Require.that(parse(indices).cardinality() <= MOST_ELEMENTS, "array", indices, rule);
+        Require.that(expanded.cardinality() <= MOST_ELEMENTS, "array", indices, rule);
+        String within = "must stay within the indices of elements, 0 to " + (described - 1);
+        Require.that(described == 0 || expanded.length() <= described, "array", indices, within);
     }
 
     static BitSet parse(String indices) {

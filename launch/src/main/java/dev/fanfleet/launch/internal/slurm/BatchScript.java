@@ -145,7 +145,7 @@ public final class BatchScript {
         if (TaskSpec.usesRuntime(launch, Container.Kind.PYXIS)) {
             lines.addAll(PyxisOptions.render(task, launch.container().orElseThrow()));
         }
-        lines.add("bash -c " + JobScript.RUN_TASK);
+        lines.add("bash -c " + (launch.slurm().elements().isEmpty() ? JobScript.RUN_TASK : JobScript.RUN_ELEMENT));
         return Bash.continued(lines);
     }
 

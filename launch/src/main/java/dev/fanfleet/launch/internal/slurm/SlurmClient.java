@@ -64,16 +64,21 @@ public record SlurmClient(Shell shell, Duration timeLimit) {
         }
     }
 
-    /** Creates the directories, saves the script as a file, and gives that file to sbatch. */
+    /** Creates the directories, saves the job's handle and its script as files, and gives the script to sbatch. */
     CommandResult submitFile(
-            String script, SlurmOptions options, String file, List<String> directories, List<String> arguments) {
+            String handle,
+            String script,
+            SlurmOptions options,
+            String file,
+            List<String> directories,
+            List<String> arguments) {
         int bytes = script.getBytes(StandardCharsets.UTF_8).length;
         Command.Builder command = command("bash", "--norc", "-c", SUBMIT, "fanfleet", file, "" + bytes)
                 .addArguments(directories)
                 .addArguments("--", "bash")
                 .addArguments(slurm("sbatch", "--parsable").build().arguments())
                 .addArguments(arguments);
-        return shell.run(withScript(command, script, options));
+        return shell.run(withScript(command, handle + "\n" + script, options));
     }
 
     /** Gives the script to sbatch on its standard input. */
@@ -116,6 +121,14 @@ public record SlurmClient(Shell shell, Duration timeLimit) {
             }
         }
         return jobs;
+    }
+
+    /** The user's jobs that have not ended, each as its number, a bar and the path of its script. */
+    List<String> scriptsOfLiveJobs() {
+        return require("squeue", Optional.empty(), "--me", "--all", "-h", "--format=%F|%o")
+                .stdout()
+                .lines()
+                .toList();
     }
 
     /** Those of the hosts that are down or do not answer the controller. */
@@ -179,6 +192,16 @@ public record SlurmClient(Shell shell, Duration timeLimit) {
                 options.partition().map(names -> "--partition=" + names).orElse("--all");
         CommandResult reply = query(clusters(options), "sinfo", "-h", partitions, "--format=%G");
         return reply.succeeded() ? reply.stdout() : "";
+    }
+
+    /** The name, host name and address of each node. */
+    List<List<String>> nodeAliases(SlurmOptions options) {
+        return require("sinfo", clusters(options), "--all", "-h", "--Node", "--format=%N|%n|%o")
+                .stdout()
+                .lines()
+                .filter(line -> line.matches("[^ |]+(\\|[^ |]+){2}"))
+                .map(line -> List.of(line.split("\\|")))
+                .toList();
     }
 
     /** A job's state, a space, and then its node list if it is running or else Slurm's reason. */

@@ -95,6 +95,10 @@ public record SlurmJobHandle(
                 : indices().stream().map(index -> id + "_" + index).toList();
     }
 
+    SlurmJobHandle withId(String number) {
+        return new SlurmJobHandle(number, cluster, name, array, records, output, error);
+    }
+
     SlurmJobHandle element(int index) {
         return new SlurmJobHandle(id + "_" + index, cluster, name, Optional.empty(), records, output, error);
     }

@@ -14,6 +14,7 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The parsed output of squeue or sacct. Lines of any other shape, such as banners and job steps, are skipped.
@@ -103,10 +104,18 @@ record SlurmListing(Map<String, List<JobRow>> rows, Map<String, List<RangeRow>> 
         return found;
     }
 
+    /** The rows of the job with this number, or of all its elements. */
+    Stream<JobRow> allRowsOf(String number) {
+        return Stream.concat(
+                ranges.getOrDefault(number, List.of()).stream().map(RangeRow::row),
+                rows.entrySet().stream()
+                        .filter(job -> SlurmJobHandle.number(job.getKey()).equals(number))
+                        .flatMap(job -> job.getValue().stream()));
+    }
+
     /** Whether the job with this number, or any element of it, is listed. */
     boolean lists(String number) {
-        return ranges.containsKey(number)
-                || rows.keySet().stream().map(SlurmJobHandle::number).anyMatch(number::equals);
+        return allRowsOf(number).findAny().isPresent();
     }
 
     private static SlurmListing parse(String output, int columns, Function<List<String>, JobRow> reader) {

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Gives one launch to sbatch. sbatch is never run twice: if its reply is lost, the queue is searched for the job. */
 public final class Submission {
@@ -31,6 +32,10 @@ public final class Submission {
     private final Launch launch;
     private final String script;
     private final GpuType gpuType;
+
+    /** What the script leaves to sbatch's command line, because it depends on the site. */
+    private final List<String> siteOptions;
+
     private final String directory;
     private final LogPattern output;
     private final Optional<LogPattern> error;
@@ -50,6 +55,8 @@ public final class Submission {
         this.script = BatchScript.render(launch, goAheadLimit);
         ExecLimits.checkOnHost(launch, client.shell());
         this.gpuType = GpuType.lookUp(client, launch);
+        this.siteOptions = Stream.concat(gpuType.options().stream(), MountNodes.options(client, launch).stream())
+                .toList();
         Launch resolved = WorkingDirectory.resolve(launch, client.shell());
         this.directory = resolved.workingDirectory().orElseGet(() -> currentDirectory(client));
         this.output = SbatchDirectives.output(resolved).in(directory);
@@ -60,7 +67,7 @@ public final class Submission {
     /** Asks whether Slurm would accept the job, and returns its estimate of the start. Creates no job and no file. */
     public String validate() {
         requireKnownDependencies();
-        CommandResult reply = client.testOnly(script, launch.slurm(), gpuType.options());
+        CommandResult reply = client.testOnly(script, launch.slurm(), siteOptions);
         if (!reply.succeeded()) {
             throw refusal(reply);
         }
@@ -71,12 +78,15 @@ public final class Submission {
         requireKnownDependencies();
         try {
             QueuedJob job = send(poller);
-            return new SlurmJobHandle(
-                    job.id(), job.cluster(), launch.name(), launch.slurm().array(), records(), output, error);
+            return handle(job.id(), job.cluster());
         } catch (OperationInterruptedException e) {
             Interrupts.deferDuring(() -> cancelAfter(e));
             throw e;
         }
+    }
+
+    private SlurmJobHandle handle(String id, Optional<String> cluster) {
+        return new SlurmJobHandle(id, cluster, launch.name(), launch.slurm().array(), records(), output, error);
     }
 
     private QueuedJob send(Poller poller) {
@@ -107,7 +117,7 @@ public final class Submission {
         String file = records() + "/job.sbatch";
         List<String> directories = new ArrayList<>(List.of(records(), output.directory()));
         error.ifPresent(log -> directories.add(log.directory()));
-        List<String> arguments = new ArrayList<>(gpuType.options());
+        List<String> arguments = new ArrayList<>(siteOptions);
         if (launch.workingDirectory().filter(WorkingDirectory::isUnderHome).isPresent()) {
             arguments.add("--chdir=" + directory);
         }
@@ -118,7 +128,8 @@ public final class Submission {
             error.ifPresent(log -> arguments.add("--error=" + SbatchDirectives.logPath(launch, log)));
         }
         arguments.addAll(List.of(file, records()));
-        return client.submitFile(script, launch.slurm(), file, directories, arguments);
+        return client.submitFile(
+                handle("0", Optional.empty()).text(), script, launch.slurm(), file, directories, arguments);
     }
 
     /** A busy controller may queue the job long after sbatch has given up. */

@@ -9,6 +9,7 @@ import dev.fanfleet.launch.Container;
 import dev.fanfleet.launch.Launch;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 
 /** Checks a launch against the limits of execve on arguments and variables. A refusal shows sizes, never the text. */
 public final class ExecLimits {
@@ -35,13 +36,18 @@ public final class ExecLimits {
         checkCommand(launch.command());
         checkWords("srunOptions", launch.slurm().srunOptions());
         launch.container().ifPresent(container -> checkWords("options of container", container.options()));
-        launch.environment().forEach((name, value) -> {
+        checkVariables(launch, launch.environment());
+        launch.slurm().elements().forEach(element -> checkVariables(launch, element.environment()));
+        require("environment", environmentBytes(launch), LARGEST_ENVIRONMENT);
+    }
+
+    private static void checkVariables(Launch launch, Map<String, String> environment) {
+        environment.forEach((name, value) -> {
             Require.variableName("environment", name);
             for (String prefix : prefixes(launch)) {
                 require("the variable " + name + " in environment", bytes(prefix + name, value), LONGEST_WORD);
             }
         });
-        require("environment", environmentBytes(launch), LARGEST_ENVIRONMENT);
     }
 
     /** Slurm passes the login node's stack limit and variables on to the job, so its limit holds on the nodes. */
@@ -58,8 +64,10 @@ public final class ExecLimits {
         }
     }
 
-    public static void checkTask(String functions) {
-        require("command, quoted and with the rest of the task's script,", bytes(functions), LONGEST_TASK);
+    /** The task's functions are followed by one of these texts, if there are any. */
+    public static void checkTask(String functions, List<String> arguments) {
+        long longest = arguments.stream().mapToLong(ExecLimits::bytes).max().orElse(0);
+        require("command, quoted and with the rest of the task's script,", bytes(functions) + longest, LONGEST_TASK);
     }
 
     private static void checkCommand(List<String> words) {

@@ -3,8 +3,10 @@ package dev.fanfleet.launch.internal.task;
 import dev.fanfleet.accelerators.internal.profile.VendorProfile;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.launch.ArrayElement;
 import dev.fanfleet.launch.Launch;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /** The variables that the scripts, Slurm or bash set, and that a launch therefore may not. */
@@ -29,7 +31,20 @@ public final class ReservedVariables {
 
     public static void check(Launch launch) {
         Require.environment("environment", launch.environment());
-        String port = launch.environment().get("MASTER_PORT");
+        check(launch, launch.environment());
+        for (ArrayElement element : launch.slurm().elements()) {
+            check(launch, element.environment());
+            for (String name : element.environment().keySet()) {
+                refuseIf(
+                        TaskSpec.LOADER_VARIABLES.contains(name),
+                        name,
+                        "must be set for the whole launch, not one element");
+            }
+        }
+    }
+
+    private static void check(Launch launch, Map<String, String> environment) {
+        String port = environment.get("MASTER_PORT");
         if (port != null && (!port.matches("[1-9]\\d{0,4}") || Integer.parseInt(port) > 65_535)) {
             throw new InvalidValueException("MASTER_PORT in environment must be a number from 1 to 65535");
         }
@@ -39,7 +54,7 @@ public final class ReservedVariables {
                 .filter(it -> it.image().startsWith("~/")
                         || it.binds().stream().anyMatch(bind -> bind.startsWith("~") || bind.contains(":~")))
                 .isPresent();
-        for (String name : launch.environment().keySet()) {
+        for (String name : environment.keySet()) {
             refuseIf(RANKS.contains(name), name, "must not be a rank or world size, which each task sets itself");
             refuseIf(devices && DEVICES.contains(name), name, "must leave the choice of devices to devices(..)");
             refuseIf(launch.mps().isPresent() && MPS.contains(name), name, "must leave MPS to mps(..)");

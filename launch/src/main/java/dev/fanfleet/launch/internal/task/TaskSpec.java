@@ -23,7 +23,7 @@ import java.util.Set;
  */
 public record TaskSpec(Launch launch, int devices, boolean devicesKnown) {
     /** Only the command gets these. In the job's own shell they could break srun or the container runtime. */
-    private static final Set<String> LOADER_VARIABLES = Set.of("PATH", "LD_LIBRARY_PATH", "LD_PRELOAD");
+    static final Set<String> LOADER_VARIABLES = Set.of("PATH", "LD_LIBRARY_PATH", "LD_PRELOAD");
 
     private static final String GPUS_ON_NODE = "\"$SLURM_GPUS_ON_NODE\"";
 
@@ -150,6 +150,9 @@ public record TaskSpec(Launch launch, int devices, boolean devicesKnown) {
         names.add("PYTHONUNBUFFERED");
         launch.cpusPerTask().ifPresent(cpus -> names.add("OMP_NUM_THREADS"));
         names.addAll(jobEnvironment().keySet());
+        launch.slurm()
+                .elements()
+                .forEach(element -> names.addAll(element.environment().keySet()));
         return names;
     }
 

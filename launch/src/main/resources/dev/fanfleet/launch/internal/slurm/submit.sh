@@ -1,6 +1,7 @@
 #!/bin/bash
 # submit.sh SCRIPT BYTES DIRECTORY... -- COMMAND...
-# Creates the directories, saves the input as SCRIPT, and runs the command. Exit code 97 means that the command was not run.
+# Creates the directories, saves the input after its first line as SCRIPT, and runs the command. That line is the job's
+# handle, as yet without an id. Exit code 97 means that the command was not run.
 # Slurm stores the script's path, by which the job can be found if the reply is lost.
 
 script=$1
@@ -21,6 +22,7 @@ remove_script() {
   exit $code
 }
 trap remove_script EXIT
+IFS= read -r handle || exit 97
 (umask 077 && cat >"$script") || exit 97
 # A broken connection looks like the end of the input.
 if ! (($(wc -c <"$script") == bytes)); then
@@ -28,5 +30,5 @@ if ! (($(wc -c <"$script") == bytes)); then
   exit 97
 fi
 # Its time tells this job's logs from those of an earlier job with the same id.
-echo 'fanfleet-submit 1' >"$marker" || exit 97
+printf '%s\n' 'fanfleet-submit 1' "$handle" >"$marker" || exit 97
 "$@"

@@ -12,6 +12,7 @@ import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.internal.job.JobWaiter;
 import dev.fanfleet.launch.internal.slurm.BatchScript;
 import dev.fanfleet.launch.internal.slurm.GpuType;
+import dev.fanfleet.launch.internal.slurm.MountNodes;
 import dev.fanfleet.launch.internal.slurm.SlurmClient;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -84,6 +85,7 @@ public final class AllocationJob implements AutoCloseable {
         long minutes = lifetime.minusNanos(1).toMinutes() + 1;
         String script = "#!/bin/sh\n" + directives + "\nexec sleep " + minutes * 60 + "\n";
         List<String> options = new ArrayList<>(GpuType.lookUp(client, launch).options());
+        options.addAll(MountNodes.options(client, launch));
         options.addAll(
                 List.of("--job-name=" + name, "--time=" + minutes, "--output=/dev/null", "--chdir=/", "--no-requeue"));
         CommandResult reply = client.submit(script, launch.slurm(), options.toArray(String[]::new));
