@@ -14,12 +14,12 @@ import java.util.List;
 import java.util.function.BooleanSupplier;
 
 /** What the tests of jobs share. */
-final class JobFixtures {
+public final class JobFixtures {
     static final Duration LIMIT = Duration.ofMinutes(3);
 
     private JobFixtures() {}
 
-    static Launch.Builder sh(String script) {
+    public static Launch.Builder sh(String script) {
         return Launch.builder().command("bash", "-c", script);
     }
 
@@ -41,7 +41,7 @@ final class JobFixtures {
                 () -> job.output().lines().filter(line::equals).count() == times);
     }
 
-    static void until(String what, BooleanSupplier condition) {
+    public static void until(String what, BooleanSupplier condition) {
         Deadline deadline = Timekeeper.SYSTEM.deadline(Duration.ofSeconds(90));
         while (!condition.getAsBoolean()) {
             assertThat(deadline.passed()).as("gave up waiting for %s", what).isFalse();

@@ -39,6 +39,7 @@ class ArchitectureTest {
             "dev.fanfleet.accelerators",
             "dev.fanfleet.launch",
             "dev.fanfleet.launch.preflight",
+            "dev.fanfleet.launch.run",
             "dev.fanfleet.testkit");
 
     @ParameterizedTest

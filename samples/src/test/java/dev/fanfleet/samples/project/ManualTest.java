@@ -43,6 +43,7 @@ class ManualTest {
                     "dev.fanfleet.accelerators",
                     "dev.fanfleet.launch",
                     "dev.fanfleet.launch.preflight",
+                    "dev.fanfleet.launch.run",
                     "dev.fanfleet.testkit")
             .map(name -> "import " + name + ".*;")
             .collect(Collectors.joining());

@@ -4,8 +4,12 @@ import java.time.Duration;
 
 /** A time limit, counted from a reading of the monotonic clock. The two are never added, so no limit can overflow. */
 public record Deadline(Timekeeper time, Duration limit, long start) {
+    public Duration elapsed() {
+        return Duration.ofNanos(time.nanoTime() - start);
+    }
+
     public Duration remaining() {
-        Duration remaining = limit.minusNanos(time.nanoTime() - start);
+        Duration remaining = limit.minus(elapsed());
         return remaining.isNegative() ? Duration.ZERO : remaining;
     }
 

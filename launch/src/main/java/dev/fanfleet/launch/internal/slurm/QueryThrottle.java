@@ -34,7 +34,7 @@ public final class QueryThrottle {
         this.next = time.deadline(Duration.ZERO);
     }
 
-    Duration interval() {
+    public Duration interval() {
         return interval;
     }
 
