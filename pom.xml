@@ -376,6 +376,15 @@
                 <excludes>
                   <exclude>*.internal.*</exclude>
                 </excludes>
+                <!-- Users cannot extend our abstract classes, which ArchitectureTest checks. -->
+                <overrideCompatibilityChangeParameters>
+                  <overrideCompatibilityChangeParameter>
+                    <compatibilityChange>METHOD_ABSTRACT_ADDED_TO_CLASS</compatibilityChange>
+                    <binaryCompatible>true</binaryCompatible>
+                    <sourceCompatible>true</sourceCompatible>
+                    <semanticVersionLevel>MINOR</semanticVersionLevel>
+                  </overrideCompatibilityChangeParameter>
+                </overrideCompatibilityChangeParameters>
                 <onlyModified>true</onlyModified>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
                 <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>

@@ -20,11 +20,12 @@ public final class BenchSample {
               plan-N        Fanfleet plans that for N nodes, asking the simulator about them
               estimate-N    the same layout worked out with no service to ask
               preflight-N   the general preflight profile on N local shells
+              held-N        how long a run holds the GPUs of N nodes (1 to 4) of the Slurm lab before its tasks start
               tofu-N        OpenTofu does what share-N does, at its default parallelism
               tofu-tuned-N  the same with a parallelism of N
 
             With no row: %s
-            The OpenTofu rows take minutes and need what testkit/lab/install brings.
+            The held and OpenTofu rows take minutes and need what testkit/lab/install brings; held also needs root.
             """.formatted(String.join(" ", DEFAULT_ROWS));
 
     private BenchSample() {}

@@ -2,6 +2,11 @@ package dev.fanfleet.samples;
 
 import dev.fanfleet.core.Listener;
 import dev.fanfleet.core.Shell;
+import dev.fanfleet.core.Size;
+import dev.fanfleet.oci.storage.Content;
+import dev.fanfleet.oci.storage.Dataset;
+import dev.fanfleet.oci.storage.DatasetVolume;
+import dev.fanfleet.oci.storage.Loader;
 import dev.fanfleet.oci.storage.OciStorage;
 import dev.fanfleet.testkit.InstanceSpec;
 import dev.fanfleet.testkit.OciSimulator;
@@ -14,29 +19,38 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** What the pipeline's user would already have: a tenancy, a two-node Slurm cluster in it, some data and a program. */
-final class LabCluster implements AutoCloseable {
-    private static final List<String> HOSTS = List.of("node1", "node2");
+/** What the pipeline's user would already have: a tenancy, a Slurm cluster in it, some data and a program. */
+public final class LabCluster implements AutoCloseable {
     private static final int SHARDS = 8;
 
     private final String tools = Lab.conda("pytorch").resolve("bin").toString();
-    private final SlurmLab slurm = SlurmLab.start(HOSTS.size());
+    private final SlurmLab slurm;
     private final Path home = Lab.newDirectory("pipeline");
     private final OciSimulator cloud = OciSimulator.start();
     private final DiskLab disks = DiskLab.behind(cloud);
     private final List<String> nodeIds = new ArrayList<>();
+    private final List<String> hosts = new ArrayList<>();
     private long total;
 
-    private LabCluster() {}
+    private LabCluster(SlurmLab slurm) {
+        this.slurm = slurm;
+    }
 
     static LabCluster start() {
         System.out.println("Real: Slurm, SSH, XFS on loop devices and torchrun. Stood in for: OCI and iscsiadm.");
-        LabCluster cluster = new LabCluster();
+        return start(2, Map.of());
+    }
+
+    /** The settings are those of {@link SlurmLab#start(int, Map)}. */
+    public static LabCluster start(int nodes, Map<String, String> settings) {
+        LabCluster cluster = new LabCluster(SlurmLab.start(nodes, settings));
         try {
-            HOSTS.forEach(cluster::addNode);
+            IntStream.rangeClosed(1, nodes).forEach(number -> cluster.addNode("node" + number));
             cluster.writeFiles();
             return cluster;
         } catch (RuntimeException e) {
@@ -50,6 +64,30 @@ final class LabCluster implements AutoCloseable {
         disks.serve(id, slurm.pid(host), slurm.ssh(host));
         disks.run(id, "mount -t tmpfs mnt /mnt"); // so that mount points are made on the node alone
         nodeIds.add(id);
+        hosts.add(host);
+    }
+
+    /** Ends all of a node's processes at once, and tells the cloud and Slurm what they would find out. */
+    void failNode(String host) {
+        ProcessHandle first = ProcessHandle.of(slurm.pid(host)).orElseThrow();
+        first.destroyForcibly();
+        first.onExit().join();
+        cloud.terminateInstance(nodeIds.remove(hosts.indexOf(host)));
+        hosts.remove(host);
+        Lab.run(login(), "scontrol", "update", "NodeName=" + host, "State=DOWN", "Reason=failed");
+    }
+
+    /** Loads {@link #shards()} into a dataset, through the first node. */
+    public Dataset loadShards() {
+        try (OciStorage oci = storage().listener(event -> {}).build()) {
+            DatasetVolume volume = DatasetVolume.builder()
+                    .name("shards")
+                    .compartment(compartmentId())
+                    .availabilityDomain(availabilityDomain())
+                    .size(Size.gibibytes(50))
+                    .build();
+            return oci.load(volume, Loader.instance(nodeIds.get(0)), Content.directory(shards()));
+        }
     }
 
     private void writeFiles() {
@@ -69,7 +107,7 @@ final class LabCluster implements AutoCloseable {
         }
     }
 
-    OciStorage.Builder storage() {
+    public OciStorage.Builder storage() {
         return OciStorage.builder()
                 .configFile(cloud.configFile())
                 .endpoint(cloud.endpoint())
@@ -77,7 +115,7 @@ final class LabCluster implements AutoCloseable {
                 .listener(Listener.printing(System.out));
     }
 
-    String compartmentId() {
+    public String compartmentId() {
         return cloud.compartmentId();
     }
 
@@ -90,10 +128,10 @@ final class LabCluster implements AutoCloseable {
     }
 
     List<Shell> nodeShells() {
-        return HOSTS.stream().map(slurm::shell).toList();
+        return hosts.stream().map(slurm::shell).toList();
     }
 
-    Shell login() {
+    public Shell login() {
         return slurm.shell();
     }
 
@@ -103,7 +141,7 @@ final class LabCluster implements AutoCloseable {
     }
 
     /** A directory that all nodes share, with the training program in it. */
-    String home() {
+    public String home() {
         return home.toString();
     }
 
@@ -111,10 +149,19 @@ final class LabCluster implements AutoCloseable {
         return home.resolve("shards");
     }
 
+    /** The sum of the numbers in all shards. */
+    long total() {
+        return total;
+    }
+
+    Path slurmDirectory() {
+        return slurm.directory();
+    }
+
     /** Fails unless four ranks, two on each node, all arrived at the sum of the numbers that were written. */
     void checkAgainstShards(String output) {
         for (int rank = 0; rank < 4; rank++) {
-            String wanted = "rank " + rank + " on " + HOSTS.get(rank / 2) + " read 2 shards; total " + total;
+            String wanted = "rank " + rank + " on " + hosts.get(rank / 2) + " read 2 shards; total " + total;
             if (output.lines().noneMatch(wanted::equals)) {
                 throw new IllegalStateException("The job did not print \"" + wanted + "\":\n" + output);
             }
@@ -122,7 +169,7 @@ final class LabCluster implements AutoCloseable {
         System.out.println("Every rank's total matches the data: " + total);
     }
 
-    OciSimulator cloud() {
+    public OciSimulator cloud() {
         return cloud;
     }
 

@@ -25,7 +25,7 @@ import java.io.PrintStream;
 import java.time.Duration;
 import java.util.Locale;
 
-/** One dataset on 20 nodes, devices picked and a job launched, with no account, root or GPU. */
+/** One dataset on 20 nodes, devices picked, and a run that recovers from a failure, with no account, root or GPU. */
 public final class QuickstartSample {
     private QuickstartSample() {}
 
@@ -112,6 +112,9 @@ public final class QuickstartSample {
             JobResult result = job.await(Duration.ofMinutes(1));
             job.output().lines().sorted().forEach(out::println);
             out.println(result.requireSuccess());
+
+            out.println("\n== A run whose first attempt crashes");
+            RecoveringRun.run(local, launch, out);
         }
     }
 }

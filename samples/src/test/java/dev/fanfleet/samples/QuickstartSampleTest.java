@@ -26,6 +26,9 @@ class QuickstartSampleTest {
                         "[attach]",
                         "#SBATCH --nodes=20",
                         "--mpi=pmix",
+                        "Run count succeeded after 2 attempts",
+                        "program failed",
+                        "rank 2 resumed at step 5, and its sum is 55",
                         "== Release",
                         "Attachments: 0");
         assertThat(output.lines()

@@ -1,12 +1,12 @@
 package dev.fanfleet.launch.run;
 
-import dev.fanfleet.launch.run.internal.state.AttemptRecord;
 import dev.fanfleet.launch.FailureCause;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.fanfleet.launch.Slurm;
 import dev.fanfleet.launch.SlurmOptions;
+import dev.fanfleet.launch.run.internal.state.AttemptRecord;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** One start of a run's job. A retry is a new attempt, and so is the start after a requeue. Immutable. */
 public final class Attempt {

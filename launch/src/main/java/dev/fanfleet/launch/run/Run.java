@@ -1,18 +1,18 @@
 package dev.fanfleet.launch.run;
 
 import dev.fanfleet.core.DatasetSupply;
-import java.time.Duration;
 import dev.fanfleet.core.FileTransfer;
 import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.internal.value.ValueStyle;
 import dev.fanfleet.launch.Launch;
+import dev.fanfleet.launch.preflight.Preflight;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import dev.fanfleet.launch.preflight.Preflight;
 import org.immutables.value.Value;
-import dev.fanfleet.core.internal.value.ValueStyle;
 
 /**
  * A launch together with its code, its datasets and what to do when it fails. A {@link Runner} runs it.

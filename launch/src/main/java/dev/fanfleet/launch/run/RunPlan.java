@@ -1,16 +1,16 @@
 package dev.fanfleet.launch.run;
 
-import java.util.ArrayList;
-import dev.fanfleet.launch.preflight.Check;
-import java.util.stream.Collectors;
+import dev.fanfleet.core.Renderable;
 import dev.fanfleet.core.internal.text.Html;
+import dev.fanfleet.core.internal.text.MessageText;
+import dev.fanfleet.core.internal.text.Table;
+import dev.fanfleet.launch.preflight.Check;
+import dev.fanfleet.launch.run.internal.state.RunRecord;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import dev.fanfleet.core.internal.text.MessageText;
 import java.util.Optional;
-import dev.fanfleet.core.Renderable;
-import dev.fanfleet.launch.run.internal.state.RunRecord;
-import dev.fanfleet.core.internal.text.Table;
+import java.util.stream.Collectors;
 
 /** What {@link Runner#run} would do, for people to read. Immutable. */
 public final class RunPlan implements Renderable {
@@ -21,7 +21,8 @@ public final class RunPlan implements Renderable {
         String action = carriedOn
                 .map(record -> record.ending().isPresent()
                         ? "has ended, and gives its stored result"
-                        : "carries on after " + MessageText.count(record.attempts().size(), "attempt"))
+                        : "carries on after "
+                                + MessageText.count(record.attempts().size(), "attempt"))
                 .orElse("starts");
         this.title = "Run " + run.name() + " " + action + ": " + launcher + ", in "
                 + run.launch().workingDirectory().orElseThrow();
@@ -43,8 +44,12 @@ public final class RunPlan implements Renderable {
                 .map(preflight -> preflight.checks().stream().map(Check::name).toList())
                 .ifPresent(names -> add("Check", String.join(", ", names)));
         add("Launch", run.launch().toString());
-        run.silenceLimit().ifPresent(limit -> add("Watch", "a silence of " + MessageText.duration(limit) + " is a hang"));
-        add("Retry", MessageText.count(run.retries(), "failure") + " of the program, and " + run.clusterRetries() + " of the cluster");
+        run.silenceLimit()
+                .ifPresent(limit -> add("Watch", "a silence of " + MessageText.duration(limit) + " is a hang"));
+        add(
+                "Retry",
+                MessageText.count(run.retries(), "failure") + " of the program, and " + run.clusterRetries()
+                        + " of the cluster");
     }
 
     private void add(String step, String what) {

@@ -1,10 +1,10 @@
 package dev.fanfleet.launch.run;
 
+import dev.fanfleet.core.Renderable;
 import dev.fanfleet.launch.JobState;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.fanfleet.core.Renderable;
+import org.jspecify.annotations.Nullable;
 
 /** How a {@link Run} ended. Its job has stopped, and its datasets are released. Immutable. */
 public final class RunResult implements Renderable {

@@ -1,11 +1,11 @@
 package dev.fanfleet.launch.run;
 
 import dev.fanfleet.core.internal.files.Exclusions;
-import dev.fanfleet.launch.Launch;
-import dev.fanfleet.launch.internal.task.RankLayout;
 import dev.fanfleet.core.internal.value.Require;
-import dev.fanfleet.launch.run.internal.jobs.RunJobs;
+import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.SlurmOptions;
+import dev.fanfleet.launch.internal.task.RankLayout;
+import dev.fanfleet.launch.run.internal.jobs.RunJobs;
 
 /** What {@link Run.Builder#build()} refuses. */
 final class RunRules {

@@ -1,12 +1,12 @@
 package dev.fanfleet.launch.run;
 
-import dev.fanfleet.launch.run.internal.state.HostExclusions;
-import dev.fanfleet.launch.JobState;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.fanfleet.core.Renderable;
+import dev.fanfleet.launch.JobState;
+import dev.fanfleet.launch.run.internal.state.HostExclusions;
 import dev.fanfleet.launch.run.internal.state.RunRecord;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A run as its record shows it. With no runner alive, the record does not follow the job. Immutable. */
 public final class RunStatus implements Renderable {

@@ -1,15 +1,15 @@
 package dev.fanfleet.launch.run;
 
-import java.util.ArrayList;
-import dev.fanfleet.launch.run.internal.state.AttemptEnd;
-import dev.fanfleet.launch.HostList;
 import dev.fanfleet.core.internal.text.Html;
+import dev.fanfleet.core.internal.text.MessageText;
+import dev.fanfleet.core.internal.text.Table;
+import dev.fanfleet.launch.HostList;
 import dev.fanfleet.launch.JobState;
+import dev.fanfleet.launch.run.internal.state.AttemptEnd;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import dev.fanfleet.core.internal.text.MessageText;
 import java.util.Optional;
-import dev.fanfleet.core.internal.text.Table;
 
 /** A run's status as text, and as HTML for a notebook. */
 final class RunStatusFormat {
@@ -39,7 +39,9 @@ final class RunStatusFormat {
         return Html.card(
                 headline(status),
                 attempts.toHtml()
-                        + excluded(status).map(line -> Html.element("p", "", line)).orElse("")
+                        + excluded(status)
+                                .map(line -> Html.element("p", "", line))
+                                .orElse("")
                         + lastFailure(status)
                                 .map(attempt -> Html.element("pre", "", String.join("\n", attempt.lastLines())))
                                 .orElse(""));
@@ -63,6 +65,7 @@ final class RunStatusFormat {
     private static Optional<Attempt> lastFailure(RunStatus status) {
         return status.attempts().stream()
                 .reduce((first, second) -> second)
-                .filter(last -> status.state() == JobState.FAILED && !last.lastLines().isEmpty());
+                .filter(last ->
+                        status.state() == JobState.FAILED && !last.lastLines().isEmpty());
     }
 }

@@ -1,31 +1,31 @@
 package dev.fanfleet.launch.run;
 
-import java.time.Duration;
-import dev.fanfleet.core.internal.event.Events;
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.InvalidValueException;
-import dev.fanfleet.launch.Launcher;
-import java.util.List;
 import dev.fanfleet.core.Listener;
-import dev.fanfleet.launch.LocalLauncher;
-import dev.fanfleet.launch.run.internal.jobs.LocalRunJobs;
-import java.util.Objects;
 import dev.fanfleet.core.OperationInterruptedException;
-import java.util.Optional;
-import dev.fanfleet.core.internal.value.Require;
-import dev.fanfleet.launch.run.internal.engine.RunFiles;
-import dev.fanfleet.launch.run.internal.jobs.RunJobs;
-import dev.fanfleet.launch.run.internal.engine.RunOperation;
-import dev.fanfleet.launch.run.internal.state.RunRecord;
-import dev.fanfleet.launch.run.internal.state.RunStore;
-import dev.fanfleet.launch.run.internal.engine.RunnerSettings;
 import dev.fanfleet.core.Shell;
-import dev.fanfleet.launch.run.internal.state.ShellRunStore;
+import dev.fanfleet.core.internal.event.Events;
+import dev.fanfleet.core.internal.time.Timekeeper;
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.launch.Launcher;
+import dev.fanfleet.launch.LocalLauncher;
 import dev.fanfleet.launch.Slurm;
 import dev.fanfleet.launch.internal.slurm.SlurmAccess;
-import dev.fanfleet.launch.run.internal.jobs.SlurmRunJobs;
-import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.launch.internal.task.WorkingDirectory;
+import dev.fanfleet.launch.run.internal.engine.RunFiles;
+import dev.fanfleet.launch.run.internal.engine.RunOperation;
+import dev.fanfleet.launch.run.internal.engine.RunnerSettings;
+import dev.fanfleet.launch.run.internal.jobs.LocalRunJobs;
+import dev.fanfleet.launch.run.internal.jobs.RunJobs;
+import dev.fanfleet.launch.run.internal.jobs.SlurmRunJobs;
+import dev.fanfleet.launch.run.internal.state.RunRecord;
+import dev.fanfleet.launch.run.internal.state.RunStore;
+import dev.fanfleet.launch.run.internal.state.ShellRunStore;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 
 /**
  * Takes a {@link Run} to its end: it uploads the code, has the datasets prepared, submits the job, serves the datasets to
@@ -124,7 +124,9 @@ public final class Runner {
     }
 
     private Shell shell() {
-        return launcher instanceof Slurm slurm ? SlurmAccess.poller(slurm).client().shell() : Shell.local();
+        return launcher instanceof Slurm slurm
+                ? SlurmAccess.poller(slurm).client().shell()
+                : Shell.local();
     }
 
     /** The launcher. */
@@ -193,7 +195,8 @@ public final class Runner {
             Require.positive("outageLimit", outageLimit);
             return new Runner(
                     launcher,
-                    new RunnerSettings(Timekeeper.SYSTEM, new Events(listener), goAheadLimit, stopLimit, outageLimit, leaseTime));
+                    new RunnerSettings(
+                            Timekeeper.SYSTEM, new Events(listener), goAheadLimit, stopLimit, outageLimit, leaseTime));
         }
     }
 }

@@ -1,13 +1,13 @@
 package dev.fanfleet.launch.run;
 
-import java.util.concurrent.CopyOnWriteArrayList;
 import dev.fanfleet.core.DatasetSupply;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
 import dev.fanfleet.core.Mount;
-import java.nio.file.Path;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A dataset in a folder, which has its one file only while it is served, and which notes its calls. */
 final class FolderSupply implements DatasetSupply {

@@ -1,33 +1,33 @@
 package dev.fanfleet.launch.run;
 
-import org.junit.jupiter.api.AfterEach;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.util.concurrent.FutureTask;
-import java.io.IOException;
-import dev.fanfleet.core.InvalidValueException;
-import dev.fanfleet.accelerators.Inventory;
-import dev.fanfleet.launch.JobState;
-import dev.fanfleet.launch.Launch;
-import dev.fanfleet.launch.LocalLauncher;
-import java.util.Map;
-import dev.fanfleet.core.OperationInterruptedException;
-import java.nio.file.Path;
-import dev.fanfleet.launch.SlurmOptions;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import dev.fanfleet.launch.run.Attempt.Outcome;
-
 import static dev.fanfleet.launch.JobFixtures.sh;
 import static dev.fanfleet.launch.JobFixtures.until;
 import static java.util.concurrent.TimeUnit.MINUTES;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.fanfleet.accelerators.Inventory;
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.OperationInterruptedException;
+import dev.fanfleet.launch.JobState;
+import dev.fanfleet.launch.Launch;
+import dev.fanfleet.launch.LocalLauncher;
+import dev.fanfleet.launch.SlurmOptions;
+import dev.fanfleet.launch.run.Attempt.Outcome;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Runs with real processes and files on this machine. */
 class LocalRunTest {
-    private final LocalLauncher local = LocalLauncher.builder().inventory(Inventory.builder().build()).build();
+    private final LocalLauncher local =
+            LocalLauncher.builder().inventory(Inventory.builder().build()).build();
     private final Runner runner = Runner.on(local);
 
     @TempDir
@@ -67,21 +67,30 @@ class LocalRunTest {
                 .download("results", temp.resolve("out"))
                 .build();
 
-        assertThat(runner.plan(run).toString()).containsSubsequence("starts", "Upload", "numbers", "Release", "Download");
+        assertThat(runner.plan(run).toString())
+                .containsSubsequence("starts", "Upload", "numbers", "Release", "Download");
         assertThat(work()).as("after the plan").doesNotExist();
         RunResult result = runner.run(run).requireSuccess();
 
-        assertThat(result.attempts()).extracting(Attempt::outcome).containsExactly(Outcome.PROGRAM_FAILED, Outcome.SUCCEEDED);
-        result.attempts().forEach(attempt -> assertThat(Path.of(attempt.logFile())).content().contains("attempt " + attempt.number()));
+        assertThat(result.attempts())
+                .extracting(Attempt::outcome)
+                .containsExactly(Outcome.PROGRAM_FAILED, Outcome.SUCCEEDED);
+        result.attempts()
+                .forEach(attempt ->
+                        assertThat(Path.of(attempt.logFile())).content().contains("attempt " + attempt.number()));
         assertThat(temp.resolve("out/answer")).hasContent("42");
         assertThat(work().resolve("secret.key")).doesNotExist();
-        assertThat(data.calls).startsWith("prepare 1", "serve [localhost]", "serve []").endsWith("serve [localhost]", "release");
+        assertThat(data.calls)
+                .startsWith("prepare 1", "serve [localhost]", "serve []")
+                .endsWith("serve [localhost]", "release");
         assertThat(runner.runs(work().toString())).containsExactly(result.status());
     }
 
     @Test
     void aSilentAttemptIsEndedAndTheFailureSaysSo() {
-        RunResult result = runner.run(run("echo started; sleep 100").silenceLimit(Duration.ofMillis(500)).build());
+        RunResult result = runner.run(run("echo started; sleep 100")
+                .silenceLimit(Duration.ofMillis(500))
+                .build());
 
         assertThat(result.attempts()).extracting(Attempt::outcome).containsExactly(Outcome.HUNG);
         assertThatThrownBy(result::requireSuccess)
@@ -92,7 +101,9 @@ class LocalRunTest {
     @Test
     void anInterruptEndsTheJobAndReleasesTheDatasets() throws Exception {
         FolderSupply data = new FolderSupply(temp.resolve("data"));
-        Run run = run("echo $$ >pid.new; mv pid.new pid; exec sleep 100").addDatasets(data).build();
+        Run run = run("echo $$ >pid.new; mv pid.new pid; exec sleep 100")
+                .addDatasets(data)
+                .build();
         FutureTask<RunResult> call = new FutureTask<>(() -> runner.run(run));
         Thread thread = new Thread(call);
         thread.start();
@@ -101,10 +112,13 @@ class LocalRunTest {
         thread.interrupt();
 
         assertThatThrownBy(() -> call.get(1, MINUTES)).hasCauseInstanceOf(OperationInterruptedException.class);
-        assertThat(ProcessHandle.of(Long.parseLong(Files.readString(work().resolve("pid")).strip()))).isEmpty();
+        assertThat(ProcessHandle.of(
+                        Long.parseLong(Files.readString(work().resolve("pid")).strip())))
+                .isEmpty();
         assertThat(data.calls).endsWith("release");
         assertThat(runner.status(run).orElseThrow().state()).isEqualTo(JobState.CANCELLED);
-        assertThat(Thread.getAllStackTraces().keySet()).noneMatch(other -> other.getName().equals("fanfleet-run-train"));
+        assertThat(Thread.getAllStackTraces().keySet())
+                .noneMatch(other -> other.getName().equals("fanfleet-run-train"));
     }
 
     @Test
@@ -112,7 +126,9 @@ class LocalRunTest {
         FolderSupply data = new FolderSupply(temp.resolve("data"));
         Run run = run("true").addDatasets(data).upload(temp.resolve("scr")).build();
 
-        assertThatThrownBy(() -> runner.run(run)).isInstanceOf(InvalidValueException.class).hasMessageContaining("scr");
+        assertThatThrownBy(() -> runner.run(run))
+                .isInstanceOf(InvalidValueException.class)
+                .hasMessageContaining("scr");
         assertThat(data.calls).isEmpty();
         assertThat(runner.status(run)).isEmpty();
     }
@@ -127,9 +143,14 @@ class LocalRunTest {
                 "silenceLimit", run("true").silenceLimit(Duration.ZERO),
                 "workingDirectory", run("true").launch(sh("true").build()),
                 "array", run("true").launch(launch.toBuilder().slurm(array).build()),
-                "FANFLEET_ATTEMPT", run("true").launch(launch.toBuilder().putEnvironment("FANFLEET_ATTEMPT", "1").build()));
+                "FANFLEET_ATTEMPT",
+                        run("true")
+                                .launch(launch.toBuilder()
+                                        .putEnvironment("FANFLEET_ATTEMPT", "1")
+                                        .build()));
 
-        refused.forEach((word, run) ->
-                assertThatThrownBy(run::build).isInstanceOf(InvalidValueException.class).hasMessageContaining(word));
+        refused.forEach((word, run) -> assertThatThrownBy(run::build)
+                .isInstanceOf(InvalidValueException.class)
+                .hasMessageContaining(word));
     }
 }

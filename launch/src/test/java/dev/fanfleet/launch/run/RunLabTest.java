@@ -1,34 +1,33 @@
 package dev.fanfleet.launch.run;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import dev.fanfleet.launch.preflight.Check;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.util.concurrent.FutureTask;
-import dev.fanfleet.launch.JobState;
-import dev.fanfleet.testkit.lab.Lab;
-import dev.fanfleet.launch.Launch;
-import java.util.Map;
-import dev.fanfleet.core.OperationInterruptedException;
-import java.nio.file.Path;
-import dev.fanfleet.launch.preflight.Preflight;
-import dev.fanfleet.launch.preflight.Probe;
-import dev.fanfleet.launch.Slurm;
-import dev.fanfleet.testkit.lab.SlurmLab;
-import dev.fanfleet.launch.SlurmOptions;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
-import dev.fanfleet.launch.preflight.Verdict;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import dev.fanfleet.launch.run.Attempt.Outcome;
-
 import static dev.fanfleet.launch.JobFixtures.sh;
 import static dev.fanfleet.launch.JobFixtures.until;
 import static java.util.concurrent.TimeUnit.MINUTES;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.fanfleet.core.OperationInterruptedException;
+import dev.fanfleet.launch.JobState;
+import dev.fanfleet.launch.Launch;
+import dev.fanfleet.launch.Slurm;
+import dev.fanfleet.launch.SlurmOptions;
+import dev.fanfleet.launch.preflight.Check;
+import dev.fanfleet.launch.preflight.Preflight;
+import dev.fanfleet.launch.preflight.Probe;
+import dev.fanfleet.launch.preflight.Verdict;
+import dev.fanfleet.launch.run.Attempt.Outcome;
+import dev.fanfleet.testkit.lab.Lab;
+import dev.fanfleet.testkit.lab.SlurmLab;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 /** Runs on a real Slurm. The one through every kind of failure, with real disks, is in {@code samples}. */
 @Tag("lab")
@@ -61,12 +60,16 @@ class RunLabTest {
         return Run.builder()
                 .name(name)
                 .retryPause(Duration.ZERO)
-                .launch(launch.workingDirectory(directory.resolve(name).toString()).build());
+                .launch(launch.workingDirectory(directory.resolve(name).toString())
+                        .build());
     }
 
     private static Preflight failingOn(String host) {
         Check check = Check.onEachHost(
-                "cable", "plugged in", Probe.of("hostname"), name -> name.strip().equals(host) ? Verdict.fail("loose") : Verdict.pass("in"));
+                "cable",
+                "plugged in",
+                Probe.of("hostname"),
+                name -> name.strip().equals(host) ? Verdict.fail("loose") : Verdict.pass("in"));
         return Preflight.builder().addChecks(check).build();
     }
 
@@ -80,16 +83,20 @@ class RunLabTest {
 
         RunResult result = runner.run(run).requireSuccess();
 
-        assertThat(result.attempts()).extracting(Attempt::outcome).containsExactly(Outcome.PREFLIGHT_FAILED, Outcome.SUCCEEDED);
+        assertThat(result.attempts())
+                .extracting(Attempt::outcome)
+                .containsExactly(Outcome.PREFLIGHT_FAILED, Outcome.SUCCEEDED);
         assertThat(result.status().excludedHosts()).containsExactly("node1");
-        assertThat(data.calls).containsSubsequence("prepare 1", "serve [node1]", "serve []", "serve [node2]", "release");
+        assertThat(data.calls)
+                .containsSubsequence("prepare 1", "serve [node1]", "serve []", "serve [node2]", "release");
         assertThat(runner.run(run)).as("run again").isEqualTo(result);
         assertThat(directory.resolve("checked/ran")).hasContent("2 node2");
     }
 
     @Test
     void aRunThatNeedsTheSickHostEnds() {
-        RunResult result = runner.run(run("both", sh("true").nodes(2)).preflight(failingOn("node2")).build());
+        RunResult result = runner.run(
+                run("both", sh("true").nodes(2)).preflight(failingOn("node2")).build());
 
         assertThat(result.state()).isEqualTo(JobState.FAILED);
         assertThat(result.toString()).contains("cannot run the job without node2", "loose");
@@ -98,9 +105,12 @@ class RunLabTest {
     @Test
     void aJobThatSlurmRefusesLeavesNothing() {
         FolderSupply data = new FolderSupply(directory.resolve("refused-data"));
-        Launch.Builder launch = sh("true").slurm(SlurmOptions.builder().partition("gpus").build());
+        Launch.Builder launch =
+                sh("true").slurm(SlurmOptions.builder().partition("gpus").build());
 
-        assertThatThrownBy(() -> runner.run(run("refused", launch).addDatasets(data).build())).hasMessageContaining("partition");
+        assertThatThrownBy(() ->
+                        runner.run(run("refused", launch).addDatasets(data).build()))
+                .hasMessageContaining("partition");
         assertThat(data.calls).endsWith("release");
     }
 
@@ -108,7 +118,8 @@ class RunLabTest {
     void aSecondRunnerIsRefusedButCanCancel() throws Exception {
         FolderSupply data = new FolderSupply(directory.resolve("long-data"));
         Run run = run("long", sh("touch started; sleep 100")).addDatasets(data).build();
-        FutureTask<RunResult> first = new FutureTask<>(() -> Runner.builder(slurm).leaseTime(Duration.ofSeconds(18)).build().run(run));
+        FutureTask<RunResult> first = new FutureTask<>(() ->
+                Runner.builder(slurm).leaseTime(Duration.ofSeconds(18)).build().run(run));
         new Thread(first).start();
         until("the job's start", () -> Files.exists(directory.resolve("long/started")));
 
@@ -134,7 +145,9 @@ class RunLabTest {
                 .build();
         assertThatThrownBy(() -> interrupted.run(run)).isInstanceOf(OperationInterruptedException.class);
         assertThat(Thread.interrupted()).isTrue();
-        until("the job's end", () -> Lab.run(lab.shell(), "squeue", "--noheader").isEmpty());
+        until(
+                "the job's end",
+                () -> Lab.run(lab.shell(), "squeue", "--noheader").isEmpty());
 
         RunResult result = runner.run(run).requireSuccess();
 
@@ -148,10 +161,15 @@ class RunLabTest {
                 ((FANFLEET_ATTEMPT > 1)) && exit
                 trap 'exit 0' USR1; scancel --batch --signal=USR1 $SLURM_JOB_ID; sleep 100 & wait""")
                 .timeLimit(Duration.ofHours(1))
-                .slurm(SlurmOptions.builder().warningTime(Duration.ofMinutes(1)).requeueLimit(1).build());
+                .slurm(SlurmOptions.builder()
+                        .warningTime(Duration.ofMinutes(1))
+                        .requeueLimit(1)
+                        .build());
 
         RunResult result = runner.run(run("warned", launch).clusterRetries(0).build());
 
-        assertThat(result.attempts()).extracting(Attempt::outcome).containsExactly(Outcome.CONTINUED, Outcome.SUCCEEDED);
+        assertThat(result.attempts())
+                .extracting(Attempt::outcome)
+                .containsExactly(Outcome.CONTINUED, Outcome.SUCCEEDED);
     }
 }

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 /** One row of the benchmark: a kind of work and a number of nodes. */
 public final class Benchmark {
     private static final Pattern NAME =
-            Pattern.compile("(defaults|share|plan|estimate|preflight|tofu|tofu-tuned)-([1-9]\\d{0,4})");
+            Pattern.compile("(defaults|share|plan|estimate|preflight|held|tofu|tofu-tuned)-([1-9]\\d{0,4})");
     private static final int WARM_UP_NODES = 500;
 
     private final String kind;
@@ -50,7 +50,7 @@ public final class Benchmark {
     }
 
     public boolean usesSimulator() {
-        return !kind.equals("estimate") && !kind.equals("preflight");
+        return !List.of("estimate", "preflight", "held").contains(kind);
     }
 
     /** Runs the row and says what was measured. */
@@ -61,6 +61,7 @@ public final class Benchmark {
             case "plan" -> plan();
             case "estimate" -> estimate();
             case "preflight" -> preflight();
+            case "held" -> held();
             case "tofu" -> tofu(OpenTofu.DEFAULT_PARALLELISM);
             default -> tofu(nodes);
         };
@@ -128,6 +129,12 @@ public final class Benchmark {
         }
         return seconds(time) + " for " + report.hosts().size() + " hosts, "
                 + report.findings().size() + " findings";
+    }
+
+    private String held() {
+        GpuWait.Result result = GpuWait.measure(nodes);
+        return "GPUs held for " + seconds(result.held()) + " before the first task, of which "
+                + seconds(result.served()) + " to attach and mount; here a clone takes " + seconds(GpuWait.CLONE);
     }
 
     private String describe(Scene.Result result) {

@@ -136,6 +136,17 @@ class ArchitectureTest {
         assertThat(published().map(JavaClass::getSimpleName)).noneMatch(name -> name.startsWith("Immutable"));
     }
 
+    /** So a value can gain a field, which is an abstract method, without breaking anyone. */
+    @Test
+    void usersCannotExtendAbstractClasses() {
+        assertThat(published()
+                        .filter(type ->
+                                !type.isInterface() && type.getModifiers().contains(JavaModifier.ABSTRACT))
+                        .flatMap(type -> type.getConstructors().stream()))
+                .isNotEmpty()
+                .noneMatch(ArchitectureTest::isVisible);
+    }
+
     @Test
     void errorsShareOneRoot() {
         assertThat(published().filter(type -> type.isAssignableTo(Throwable.class)))

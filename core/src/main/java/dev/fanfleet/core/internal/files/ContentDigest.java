@@ -1,17 +1,17 @@
 package dev.fanfleet.core.internal.files;
 
-import java.math.BigInteger;
-import java.security.DigestOutputStream;
 import dev.fanfleet.core.FanfleetException;
-import java.nio.file.Files;
-import java.util.HexFormat;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.math.BigInteger;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.io.OutputStream;
-import java.nio.file.Path;
+import java.util.HexFormat;
 import java.util.function.Predicate;
-import java.nio.charset.StandardCharsets;
 
 /** Tells whether two uploads would give the same files. Times, and the order of a folder's entries, do not count. */
 public final class ContentDigest {

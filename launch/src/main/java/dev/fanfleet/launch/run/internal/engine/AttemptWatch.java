@@ -1,27 +1,27 @@
 package dev.fanfleet.launch.run.internal.engine;
 
-import java.util.ArrayList;
-import dev.fanfleet.launch.run.Attempt;
-import dev.fanfleet.launch.run.internal.state.AttemptEnd;
-import dev.fanfleet.launch.run.internal.state.AttemptRecord;
-import java.util.stream.Collectors;
-import dev.fanfleet.core.internal.time.Deadline;
 import dev.fanfleet.core.Event;
 import dev.fanfleet.core.FanfleetException;
-import dev.fanfleet.launch.preflight.Finding;
-import dev.fanfleet.launch.HostList;
 import dev.fanfleet.core.HostUnreachableException;
 import dev.fanfleet.core.InvalidValueException;
-import dev.fanfleet.launch.run.internal.state.JobRecord;
+import dev.fanfleet.core.internal.text.MessageText;
+import dev.fanfleet.core.internal.time.Deadline;
+import dev.fanfleet.core.internal.time.Timekeeper;
+import dev.fanfleet.launch.HostList;
 import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.JobStatus;
 import dev.fanfleet.launch.internal.job.JobWaiter;
-import java.util.List;
-import dev.fanfleet.core.internal.text.MessageText;
-import java.util.Optional;
+import dev.fanfleet.launch.preflight.Finding;
 import dev.fanfleet.launch.preflight.Preflight;
 import dev.fanfleet.launch.preflight.Status;
-import dev.fanfleet.core.internal.time.Timekeeper;
+import dev.fanfleet.launch.run.Attempt;
+import dev.fanfleet.launch.run.internal.state.AttemptEnd;
+import dev.fanfleet.launch.run.internal.state.AttemptRecord;
+import dev.fanfleet.launch.run.internal.state.JobRecord;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** Follows a run's open attempt: serves the datasets, checks the hosts, gives the go-ahead, and waits for the end. */
 final class AttemptWatch {
@@ -75,7 +75,8 @@ final class AttemptWatch {
         List<String> down = seen.status().state() == JobState.SUCCEEDED
                 ? List.of()
                 : context.outages.get(() -> context.jobs.downHosts(context.job(), attempt.hosts()));
-        return Optional.of(new Ended(OutcomeRules.of(seen, down, context.record().attemptsOfJob()), seen.requeued()));
+        return Optional.of(
+                new Ended(OutcomeRules.of(seen, down, context.record().attemptsOfJob()), seen.requeued()));
     }
 
     /** Gives the go-ahead, or returns why not. */
@@ -85,12 +86,16 @@ final class AttemptWatch {
             return failure;
         }
         context.check();
-        JobRecord job = context.outages.get(() -> context.jobs.goAhead(context.job(), attempt.restart(), attempt.number()));
+        JobRecord job =
+                context.outages.get(() -> context.jobs.goAhead(context.job(), attempt.restart(), attempt.number()));
         if (!job.equals(context.job())) {
             context.save(context.record().withJob(job).withAttempt(attempt.withJob(job)));
         }
-        context.emit(Event.Kind.STARTED, "attempt", "Attempt " + attempt.number() + " runs on " + HostList.compress(attempt.hosts())
-                + ", and writes to " + job.logFile());
+        context.emit(
+                Event.Kind.STARTED,
+                "attempt",
+                "Attempt " + attempt.number() + " runs on " + HostList.compress(attempt.hosts()) + ", and writes to "
+                        + job.logFile());
         context.outages.retry(() -> context.jobs.stopOthers(context.record().id(), job));
         return Optional.empty();
     }
@@ -104,11 +109,13 @@ final class AttemptWatch {
             if (!RunContext.isFailure(e) || e instanceof InvalidValueException) {
                 throw e;
             }
-            List<String> blamed = e instanceof HostUnreachableException unreachable && attempt.hosts().contains(unreachable.host())
+            List<String> blamed = e instanceof HostUnreachableException unreachable
+                            && attempt.hosts().contains(unreachable.host())
                     ? List.of(unreachable.host())
                     : List.of();
             String reason = "a dataset could not be served: " + RunContext.describe(e);
-            return Optional.of(AttemptEnd.of(Attempt.Outcome.CLUSTER_FAILED, reason).blaming(blamed));
+            return Optional.of(
+                    AttemptEnd.of(Attempt.Outcome.CLUSTER_FAILED, reason).blaming(blamed));
         }
     }
 
@@ -116,12 +123,14 @@ final class AttemptWatch {
         context.emit(Event.Kind.STARTED, "preflight", "Checking " + HostList.compress(attempt.hosts()));
         List<Finding> findings = new ArrayList<>();
         try {
-            context.cancellably(() -> findings.addAll(preflight.run(context.jobs.shells(context.job())).problems()));
+            context.cancellably(() -> findings.addAll(
+                    preflight.run(context.jobs.shells(context.job())).problems()));
         } catch (FanfleetException e) {
             if (!RunContext.isFailure(e) || e instanceof InvalidValueException) {
                 throw e;
             }
-            return Optional.of(AttemptEnd.of(Attempt.Outcome.CLUSTER_FAILED, "the preflight could not run: " + e.getMessage()));
+            return Optional.of(
+                    AttemptEnd.of(Attempt.Outcome.CLUSTER_FAILED, "the preflight could not run: " + e.getMessage()));
         }
         findings.stream()
                 .filter(finding -> finding.status() == Status.WARN)
@@ -131,10 +140,14 @@ final class AttemptWatch {
         if (findings.isEmpty()) {
             return Optional.empty();
         }
-        String reason = findings.stream().limit(MOST_FINDINGS).map(Finding::toString).collect(Collectors.joining("; "))
-                + (findings.size() > MOST_FINDINGS ? "; and " + (findings.size() - MOST_FINDINGS) + " more" : "");
+        String reason =
+                findings.stream().limit(MOST_FINDINGS).map(Finding::toString).collect(Collectors.joining("; "))
+                        + (findings.size() > MOST_FINDINGS
+                                ? "; and " + (findings.size() - MOST_FINDINGS) + " more"
+                                : "");
         List<String> hosts = findings.stream().map(Finding::host).distinct().toList();
-        return Optional.of(AttemptEnd.of(Attempt.Outcome.PREFLIGHT_FAILED, reason).blaming(hosts));
+        return Optional.of(
+                AttemptEnd.of(Attempt.Outcome.PREFLIGHT_FAILED, reason).blaming(hosts));
     }
 
     /** A job that the scheduler has suspended, or is ending, is not expected to print. */
@@ -146,7 +159,8 @@ final class AttemptWatch {
                 silence = time.deadline(limit);
             }
             return silence.passed()
-                    ? Optional.of(AttemptEnd.of(Attempt.Outcome.HUNG, "its logs did not grow for " + MessageText.duration(limit)))
+                    ? Optional.of(AttemptEnd.of(
+                            Attempt.Outcome.HUNG, "its logs did not grow for " + MessageText.duration(limit)))
                     : Optional.empty();
         });
     }

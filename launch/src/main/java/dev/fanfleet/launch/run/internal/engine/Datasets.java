@@ -1,13 +1,13 @@
 package dev.fanfleet.launch.run.internal.engine;
 
-import dev.fanfleet.core.InvalidValueException;
-import java.util.function.Consumer;
 import dev.fanfleet.core.DatasetSupply;
-import java.time.Duration;
 import dev.fanfleet.core.Event;
-import dev.fanfleet.launch.HostList;
-import java.util.List;
+import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.internal.text.MessageText;
+import dev.fanfleet.launch.HostList;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
 
 /** Calls all of a run's supplies side by side, each time after a check that this runner may go on. */
 final class Datasets {
@@ -51,11 +51,17 @@ final class Datasets {
     /** What has worked once in this run and now fails is taken for an outage of the storage, and not for a mistake. */
     void prepare(Runnable onTick) {
         int nodes = context.run.launch().nodes();
-        Runnable all = () -> onAll("prepare", "Preparing", "for " + MessageText.count(nodes, "node"), supply -> supply.prepare(nodes), onTick);
+        Runnable all = () -> onAll(
+                "prepare",
+                "Preparing",
+                "for " + MessageText.count(nodes, "node"),
+                supply -> supply.prepare(nodes),
+                onTick);
         if (context.record().job().isEmpty()) {
             all.run();
         } else {
-            new Outages(context.settings, e -> RunContext.isFailure(e) && !(e instanceof InvalidValueException)).retry(all);
+            new Outages(context.settings, e -> RunContext.isFailure(e) && !(e instanceof InvalidValueException))
+                    .retry(all);
         }
         prepared = true;
     }
@@ -72,7 +78,8 @@ final class Datasets {
             if (!RunContext.isFailure(e)) {
                 throw e;
             }
-            context.emit(Event.Kind.WARNING, "serve", "A dataset is still on its former hosts: " + RunContext.describe(e));
+            context.emit(
+                    Event.Kind.WARNING, "serve", "A dataset is still on its former hosts: " + RunContext.describe(e));
         }
     }
 
@@ -88,7 +95,9 @@ final class Datasets {
         context.check();
         String what = MessageText.count(supplies.size(), "dataset") + " " + how;
         context.emit(Event.Kind.STARTED, step, verb + " " + what);
-        List<Runnable> calls = supplies.stream().<Runnable>map(supply -> () -> call.accept(supply)).toList();
+        List<Runnable> calls = supplies.stream()
+                .<Runnable>map(supply -> () -> call.accept(supply))
+                .toList();
         context.workers.runAll(calls, () -> {
             context.checkIfDue();
             onTick.run();

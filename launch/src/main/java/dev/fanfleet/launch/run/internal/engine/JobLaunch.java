@@ -1,12 +1,12 @@
 package dev.fanfleet.launch.run.internal.engine;
 
 import dev.fanfleet.core.DatasetSupply;
-import java.util.HashSet;
-import dev.fanfleet.launch.Launch;
-import dev.fanfleet.launch.internal.job.LogPattern;
 import dev.fanfleet.core.Mount;
 import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.launch.Launch;
+import dev.fanfleet.launch.internal.job.LogPattern;
 import dev.fanfleet.launch.run.Run;
+import java.util.HashSet;
 import java.util.Set;
 
 /** The launch that a run submits: the user's own, with the datasets' mounts and a log for each job. */

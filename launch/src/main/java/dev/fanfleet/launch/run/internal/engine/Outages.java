@@ -1,27 +1,28 @@
 package dev.fanfleet.launch.run.internal.engine;
 
-import java.util.function.Predicate;
-import java.util.concurrent.atomic.AtomicReference;
-import java.time.Duration;
-import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.HostUnreachableException;
-import dev.fanfleet.launch.internal.job.JobWaiter;
+import dev.fanfleet.core.OutcomeUnknownException;
 import dev.fanfleet.core.internal.text.MessageText;
-import org.jspecify.annotations.Nullable;
+import dev.fanfleet.launch.internal.job.JobWaiter;
+import dev.fanfleet.launch.internal.slurm.SlurmClient;
+import dev.fanfleet.launch.run.internal.state.ShellRunStore;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
-import dev.fanfleet.core.OutcomeUnknownException;
-import dev.fanfleet.launch.run.internal.state.ShellRunStore;
-import dev.fanfleet.launch.internal.slurm.SlurmClient;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Repeats a call while the login node, its file system or Slurm does not answer. */
 record Outages(RunnerSettings settings, Predicate<RuntimeException> isOutage) {
     Outages(RunnerSettings settings) {
-        this(settings, e -> e instanceof HostUnreachableException
-                || e instanceof OutcomeUnknownException
-                || e instanceof SlurmClient.TransientException
-                || e instanceof ShellRunStore.StoreException);
+        this(
+                settings,
+                e -> e instanceof HostUnreachableException
+                        || e instanceof OutcomeUnknownException
+                        || e instanceof SlurmClient.TransientException
+                        || e instanceof ShellRunStore.StoreException);
     }
 
     void retry(Runnable call) {

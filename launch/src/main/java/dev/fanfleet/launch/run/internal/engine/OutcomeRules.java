@@ -1,15 +1,15 @@
 package dev.fanfleet.launch.run.internal.engine;
 
-import dev.fanfleet.launch.run.Attempt;
-import dev.fanfleet.launch.run.internal.state.AttemptEnd;
-import dev.fanfleet.launch.run.internal.state.AttemptRecord;
-import java.util.EnumSet;
 import dev.fanfleet.launch.FailureCause;
 import dev.fanfleet.launch.HostList;
 import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.JobStatus;
-import java.util.List;
+import dev.fanfleet.launch.run.Attempt;
 import dev.fanfleet.launch.run.internal.jobs.RunJobs;
+import dev.fanfleet.launch.run.internal.state.AttemptEnd;
+import dev.fanfleet.launch.run.internal.state.AttemptRecord;
+import java.util.EnumSet;
+import java.util.List;
 import java.util.Set;
 
 /** Decides whose failure ended an attempt. These are pure functions. */
@@ -27,7 +27,8 @@ final class OutcomeRules {
      */
     static AttemptEnd of(Observation seen, List<String> down, List<AttemptRecord> attemptsOfJob) {
         JobStatus status = seen.status();
-        boolean byPerson = status.state() == JobState.CANCELLED && status.cause().filter(OF_THE_CLUSTER::contains).isEmpty();
+        boolean byPerson = status.state() == JobState.CANCELLED
+                && status.cause().filter(OF_THE_CLUSTER::contains).isEmpty();
         if (!seen.requeued() && status.state() == JobState.SUCCEEDED) {
             return AttemptEnd.of(Attempt.Outcome.SUCCEEDED, "");
         }
@@ -44,12 +45,15 @@ final class OutcomeRules {
     }
 
     private static AttemptEnd ofRequeue(Observation seen, List<AttemptRecord> attemptsOfJob) {
-        long continued = attemptsOfJob.stream().filter(attempt -> attempt.end().outcome() == Attempt.Outcome.CONTINUED).count();
+        long continued = attemptsOfJob.stream()
+                .filter(attempt -> attempt.end().outcome() == Attempt.Outcome.CONTINUED)
+                .count();
         if (seen.latestStart().filter(start -> start.ownRequeues() > continued).isPresent()) {
             return AttemptEnd.of(Attempt.Outcome.CONTINUED, "warned of its time limit, and requeued");
         }
         if (seen.latestStart().filter(RunJobs.Start::preempted).isPresent()) {
-            return AttemptEnd.of(Attempt.Outcome.CLUSTER_FAILED, "pre-empted and requeued").causedBy(FailureCause.PREEMPTED);
+            return AttemptEnd.of(Attempt.Outcome.CLUSTER_FAILED, "pre-empted and requeued")
+                    .causedBy(FailureCause.PREEMPTED);
         }
         return AttemptEnd.of(Attempt.Outcome.CLUSTER_FAILED, "requeued by Slurm or by a person");
     }
@@ -64,7 +68,8 @@ final class OutcomeRules {
                 ofTheCluster ? Attempt.Outcome.CLUSTER_FAILED : Attempt.Outcome.PROGRAM_FAILED,
                 status.reason().orElse("its job failed"),
                 status.cause(),
-                status.failedHost().filter(seen.attempt().hosts()::contains).stream().toList(),
+                status.failedHost().filter(seen.attempt().hosts()::contains).stream()
+                        .toList(),
                 status.lastLines());
     }
 }

@@ -1,20 +1,20 @@
 package dev.fanfleet.launch.run.internal.engine;
 
-import java.util.concurrent.atomic.AtomicReference;
-import dev.fanfleet.launch.run.internal.state.AttemptEnd;
-import dev.fanfleet.launch.run.internal.state.AttemptRecord;
-import dev.fanfleet.core.internal.time.Deadline;
-import java.time.Duration;
 import dev.fanfleet.core.Event;
-import dev.fanfleet.launch.run.internal.state.JobRecord;
+import dev.fanfleet.core.internal.time.Deadline;
+import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.JobStatus;
 import dev.fanfleet.launch.internal.job.JobWaiter;
+import dev.fanfleet.launch.run.internal.jobs.RunJobs;
+import dev.fanfleet.launch.run.internal.state.AttemptEnd;
+import dev.fanfleet.launch.run.internal.state.AttemptRecord;
+import dev.fanfleet.launch.run.internal.state.JobRecord;
+import dev.fanfleet.launch.run.internal.state.RunRecord;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import dev.fanfleet.launch.run.internal.jobs.RunJobs;
-import dev.fanfleet.launch.run.internal.state.RunRecord;
-import dev.fanfleet.core.internal.time.Timekeeper;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** Follows a run's job while it is in the queue, for the first time or after a requeue, and opens its next attempt. */
 final class QueuedJobWatch {
@@ -70,7 +70,8 @@ final class QueuedJobWatch {
         RunRecord record = context.record();
         int restart = start.map(RunJobs.Start::restart).orElse(lastRestart() + 1);
         List<String> hosts = start.map(RunJobs.Start::hosts).orElse(List.of());
-        context.save(record.withAttempt(new AttemptRecord(record.attempts().size() + 1, job, restart, hosts, AttemptEnd.NOT_YET)));
+        context.save(record.withAttempt(
+                new AttemptRecord(record.attempts().size() + 1, job, restart, hosts, AttemptEnd.NOT_YET)));
     }
 
     /** A sweep may have removed the datasets while no runner was alive, and the job must not idle on nodes while they are made. */
@@ -92,7 +93,10 @@ final class QueuedJobWatch {
         if (newStart().isPresent()) {
             context.save(context.record().withJobUse(RunRecord.JobUse.NONE));
             context.outages.get(() -> context.jobs.stopAll(context.record().id(), Optional.of(job)));
-            context.emit(Event.Kind.WARNING, "prepare", "Job " + job.id() + " gives its nodes back until the datasets are ready");
+            context.emit(
+                    Event.Kind.WARNING,
+                    "prepare",
+                    "Job " + job.id() + " gives its nodes back until the datasets are ready");
         } else {
             context.save(context.record().withJobUse(RunRecord.JobUse.HELD));
             context.outages.retry(() -> context.jobs.setHold(job, true));
@@ -100,11 +104,16 @@ final class QueuedJobWatch {
     }
 
     private Optional<RunJobs.Start> newStart() {
-        return context.outages.get(() -> context.jobs.latestStart(job)).filter(start -> start.restart() > lastRestart());
+        return context.outages
+                .get(() -> context.jobs.latestStart(job))
+                .filter(start -> start.restart() > lastRestart());
     }
 
     private int lastRestart() {
-        return context.record().attemptsOfJob().stream().mapToInt(AttemptRecord::restart).max().orElse(-1);
+        return context.record().attemptsOfJob().stream()
+                .mapToInt(AttemptRecord::restart)
+                .max()
+                .orElse(-1);
     }
 
     private String report(JobStatus status, String reported) {

@@ -1,13 +1,13 @@
 package dev.fanfleet.launch.run.internal.engine;
 
+import dev.fanfleet.core.internal.text.MessageText;
+import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.run.Attempt;
+import dev.fanfleet.launch.run.Run;
 import dev.fanfleet.launch.run.internal.state.AttemptEnd;
 import dev.fanfleet.launch.run.internal.state.HostExclusions;
-import dev.fanfleet.launch.JobState;
-import java.util.List;
-import dev.fanfleet.core.internal.text.MessageText;
-import dev.fanfleet.launch.run.Run;
 import dev.fanfleet.launch.run.internal.state.RunRecord;
+import java.util.List;
 
 /** Decides what follows an attempt: the run's end, a new job, or the same job's next start. These are pure functions. */
 final class RetryRules {
@@ -19,7 +19,8 @@ final class RetryRules {
             return record.withEnding(JobState.SUCCEEDED, "");
         }
         if (end.outcome() == Attempt.Outcome.CANCELLED) {
-            return record.withEnding(JobState.CANCELLED, "job " + record.job().orElseThrow().id() + " was cancelled");
+            return record.withEnding(
+                    JobState.CANCELLED, "job " + record.job().orElseThrow().id() + " was cancelled");
         }
         long ofProgram = count(record, Attempt.Outcome.PROGRAM_FAILED, Attempt.Outcome.HUNG);
         if (ofProgram > run.retries()) {
@@ -27,7 +28,8 @@ final class RetryRules {
         }
         long ofCluster = count(record, Attempt.Outcome.CLUSTER_FAILED, Attempt.Outcome.PREFLIGHT_FAILED);
         if (ofCluster > run.clusterRetries()) {
-            return record.withEnding(JobState.FAILED, tooMany(ofCluster, "cluster", "clusterRetries", run.clusterRetries()));
+            return record.withEnding(
+                    JobState.FAILED, tooMany(ofCluster, "cluster", "clusterRetries", run.clusterRetries()));
         }
         // A requeued job keeps its place in the queue, but also the hosts that it was told to avoid.
         boolean keepJob = requeued && HostExclusions.of(record.attempts()).equals(HostExclusions.of(before.attempts()));
@@ -35,7 +37,9 @@ final class RetryRules {
     }
 
     private static long count(RunRecord record, Attempt.Outcome... outcomes) {
-        return record.attempts().stream().filter(attempt -> List.of(outcomes).contains(attempt.end().outcome())).count();
+        return record.attempts().stream()
+                .filter(attempt -> List.of(outcomes).contains(attempt.end().outcome()))
+                .count();
     }
 
     private static String tooMany(long failures, String whose, String option, int limit) {

@@ -1,15 +1,15 @@
 package dev.fanfleet.launch.run.internal.engine;
 
-import java.time.Duration;
 import dev.fanfleet.core.Event;
 import dev.fanfleet.core.FanfleetException;
-import dev.fanfleet.launch.run.internal.state.JobRecord;
-import java.util.List;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.internal.time.Poller;
 import dev.fanfleet.launch.run.Run;
 import dev.fanfleet.launch.run.internal.jobs.RunJobs;
+import dev.fanfleet.launch.run.internal.state.JobRecord;
 import dev.fanfleet.launch.run.internal.state.RunRecord;
+import java.time.Duration;
+import java.util.List;
 
 /** What the steps of a run share: its latest record, and the checks of the lease and of a request to cancel. Not thread-safe. */
 final class RunContext {
@@ -85,12 +85,15 @@ final class RunContext {
     }
 
     void emit(Event.Kind kind, String step, String message) {
-        settings.events().emit(Event.builder(kind, step, message).subject(run.name()).build());
+        settings.events()
+                .emit(Event.builder(kind, step, message).subject(run.name()).build());
     }
 
     /** Whether an exception is the failure of one step, and not a reason for this runner to stop or to cancel the run. */
     static boolean isFailure(RuntimeException e) {
-        return !(e instanceof CancelRequested || e instanceof CannotContinueException || e instanceof OperationInterruptedException);
+        return !(e instanceof CancelRequested
+                || e instanceof CannotContinueException
+                || e instanceof OperationInterruptedException);
     }
 
     /** A supply of the user's own may throw anything. */

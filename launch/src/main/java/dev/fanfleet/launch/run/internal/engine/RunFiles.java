@@ -1,20 +1,20 @@
 package dev.fanfleet.launch.run.internal.engine;
 
-import java.util.ArrayList;
-import dev.fanfleet.core.internal.files.ContentDigest;
-import dev.fanfleet.core.internal.event.Events;
-import dev.fanfleet.core.internal.files.Exclusions;
 import dev.fanfleet.core.FanfleetException;
-import java.io.File;
 import dev.fanfleet.core.FileTransfer;
-import java.nio.file.Files;
-import java.util.List;
 import dev.fanfleet.core.OperationInterruptedException;
-import java.nio.file.Path;
-import dev.fanfleet.core.internal.value.Require;
-import dev.fanfleet.launch.run.Run;
 import dev.fanfleet.core.Shell;
+import dev.fanfleet.core.internal.event.Events;
+import dev.fanfleet.core.internal.files.ContentDigest;
+import dev.fanfleet.core.internal.files.Exclusions;
+import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.internal.task.WorkingDirectory;
+import dev.fanfleet.launch.run.Run;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 
 /** A run's uploads and downloads. */
 public record RunFiles(Run run, Shell shell, Events events) {
@@ -36,7 +36,12 @@ public record RunFiles(Run run, Shell shell, Events events) {
             transfer()
                     .addExclusions(exclusions(source).toArray(String[]::new))
                     .build()
-                    .upload(source, remote(Files.isDirectory(source) ? "." : source.getFileName().toString()));
+                    .upload(
+                            source,
+                            remote(
+                                    Files.isDirectory(source)
+                                            ? "."
+                                            : source.getFileName().toString()));
         }
     }
 
@@ -49,8 +54,11 @@ public record RunFiles(Run run, Shell shell, Events events) {
                 throw e;
             } catch (FanfleetException e) {
                 if (succeeded) {
-                    throw new FanfleetException("The job of run " + run.name()
-                            + " succeeded, but a download failed. Running it again repeats only the downloads. " + e.getMessage(), e);
+                    throw new FanfleetException(
+                            "The job of run " + run.name()
+                                    + " succeeded, but a download failed. Running it again repeats only the downloads. "
+                                    + e.getMessage(),
+                            e);
                 }
                 events.warning("download", String.valueOf(e.getMessage()));
             }

@@ -1,18 +1,18 @@
 package dev.fanfleet.launch.run.internal.engine;
 
-import dev.fanfleet.core.internal.time.Deadline;
-import java.time.Duration;
 import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.core.internal.time.Deadline;
 import dev.fanfleet.core.internal.time.Interrupts;
-import dev.fanfleet.launch.internal.job.JobWaiter;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Optional;
 import dev.fanfleet.core.internal.time.Poller;
+import dev.fanfleet.launch.internal.job.JobWaiter;
 import dev.fanfleet.launch.run.internal.state.RunRecord;
 import dev.fanfleet.launch.run.internal.state.RunStore;
-import java.util.function.Supplier;
+import java.time.Duration;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The right to work on a run. A thread renews it until it is closed, and so also learns of a request to cancel. */
 final class RunLease implements AutoCloseable {
@@ -50,8 +50,8 @@ final class RunLease implements AutoCloseable {
             });
         }
         return lease.startRenewing()
-                .orElseThrow(() -> new FanfleetException("Run " + runName + " already has a runner, in " + lease.state.holder()
-                        + ". Leave the run to that one, or stop it first."));
+                .orElseThrow(() -> new FanfleetException("Run " + runName + " already has a runner, in "
+                        + lease.state.holder() + ". Leave the run to that one, or stop it first."));
     }
 
     static Optional<RunLease> tryAcquire(String runName, RunStore store, RunnerSettings settings) {
@@ -116,9 +116,12 @@ final class RunLease implements AutoCloseable {
 
     private void requireHeld() {
         if (!isHeld()) {
-            throw new CannotContinueException(state.holder().isEmpty()
-                    ? "The record of run " + runName + " was removed. Cancel its job and release its datasets by hand."
-                    : "Run " + runName + " was taken over by the runner in " + state.holder() + ", while this one could not renew its lease.",
+            throw new CannotContinueException(
+                    state.holder().isEmpty()
+                            ? "The record of run " + runName
+                                    + " was removed. Cancel its job and release its datasets by hand."
+                            : "Run " + runName + " was taken over by the runner in " + state.holder()
+                                    + ", while this one could not renew its lease.",
                     null);
         }
     }

@@ -1,20 +1,20 @@
 package dev.fanfleet.launch.run.internal.engine;
 
-import java.time.Duration;
 import dev.fanfleet.core.FanfleetException;
-import java.nio.file.Files;
 import dev.fanfleet.core.InvalidValueException;
-import dev.fanfleet.launch.JobState;
-import java.util.List;
+import dev.fanfleet.core.WaitTimeoutException;
 import dev.fanfleet.core.internal.text.MessageText;
-import java.util.Optional;
 import dev.fanfleet.core.internal.time.Poller;
+import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.run.Run;
-import dev.fanfleet.launch.run.internal.state.RunDescription;
 import dev.fanfleet.launch.run.internal.jobs.RunJobs;
+import dev.fanfleet.launch.run.internal.state.RunDescription;
 import dev.fanfleet.launch.run.internal.state.RunRecord;
 import dev.fanfleet.launch.run.internal.state.RunStore;
-import dev.fanfleet.core.WaitTimeoutException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 
 /** One call of a runner: decides whether the run starts, carries on or has ended, and hands it to a {@link Supervisor}. */
 public record RunOperation(Run run, RunStore store, RunJobs jobs, RunFiles files, RunnerSettings settings) {
@@ -34,7 +34,11 @@ public record RunOperation(Run run, RunStore store, RunJobs jobs, RunFiles files
             }
             Optional<RunRecord> kept = recordToKeep(stored, restart);
             if (kept.filter(RunRecord::released).isPresent()) {
-                settings.events().finished("run", "Run " + run.name() + " had already ended. Use restart to repeat one that did not succeed.");
+                settings.events()
+                        .finished(
+                                "run",
+                                "Run " + run.name()
+                                        + " had already ended. Use restart to repeat one that did not succeed.");
                 ended = kept.get();
             } else {
                 kept.ifPresent(this::warnOfChangedUpload);
@@ -57,7 +61,8 @@ public record RunOperation(Run run, RunStore store, RunJobs jobs, RunFiles files
         return Poller.every(settings.time(), Duration.ofSeconds(1))
                 .poll(settings.stopLimit(), () -> endIfNoRunner(record))
                 .orElseThrow(() -> new WaitTimeoutException(
-                        "The runner of " + run.name() + " has not ended it within " + MessageText.duration(settings.stopLimit())
+                        "The runner of " + run.name() + " has not ended it within "
+                                + MessageText.duration(settings.stopLimit())
                                 + ". The request stands: cancel again to wait on.",
                         settings.stopLimit()));
     }
@@ -65,14 +70,18 @@ public record RunOperation(Run run, RunStore store, RunJobs jobs, RunFiles files
     private Optional<RunRecord> endIfNoRunner(RunRecord cancelled) {
         RunRecord latest = store.read().orElse(cancelled);
         if (!latest.id().equals(cancelled.id())) { // it was released, and a new run has started since
-            return Optional.of(cancelled.withEnding(JobState.CANCELLED, Supervisor.CANCELLED).withRelease());
+            return Optional.of(cancelled
+                    .withEnding(JobState.CANCELLED, Supervisor.CANCELLED)
+                    .withRelease());
         }
         if (latest.released()) {
             return Optional.of(latest);
         }
         return RunLease.tryAcquire(run.name(), store, settings).flatMap(held -> {
             try (RunLease lease = held) {
-                return store.read().filter(record -> record.id().equals(cancelled.id())).map(record -> supervise(lease, record));
+                return store.read()
+                        .filter(record -> record.id().equals(cancelled.id()))
+                        .map(record -> supervise(lease, record));
             }
         });
     }
@@ -83,7 +92,8 @@ public record RunOperation(Run run, RunStore store, RunJobs jobs, RunFiles files
     }
 
     private Optional<RunRecord> recordToKeep(Optional<RunRecord> stored, boolean restart) {
-        Optional<RunRecord> kept = stored.filter(record -> jobs.outliveRunner() && (isLive(record) || hasResult(record, restart)));
+        Optional<RunRecord> kept =
+                stored.filter(record -> jobs.outliveRunner() && (isLive(record) || hasResult(record, restart)));
         if (kept.isEmpty()) {
             requireNoOtherCode(files.digest());
         }
@@ -104,7 +114,9 @@ public record RunOperation(Run run, RunStore store, RunJobs jobs, RunFiles files
         boolean repeat = restart ? state != JobState.SUCCEEDED : record.failedToStart();
         return !repeat
                 && record.description().equals(RunDescription.of(run))
-                && record.upload().filter(digest -> !digest.equals(files.digest())).isEmpty();
+                && record.upload()
+                        .filter(digest -> !digest.equals(files.digest()))
+                        .isEmpty();
     }
 
     /** An upload would replace the code that the other run's retries need. */
@@ -116,7 +128,8 @@ public record RunOperation(Run run, RunStore store, RunJobs jobs, RunFiles files
             String uploaded = other.upload().orElse(RunFiles.NOTHING);
             if (other.ending().isEmpty() && !uploaded.equals(RunFiles.NOTHING) && !uploaded.equals(digest)) {
                 throw new InvalidValueException("Run " + name + " has not ended, and uploaded other content to "
-                        + run.launch().workingDirectory().orElseThrow() + ". Give " + run.name() + " a working directory of its own.");
+                        + run.launch().workingDirectory().orElseThrow() + ". Give " + run.name()
+                        + " a working directory of its own.");
             }
         });
     }
@@ -125,8 +138,11 @@ public record RunOperation(Run run, RunStore store, RunJobs jobs, RunFiles files
         if (live.upload().isPresent()
                 && run.uploads().stream().allMatch(Files::exists)
                 && !live.upload().get().equals(files.digest())) {
-            settings.events().warning("upload", "The files have changed since run " + run.name()
-                    + " started. It carries on with those that were uploaded then.");
+            settings.events()
+                    .warning(
+                            "upload",
+                            "The files have changed since run " + run.name()
+                                    + " started. It carries on with those that were uploaded then.");
         }
     }
 

@@ -1,9 +1,14 @@
 package dev.fanfleet.launch.run.internal.engine;
 
-import java.time.Duration;
 import dev.fanfleet.core.internal.event.Events;
 import dev.fanfleet.core.internal.time.Timekeeper;
+import java.time.Duration;
 
 /** A runner's clock, listener and limits. {@code Runner.Builder} describes the limits. */
 public record RunnerSettings(
-        Timekeeper time, Events events, Duration goAheadLimit, Duration stopLimit, Duration outageLimit, Duration leaseTime) {}
+        Timekeeper time,
+        Events events,
+        Duration goAheadLimit,
+        Duration stopLimit,
+        Duration outageLimit,
+        Duration leaseTime) {}

@@ -1,22 +1,22 @@
 package dev.fanfleet.launch.run.internal.engine;
 
-import dev.fanfleet.launch.run.Attempt;
-import dev.fanfleet.launch.run.internal.state.AttemptEnd;
-import java.time.Duration;
 import dev.fanfleet.core.Event;
-import dev.fanfleet.launch.run.internal.state.HostExclusions;
-import dev.fanfleet.core.internal.time.Interrupts;
 import dev.fanfleet.core.InvalidValueException;
-import dev.fanfleet.launch.run.internal.state.JobRecord;
+import dev.fanfleet.core.OperationInterruptedException;
+import dev.fanfleet.core.internal.text.MessageText;
+import dev.fanfleet.core.internal.time.Interrupts;
 import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.JobStatus;
-import dev.fanfleet.launch.internal.job.JobWaiter;
 import dev.fanfleet.launch.Launch;
-import java.util.Locale;
-import dev.fanfleet.core.internal.text.MessageText;
-import dev.fanfleet.core.OperationInterruptedException;
+import dev.fanfleet.launch.internal.job.JobWaiter;
+import dev.fanfleet.launch.run.Attempt;
+import dev.fanfleet.launch.run.internal.state.AttemptEnd;
+import dev.fanfleet.launch.run.internal.state.HostExclusions;
+import dev.fanfleet.launch.run.internal.state.JobRecord;
 import dev.fanfleet.launch.run.internal.state.RunDescription;
 import dev.fanfleet.launch.run.internal.state.RunRecord;
+import java.time.Duration;
+import java.util.Locale;
 
 /**
  * Takes a run to its end. Each step is chosen from the record alone, and writes down what it is about to do, so a runner
@@ -107,12 +107,16 @@ final class Supervisor {
         context.save(next);
         Attempt.Outcome outcome = ended.end().outcome();
         boolean expected = outcome == Attempt.Outcome.SUCCEEDED || outcome == Attempt.Outcome.CONTINUED;
-        context.emit(expected ? Event.Kind.FINISHED : Event.Kind.WARNING, "attempt", next.lastAttempt().orElseThrow().toString());
+        context.emit(
+                expected ? Event.Kind.FINISHED : Event.Kind.WARNING,
+                "attempt",
+                next.lastAttempt().orElseThrow().toString());
     }
 
     /** A job that has already succeeded, perhaps with no runner alive, keeps its success. */
     private void cancel() {
-        if (context.record().jobUse() != RunRecord.JobUse.NONE && context.record().openAttempt().isPresent()) {
+        if (context.record().jobUse() != RunRecord.JobUse.NONE
+                && context.record().openAttempt().isPresent()) {
             JobStatus status = context.outages.get(() -> context.jobs.status(context.job()));
             if (status.state() == JobState.SUCCEEDED) {
                 endAttempt(new AttemptWatch.Ended(AttemptEnd.of(Attempt.Outcome.SUCCEEDED, ""), false));
@@ -134,8 +138,9 @@ final class Supervisor {
         }
         stopJobs();
         if (!RunDescription.sameDatasets(record.description(), RunDescription.of(context.run))) {
-            throw new InvalidValueException("The job of run " + context.run.name() + " has stopped, but the run was started with other"
-                    + " datasets, which are not released. Cancel it with the datasets that it had.");
+            throw new InvalidValueException(
+                    "The job of run " + context.run.name() + " has stopped, but the run was started with other"
+                            + " datasets, which are not released. Cancel it with the datasets that it had.");
         }
         datasets.release();
         context.save(record.withRelease());
@@ -146,10 +151,12 @@ final class Supervisor {
     private void stopJobs() {
         RunRecord record = context.record();
         Duration limit = context.settings.stopLimit();
-        boolean stopped = new JobWaiter(context.settings.time(), STOP_POLL_INTERVAL).poller().until(limit, () -> {
-            context.check();
-            return context.outages.get(() -> context.jobs.stopAll(record.id(), record.job()));
-        });
+        boolean stopped = new JobWaiter(context.settings.time(), STOP_POLL_INTERVAL)
+                .poller()
+                .until(limit, () -> {
+                    context.check();
+                    return context.outages.get(() -> context.jobs.stopAll(record.id(), record.job()));
+                });
         if (!stopped) {
             throw new CannotContinueException(
                     "The job of run " + context.run.name() + " has not left its nodes " + MessageText.duration(limit)

@@ -1,16 +1,16 @@
 package dev.fanfleet.launch.run.internal.engine;
 
-import java.util.ArrayList;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.time.Duration;
 import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.internal.time.Interrupts;
+import dev.fanfleet.core.internal.time.Timekeeper;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import dev.fanfleet.core.OperationInterruptedException;
-import java.util.Queue;
-import dev.fanfleet.core.internal.time.Timekeeper;
 
 /** The threads of one run. Slow calls go to them, so that the runner's own thread can still see a request to cancel. */
 final class Workers implements AutoCloseable {
@@ -30,7 +30,9 @@ final class Workers implements AutoCloseable {
      */
     void runAll(List<Runnable> calls, Runnable onTick) {
         Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
-        List<Thread> threads = calls.stream().map(call -> start(call, (thread, e) -> failures.add(e))).toList();
+        List<Thread> threads = calls.stream()
+                .map(call -> start(call, (thread, e) -> failures.add(e)))
+                .toList();
         try {
             for (Thread thread : threads) {
                 for (thread.join(TICK.toMillis()); thread.isAlive(); thread.join(TICK.toMillis())) {
@@ -49,7 +51,9 @@ final class Workers implements AutoCloseable {
             if (first instanceof Error error) {
                 throw error;
             }
-            throw first instanceof RuntimeException unchecked ? unchecked : new FanfleetException(first.toString(), first);
+            throw first instanceof RuntimeException unchecked
+                    ? unchecked
+                    : new FanfleetException(first.toString(), first);
         }
     }
 

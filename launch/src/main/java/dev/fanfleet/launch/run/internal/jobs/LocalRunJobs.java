@@ -1,20 +1,20 @@
 package dev.fanfleet.launch.run.internal.jobs;
 
-import java.util.Collections;
-import java.time.Duration;
 import dev.fanfleet.core.FanfleetException;
-import dev.fanfleet.launch.run.internal.state.HostExclusions;
+import dev.fanfleet.core.Shell;
 import dev.fanfleet.launch.Job;
-import dev.fanfleet.launch.run.internal.state.JobRecord;
 import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.JobStatus;
-import dev.fanfleet.launch.internal.job.JobWithLogs;
 import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.Launcher;
-import java.util.List;
+import dev.fanfleet.launch.internal.job.JobWithLogs;
 import dev.fanfleet.launch.internal.local.LocalRules;
+import dev.fanfleet.launch.run.internal.state.HostExclusions;
+import dev.fanfleet.launch.run.internal.state.JobRecord;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
-import dev.fanfleet.core.Shell;
 
 /** A run's jobs on this machine. Their host is known at once, so a job is only started by its go-ahead. Not thread-safe. */
 public final class LocalRunJobs implements RunJobs {
@@ -46,14 +46,17 @@ public final class LocalRunJobs implements RunJobs {
         if (!exclusions.unhealthy().isEmpty()) {
             throw new FanfleetException("This machine failed the preflight, and a local launcher has no other.");
         }
-        waiting = launch.toBuilder().outputFile(launch.outputFile().orElse("%x-%j.out")).build();
+        waiting = launch.toBuilder()
+                .outputFile(launch.outputFile().orElse("%x-%j.out"))
+                .build();
         started = Optional.empty();
         return new JobRecord("local", tag, "");
     }
 
     @Override
     public JobStatus status(JobRecord job) {
-        return started.map(Job::status).orElseGet(() -> JobStatus.builder(job.id(), JobState.RUNNING).build());
+        return started.map(Job::status)
+                .orElseGet(() -> JobStatus.builder(job.id(), JobState.RUNNING).build());
     }
 
     @Override
@@ -73,7 +76,9 @@ public final class LocalRunJobs implements RunJobs {
 
     @Override
     public JobRecord goAhead(JobRecord job, int restart, int attempt) {
-        Launch launch = waiting.toBuilder().putEnvironment(ATTEMPT_VARIABLE, Integer.toString(attempt)).build();
+        Launch launch = waiting.toBuilder()
+                .putEnvironment(ATTEMPT_VARIABLE, Integer.toString(attempt))
+                .build();
         JobWithLogs local = (JobWithLogs) launcher.submit(launch);
         started = Optional.of(local);
         return new JobRecord(local.id(), job.handle(), local.logFile());

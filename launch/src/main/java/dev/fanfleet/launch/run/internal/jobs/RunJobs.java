@@ -1,13 +1,13 @@
 package dev.fanfleet.launch.run.internal.jobs;
 
-import java.time.Duration;
-import dev.fanfleet.launch.run.internal.state.HostExclusions;
-import dev.fanfleet.launch.run.internal.state.JobRecord;
+import dev.fanfleet.core.Shell;
 import dev.fanfleet.launch.JobStatus;
 import dev.fanfleet.launch.Launch;
+import dev.fanfleet.launch.run.internal.state.HostExclusions;
+import dev.fanfleet.launch.run.internal.state.JobRecord;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import dev.fanfleet.core.Shell;
 
 /**
  * The jobs of one run, on one launcher. A job that has been granted its hosts reports them, and starts its tasks only after

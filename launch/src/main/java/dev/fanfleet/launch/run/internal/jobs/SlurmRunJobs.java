@@ -1,38 +1,38 @@
 package dev.fanfleet.launch.run.internal.jobs;
 
-import dev.fanfleet.launch.preflight.internal.job.Allocation;
-import dev.fanfleet.launch.internal.slurm.BatchScript;
-import java.util.Collections;
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
-import java.time.Duration;
 import dev.fanfleet.core.FanfleetException;
-import dev.fanfleet.launch.run.internal.state.HostExclusions;
+import dev.fanfleet.core.OperationInterruptedException;
+import dev.fanfleet.core.Shell;
+import dev.fanfleet.core.internal.text.Resources;
+import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.HostList;
 import dev.fanfleet.launch.Job;
-import dev.fanfleet.launch.run.internal.state.JobRecord;
 import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.JobStatus;
-import dev.fanfleet.launch.internal.job.JobWaiter;
 import dev.fanfleet.launch.Launch;
-import java.util.LinkedHashSet;
-import java.util.List;
-import dev.fanfleet.core.OperationInterruptedException;
-import java.util.Optional;
-import dev.fanfleet.core.internal.value.Require;
-import dev.fanfleet.core.internal.text.Resources;
-import dev.fanfleet.launch.run.Run;
-import java.util.Set;
-import dev.fanfleet.core.Shell;
-import dev.fanfleet.launch.run.internal.state.ShellRunStore;
 import dev.fanfleet.launch.Slurm;
+import dev.fanfleet.launch.SlurmOptions;
+import dev.fanfleet.launch.internal.job.JobWaiter;
+import dev.fanfleet.launch.internal.slurm.BatchScript;
 import dev.fanfleet.launch.internal.slurm.SlurmAccess;
 import dev.fanfleet.launch.internal.slurm.SlurmClient;
 import dev.fanfleet.launch.internal.slurm.SlurmJob;
 import dev.fanfleet.launch.internal.slurm.SlurmJobHandle;
 import dev.fanfleet.launch.internal.slurm.SlurmJobPoller;
-import dev.fanfleet.launch.SlurmOptions;
 import dev.fanfleet.launch.internal.slurm.Submission;
+import dev.fanfleet.launch.preflight.internal.job.Allocation;
+import dev.fanfleet.launch.run.Run;
+import dev.fanfleet.launch.run.internal.state.HostExclusions;
+import dev.fanfleet.launch.run.internal.state.JobRecord;
+import dev.fanfleet.launch.run.internal.state.ShellRunStore;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 
 /** A run's jobs on Slurm. The script's side of the go-ahead is in {@code run.sh}, and this side in {@code start.sh}. */
 public final class SlurmRunJobs implements RunJobs {
@@ -60,16 +60,22 @@ public final class SlurmRunJobs implements RunJobs {
         BatchScript.render(launch);
         for (String option : launch.slurm().sbatchOptions()) {
             boolean unreachable = run.preflight().isPresent() && option.matches("(?s)--clusters?=.*");
-            Require.that(!unreachable, "sbatchOptions", option, "must not name another cluster, whose jobs a preflight cannot enter");
+            Require.that(
+                    !unreachable,
+                    "sbatchOptions",
+                    option,
+                    "must not name another cluster, whose jobs a preflight cannot enter");
         }
     }
 
     @Override
     public JobRecord submit(Launch launch, String tag, HostExclusions exclusions) {
-        Launch placed = avoiding(launch, exclusions.all()).or(() -> avoiding(launch, exclusions.unhealthy()))
+        Launch placed = avoiding(launch, exclusions.all())
+                .or(() -> avoiding(launch, exclusions.unhealthy()))
                 .orElseThrow(() -> new FanfleetException("Slurm cannot run the job without "
                         + HostList.compress(exclusions.unhealthy()) + ", which failed the preflight."));
-        SlurmJob job = new SlurmJob(poller, new Submission(client, placed, tag, Optional.of(goAheadLimit)).submit(poller.searchPoller()));
+        SlurmJob job = new SlurmJob(
+                poller, new Submission(client, placed, tag, Optional.of(goAheadLimit)).submit(poller.searchPoller()));
         return new JobRecord(job.id(), job.handle(), job.logFile());
     }
 
@@ -81,7 +87,9 @@ public final class SlurmRunJobs implements RunJobs {
         Set<String> excluded = new LinkedHashSet<>(hosts);
         launch.slurm().excludedNodes().map(HostList::expand).ifPresent(excluded::addAll);
         try {
-            SlurmOptions options = launch.slurm().toBuilder().excludedNodes(HostList.compress(excluded)).build();
+            SlurmOptions options = launch.slurm().toBuilder()
+                    .excludedNodes(HostList.compress(excluded))
+                    .build();
             Launch avoiding = launch.toBuilder().slurm(options).build();
             new Submission(client, avoiding).validate();
             return Optional.of(avoiding);
@@ -97,12 +105,15 @@ public final class SlurmRunJobs implements RunJobs {
     public JobStatus status(JobRecord record) {
         Job job = job(record);
         JobStatus status = job.status();
-        return status.state().ended() && status.state() != JobState.UNKNOWN ? job.await().status() : status;
+        return status.state().ended() && status.state() != JobState.UNKNOWN
+                ? job.await().status()
+                : status;
     }
 
     @Override
     public Duration statusInterval(Duration waited) {
-        Duration pause = new JobWaiter(poller.time(), poller.interval()).poller().pause().apply(waited);
+        Duration pause =
+                new JobWaiter(poller.time(), poller.interval()).poller().pause().apply(waited);
         return Collections.max(List.of(pause, poller.throttle().interval()));
     }
 
@@ -152,7 +163,8 @@ public final class SlurmRunJobs implements RunJobs {
     /** The latest job is also looked for by its handle, since a site's sbatch may move the script that has the tag. */
     @Override
     public boolean stopAll(String runId, Optional<JobRecord> latest) {
-        Optional<SlurmJob> live = latest.map(this::job).filter(job -> !job.status().state().ended());
+        Optional<SlurmJob> live =
+                latest.map(this::job).filter(job -> !job.status().state().ended());
         live.ifPresent(Job::cancel);
         List<SlurmClient.QueuedJob> listed = liveJobs(runId);
         listed.forEach(job -> client.cancel(job.cluster(), job.id()));
@@ -179,13 +191,16 @@ public final class SlurmRunJobs implements RunJobs {
     }
 
     private String script(JobRecord job, String... words) {
-        CommandResult result = client.shell().run(Command.builder("bash")
-                .addArguments("--norc", "-c", SCRIPT, "fanfleet", handle(job).records() + "/" + job.id())
-                .addArguments(words)
-                .timeLimit(client.timeLimit())
-                .build());
+        CommandResult result = client.shell()
+                .run(Command.builder("bash")
+                        .addArguments(
+                                "--norc", "-c", SCRIPT, "fanfleet", handle(job).records() + "/" + job.id())
+                        .addArguments(words)
+                        .timeLimit(client.timeLimit())
+                        .build());
         if (!result.succeeded()) {
-            throw new ShellRunStore.StoreException("Cannot use the files in " + handle(job).records() + " on " + client.shell().name() + ": " + result);
+            throw new ShellRunStore.StoreException("Cannot use the files in "
+                    + handle(job).records() + " on " + client.shell().name() + ": " + result);
         }
         return result.stdout();
     }

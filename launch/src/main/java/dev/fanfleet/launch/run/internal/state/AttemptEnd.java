@@ -1,7 +1,7 @@
 package dev.fanfleet.launch.run.internal.state;
 
-import dev.fanfleet.launch.run.Attempt;
 import dev.fanfleet.launch.FailureCause;
+import dev.fanfleet.launch.run.Attempt;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -12,7 +12,11 @@ import java.util.Optional;
  * @param blamed the hosts on which the failure began
  */
 public record AttemptEnd(
-        Attempt.Outcome outcome, String reason, Optional<FailureCause> cause, List<String> blamed, List<String> lastLines) {
+        Attempt.Outcome outcome,
+        String reason,
+        Optional<FailureCause> cause,
+        List<String> blamed,
+        List<String> lastLines) {
     public static final AttemptEnd NOT_YET = of(Attempt.Outcome.RUNNING, "");
 
     public static AttemptEnd of(Attempt.Outcome outcome, String reason) {

@@ -20,7 +20,7 @@ public record AttemptRecord(int number, JobRecord job, int restart, List<String>
 
     @Override
     public String toString() {
-        return "Attempt " + number + " (job " + job.id() + (hosts.isEmpty() ? "" : " on " + HostList.compress(hosts)) + "): "
-                + AttemptEnd.word(end.outcome()) + (end.reason().isEmpty() ? "" : ": " + end.reason());
+        return "Attempt " + number + " (job " + job.id() + (hosts.isEmpty() ? "" : " on " + HostList.compress(hosts))
+                + "): " + AttemptEnd.word(end.outcome()) + (end.reason().isEmpty() ? "" : ": " + end.reason());
     }
 }

@@ -4,8 +4,8 @@ import dev.fanfleet.launch.run.Attempt;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /**
  * The hosts that a run's next job avoids.

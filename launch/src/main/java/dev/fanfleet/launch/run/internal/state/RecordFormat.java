@@ -1,20 +1,20 @@
 package dev.fanfleet.launch.run.internal.state;
 
-import dev.fanfleet.launch.run.Attempt;
-import java.util.stream.Collectors;
-import dev.fanfleet.launch.FailureCause;
 import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.launch.FailureCause;
 import dev.fanfleet.launch.HostList;
-import java.io.IOException;
-import java.util.stream.IntStream;
 import dev.fanfleet.launch.JobState;
+import dev.fanfleet.launch.run.Attempt;
+import java.io.IOException;
+import java.io.StringReader;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
-import java.io.StringReader;
-import java.io.StringWriter;
-import java.io.UncheckedIOException;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** A run's record as a Java properties file. This is a stored format. */
 public final class RecordFormat {
@@ -50,7 +50,8 @@ public final class RecordFormat {
         try {
             file.values.load(new StringReader(text));
             if (!file.get(VERSION_KEY).equals("1")) {
-                throw new FanfleetException("The record " + where + " is from a newer Fanfleet, which is needed to read it.");
+                throw new FanfleetException(
+                        "The record " + where + " is from a newer Fanfleet, which is needed to read it.");
             }
             return file.record();
         } catch (IOException | IllegalArgumentException e) {
@@ -66,7 +67,10 @@ public final class RecordFormat {
                 .filter(key -> key.startsWith(DESCRIPTION))
                 .collect(Collectors.toUnmodifiableMap(key -> key.substring(DESCRIPTION.length()), this::get));
         Optional<RunRecord.Ending> ending = find("end.state")
-                .map(state -> new RunRecord.Ending(JobState.valueOf(state), get("end.reason"), get("end.released").equals("true")));
+                .map(state -> new RunRecord.Ending(
+                        JobState.valueOf(state),
+                        get("end.reason"),
+                        get("end.released").equals("true")));
         if (!get("id").matches("\\p{XDigit}{24}")) { // a shorter id would match the tags of other runs' jobs
             throw new IllegalArgumentException("its id is not one");
         }
@@ -77,7 +81,9 @@ public final class RecordFormat {
                 number("submissions"),
                 find("job.id").map(id -> job("job.")),
                 RunRecord.JobUse.valueOf(get("job.use")),
-                IntStream.rangeClosed(1, number("attempts")).mapToObj(this::attempt).toList(),
+                IntStream.rangeClosed(1, number("attempts"))
+                        .mapToObj(this::attempt)
+                        .toList(),
                 ending);
     }
 
@@ -91,7 +97,9 @@ public final class RecordFormat {
         put(prefix + "reason", end.reason());
         end.cause().ifPresent(cause -> put(prefix + "cause", cause));
         put(prefix + "blamed", HostList.compress(end.blamed()));
-        put(prefix + "lastLines", end.lastLines().stream().map(line -> line + "\n").collect(Collectors.joining()));
+        put(
+                prefix + "lastLines",
+                end.lastLines().stream().map(line -> line + "\n").collect(Collectors.joining()));
     }
 
     private AttemptRecord attempt(int number) {
@@ -102,7 +110,8 @@ public final class RecordFormat {
                 find(prefix + "cause").map(FailureCause::valueOf),
                 hosts(prefix + "blamed"),
                 get(prefix + "lastLines").lines().toList());
-        return new AttemptRecord(number, job(prefix + "job."), number(prefix + "restart"), hosts(prefix + "hosts"), end);
+        return new AttemptRecord(
+                number, job(prefix + "job."), number(prefix + "restart"), hosts(prefix + "hosts"), end);
     }
 
     private void putJob(String prefix, JobRecord job) {
@@ -143,6 +152,10 @@ public final class RecordFormat {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return text.toString().lines().filter(line -> !line.startsWith("#")).sorted().collect(Collectors.joining("\n", "", "\n"));
+        return text.toString()
+                .lines()
+                .filter(line -> !line.startsWith("#"))
+                .sorted()
+                .collect(Collectors.joining("\n", "", "\n"));
     }
 }

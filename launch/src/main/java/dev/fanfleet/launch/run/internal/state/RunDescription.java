@@ -1,20 +1,20 @@
 package dev.fanfleet.launch.run.internal.state;
 
-import dev.fanfleet.launch.preflight.Check;
-import java.util.Collection;
-import dev.fanfleet.core.internal.files.ContentDigest;
 import dev.fanfleet.core.DatasetSupply;
+import dev.fanfleet.core.Size;
+import dev.fanfleet.core.internal.files.ContentDigest;
+import dev.fanfleet.launch.preflight.Check;
+import dev.fanfleet.launch.run.Run;
 import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.lang.reflect.Modifier;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
-import dev.fanfleet.launch.run.Run;
-import dev.fanfleet.core.Size;
-import java.util.stream.Stream;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * Tells whether a run is the one that was started, field by field. A record holds only digests, since the environment's
@@ -29,12 +29,19 @@ public final class RunDescription {
     public static Map<String, String> of(Run run) {
         Map<String, String> fields = new TreeMap<>();
         add(fields, "launch", run.launch());
-        add(fields, DATASETS, run.datasets().stream().map(DatasetSupply::describe).toList());
+        add(
+                fields,
+                DATASETS,
+                run.datasets().stream().map(DatasetSupply::describe).toList());
         add(fields, "retries", run.retries());
         add(fields, "clusterRetries", run.clusterRetries());
         add(fields, "retryPause", run.retryPause());
         add(fields, "silenceLimit", run.silenceLimit());
-        run.preflight().ifPresent(preflight -> add(fields, "preflight", preflight.checks().stream().map(Check::name).toList()));
+        run.preflight()
+                .ifPresent(preflight -> add(
+                        fields,
+                        "preflight",
+                        preflight.checks().stream().map(Check::name).toList()));
         fields.replaceAll((field, text) -> ContentDigest.of(text).substring(0, 16));
         return Map.copyOf(fields);
     }
@@ -59,7 +66,8 @@ public final class RunDescription {
         } else if (value instanceof OptionalInt optional) {
             optional.ifPresent(present -> add(fields, name, present));
         } else if (value instanceof Collection<?> elements) {
-            elements.forEach(element -> add(fields, name, element instanceof List<?> list ? List.of(list.size(), list.toString()) : element));
+            elements.forEach(element -> add(
+                    fields, name, element instanceof List<?> list ? List.of(list.size(), list.toString()) : element));
         } else if (value instanceof Map<?, ?> map) {
             new TreeMap<>(map).forEach((key, entry) -> add(fields, name, List.of(key, entry)));
         } else if (value.getClass().getSimpleName().startsWith("Immutable")) {

@@ -1,13 +1,13 @@
 package dev.fanfleet.launch.run.internal.state;
 
+import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.run.Attempt;
 import java.util.HexFormat;
-import dev.fanfleet.launch.JobState;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /**
  * All that a runner knows about a run.
@@ -43,7 +43,8 @@ public record RunRecord(
 
     public static RunRecord start(Map<String, String> description) {
         String id = UUID.randomUUID().toString().replace("-", "").substring(0, 24);
-        return new RunRecord(id, description, Optional.empty(), 0, Optional.empty(), JobUse.NONE, List.of(), Optional.empty());
+        return new RunRecord(
+                id, description, Optional.empty(), 0, Optional.empty(), JobUse.NONE, List.of(), Optional.empty());
     }
 
     /** The tag of the latest submission. */
@@ -61,7 +62,10 @@ public record RunRecord(
 
     /** The attempts of the latest job. */
     public List<AttemptRecord> attemptsOfJob() {
-        return attempts.stream().filter(attempt -> attempt.job().handle().equals(job.orElseThrow().handle())).toList();
+        return attempts.stream()
+                .filter(attempt ->
+                        attempt.job().handle().equals(job.orElseThrow().handle()))
+                .toList();
     }
 
     /** Whether an error, such as Slurm's refusal of the job, ended the run before any attempt had an outcome of its own. */
@@ -83,7 +87,8 @@ public record RunRecord(
     }
 
     public RunRecord withJob(JobRecord submitted) {
-        return new RunRecord(id, description, upload, submissions, Optional.of(submitted), JobUse.ACTIVE, attempts, ending);
+        return new RunRecord(
+                id, description, upload, submissions, Optional.of(submitted), JobUse.ACTIVE, attempts, ending);
     }
 
     public RunRecord withJobUse(JobUse use) {
@@ -92,7 +97,8 @@ public record RunRecord(
 
     /** Adds an attempt, or replaces the last if it has the same number. */
     public RunRecord withAttempt(AttemptRecord attempt) {
-        List<AttemptRecord> all = Stream.concat(attempts.stream().limit(attempt.number() - 1L), Stream.of(attempt)).toList();
+        List<AttemptRecord> all = Stream.concat(attempts.stream().limit(attempt.number() - 1L), Stream.of(attempt))
+                .toList();
         return new RunRecord(id, description, upload, submissions, job, jobUse, all, ending);
     }
 
@@ -105,7 +111,8 @@ public record RunRecord(
     }
 
     public RunRecord withRelease() {
-        return with(new Ending(ending.orElseThrow().state(), ending.orElseThrow().reason(), true));
+        return with(
+                new Ending(ending.orElseThrow().state(), ending.orElseThrow().reason(), true));
     }
 
     private RunRecord with(Ending end) {

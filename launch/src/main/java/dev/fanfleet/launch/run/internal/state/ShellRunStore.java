@@ -2,14 +2,14 @@ package dev.fanfleet.launch.run.internal.state;
 
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
-import java.time.Duration;
 import dev.fanfleet.core.FanfleetException;
-import java.util.Map;
-import java.util.Optional;
-import dev.fanfleet.core.internal.text.Resources;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.Size;
+import dev.fanfleet.core.internal.text.Resources;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /** Keeps a run's files in {@code .fanfleet/runs/NAME} of its working directory, through {@code store.sh}. */
@@ -81,7 +81,8 @@ public record ShellRunStore(Shell shell, String workingDirectory, String name) i
                 .build());
         if (!result.succeeded() || result.truncated()) {
             String problem = result.truncated() ? "they are larger than 64 MiB" : result.toString();
-            throw new StoreException("Cannot use the records of runs in " + workingDirectory + " on " + shell.name() + ": " + problem);
+            throw new StoreException(
+                    "Cannot use the records of runs in " + workingDirectory + " on " + shell.name() + ": " + problem);
         }
         return result.stdout();
     }

@@ -1,16 +1,16 @@
 package dev.fanfleet.launch.run.internal.engine;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.fanfleet.launch.JobState;
+import dev.fanfleet.launch.run.internal.state.RunRecord;
 import java.time.Duration;
+import java.util.List;
+import java.util.Random;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import dev.fanfleet.launch.JobState;
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import dev.fanfleet.launch.run.internal.state.RunRecord;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Kills the runner after each of its calls in turn. {@code -Dfanfleet.runSchedules=N} tries more schedules. */
 class RunSchedulesTest {
@@ -49,7 +49,8 @@ class RunSchedulesTest {
 
         Random afterwards = new Random(seed * 1_000L + step);
         boolean cancel = afterwards.nextInt(4) == 0 && cluster.read().isPresent();
-        Function<VirtualRunner, RunRecord> finish = runner -> cancel ? runner.operation().cancel() : runner.operation().run(false);
+        Function<VirtualRunner, RunRecord> finish = runner ->
+                cancel ? runner.operation().cancel() : runner.operation().run(false);
         int absence = List.of(0, 10, 2_000).get(afterwards.nextInt(3));
         cluster.sleep(Duration.ofSeconds(absence));
         if (absence > VirtualCluster.GO_AHEAD_LIMIT) {
@@ -68,7 +69,9 @@ class RunSchedulesTest {
             assertThat(succeeded).as(schedule).isTrue();
             assertThat(cluster.startedAttempts).as(schedule).hasSize(failures + 1);
         }
-        assertThat(end.ending().orElseThrow().state()).as(schedule).isEqualTo(succeeded ? JobState.SUCCEEDED : JobState.CANCELLED);
+        assertThat(end.ending().orElseThrow().state())
+                .as(schedule)
+                .isEqualTo(succeeded ? JobState.SUCCEEDED : JobState.CANCELLED);
         return true;
     }
 

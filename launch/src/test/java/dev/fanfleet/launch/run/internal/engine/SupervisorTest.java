@@ -1,34 +1,5 @@
 package dev.fanfleet.launch.run.internal.engine;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import dev.fanfleet.launch.run.Attempt;
-import java.util.function.Consumer;
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import dev.fanfleet.launch.FailureCause;
-import dev.fanfleet.core.FanfleetException;
-import java.util.HashSet;
-import dev.fanfleet.core.HostUnreachableException;
-import dev.fanfleet.core.InvalidValueException;
-import dev.fanfleet.launch.JobState;
-import dev.fanfleet.launch.Launch;
-import java.util.List;
-import dev.fanfleet.core.Mount;
-import dev.fanfleet.core.OperationInterruptedException;
-import dev.fanfleet.core.OutcomeUnknownException;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.fanfleet.core.internal.time.Poller;
-import dev.fanfleet.launch.run.Run;
-import dev.fanfleet.launch.run.internal.state.RunRecord;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
-import org.assertj.core.api.ThrowableAssert;
-import dev.fanfleet.core.internal.time.Timekeeper;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.params.provider.ValueSource;
 import static dev.fanfleet.launch.run.Attempt.Outcome.CANCELLED;
 import static dev.fanfleet.launch.run.Attempt.Outcome.CLUSTER_FAILED;
 import static dev.fanfleet.launch.run.Attempt.Outcome.CONTINUED;
@@ -38,7 +9,36 @@ import static dev.fanfleet.launch.run.Attempt.Outcome.SUCCEEDED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.core.HostUnreachableException;
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.Mount;
+import dev.fanfleet.core.OperationInterruptedException;
+import dev.fanfleet.core.OutcomeUnknownException;
+import dev.fanfleet.core.internal.time.Poller;
+import dev.fanfleet.core.internal.time.Timekeeper;
+import dev.fanfleet.launch.FailureCause;
+import dev.fanfleet.launch.JobState;
+import dev.fanfleet.launch.Launch;
+import dev.fanfleet.launch.run.Attempt;
+import dev.fanfleet.launch.run.Run;
 import dev.fanfleet.launch.run.internal.engine.VirtualCluster.Fate;
+import dev.fanfleet.launch.run.internal.state.RunRecord;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import org.assertj.core.api.ThrowableAssert;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(60)
 class SupervisorTest {
@@ -48,7 +48,8 @@ class SupervisorTest {
     @AfterEach
     void noRuleWasBroken() {
         assertThat(cluster.violations).isEmpty();
-        assertThat(Thread.getAllStackTraces().keySet()).noneMatch(thread -> thread.getName().equals("fanfleet-run-train"));
+        assertThat(Thread.getAllStackTraces().keySet())
+                .noneMatch(thread -> thread.getName().equals("fanfleet-run-train"));
     }
 
     private RunRecord run(Run.Builder run, Fate... fates) {
@@ -64,11 +65,14 @@ class SupervisorTest {
     }
 
     private static List<Attempt.Outcome> outcomes(RunRecord record) {
-        return record.attempts().stream().map(attempt -> attempt.end().outcome()).toList();
+        return record.attempts().stream()
+                .map(attempt -> attempt.end().outcome())
+                .toList();
     }
 
     private static String ending(RunRecord record) {
-        return record.ending().orElseThrow().state() + " " + record.ending().orElseThrow().reason();
+        return record.ending().orElseThrow().state() + " "
+                + record.ending().orElseThrow().reason();
     }
 
     /** Acts before the first calls of this name. */
@@ -91,11 +95,19 @@ class SupervisorTest {
     void theProgramsFailuresAreCountedApartFromTheClusters() {
         RunRecord record = run(
                 runner.run().retries(2).clusterRetries(3),
-                Fate.CRASH, Fate.REQUEUE, Fate.WARNING, Fate.NODE_FAIL, Fate.HANG, Fate.PREEMPT);
+                Fate.CRASH,
+                Fate.REQUEUE,
+                Fate.WARNING,
+                Fate.NODE_FAIL,
+                Fate.HANG,
+                Fate.PREEMPT);
 
         assertThat(outcomes(record))
-                .containsExactly(PROGRAM_FAILED, CLUSTER_FAILED, CONTINUED, CLUSTER_FAILED, HUNG, CLUSTER_FAILED, SUCCEEDED);
-        assertThat(record.attempts()).map(attempt -> attempt.job().id()).containsExactly("100", "101", "101", "101", "101", "102", "103");
+                .containsExactly(
+                        PROGRAM_FAILED, CLUSTER_FAILED, CONTINUED, CLUSTER_FAILED, HUNG, CLUSTER_FAILED, SUCCEEDED);
+        assertThat(record.attempts())
+                .map(attempt -> attempt.job().id())
+                .containsExactly("100", "101", "101", "101", "101", "102", "103");
         assertThat(record.attempts().get(3).end().cause()).contains(FailureCause.NODE_LOST);
         assertThat(cluster.startedAttempts).containsExactly(1, 2, 3, 4, 5, 6, 7);
     }
@@ -154,7 +166,8 @@ class SupervisorTest {
         Set<List<String>> whileQueued = new HashSet<>();
         runner.afterCall = call -> {
             cluster.liveJobs().stream()
-                    .filter(job -> job.state == JobState.PENDING && job.restart == 0 && cluster.seconds() > job.since + 10)
+                    .filter(job ->
+                            job.state == JobState.PENDING && job.restart == 0 && cluster.seconds() > job.since + 10)
                     .forEach(job -> whileQueued.add(cluster.supplies.get(0).hosts));
         };
         run(runner.run(), Fate.REQUEUE);
@@ -164,11 +177,15 @@ class SupervisorTest {
 
     @Test
     void eachJobKeepsItsLog() {
-        Launch launch = runner.run().build().launch().toBuilder().outputFile("logs.d/train.log").errorFile("errors").build();
+        Launch launch = runner.run().build().launch().toBuilder()
+                .outputFile("logs.d/train.log")
+                .errorFile("errors")
+                .build();
         run(runner.run().launch(launch), Fate.CRASH);
 
         assertThat(cluster.jobs)
-                .map(job -> job.launch.name() + " " + job.launch.outputFile().orElseThrow() + " " + job.launch.errorFile().orElseThrow())
+                .map(job -> job.launch.name() + " " + job.launch.outputFile().orElseThrow() + " "
+                        + job.launch.errorFile().orElseThrow())
                 .containsExactly("train logs.d/train.log errors", "train logs.d/train-%j.log errors-%j");
         assertThat(cluster.jobs.get(1).launch.mounts()).map(Mount::path).containsExactly("/mnt/a", "/mnt/b");
     }
@@ -188,11 +205,16 @@ class SupervisorTest {
     @Test
     void anotherDescriptionIsRefusedWhileTheRunIsLive() {
         new VirtualRunner(cluster).runUntilKilledAfter("goAhead");
-        Launch launch = runner.run().build().launch().toBuilder().putEnvironment("TOKEN", "secret").build();
+        Launch launch = runner.run().build().launch().toBuilder()
+                .putEnvironment("TOKEN", "secret")
+                .build();
         RunOperation changed = runner.operation(runner.run().retries(9).launch(launch));
 
-        for (ThrowableAssert.ThrowingCallable call : List.<ThrowableAssert.ThrowingCallable>of(changed::preview, () -> changed.run(false))) {
-            assertThatThrownBy(call).isInstanceOf(InvalidValueException.class).hasMessageContaining("another launch.environment, retries.");
+        for (ThrowableAssert.ThrowingCallable call :
+                List.<ThrowableAssert.ThrowingCallable>of(changed::preview, () -> changed.run(false))) {
+            assertThatThrownBy(call)
+                    .isInstanceOf(InvalidValueException.class)
+                    .hasMessageContaining("another launch.environment, retries.");
         }
         assertThat(outcomes(run(runner.run()))).containsExactly(SUCCEEDED);
     }
@@ -259,7 +281,9 @@ class SupervisorTest {
         cluster.fates.add(Fate.HANG);
         before(runner, "logBytes", 1_000, throwing(new HostUnreachableException("login", "no route")));
 
-        assertThatThrownBy(() -> runner.operation().run(false)).hasMessageContaining("not answered for 1 h").hasMessageContaining("no route");
+        assertThatThrownBy(() -> runner.operation().run(false))
+                .hasMessageContaining("not answered for 1 h")
+                .hasMessageContaining("no route");
         assertThat(cluster.liveJobs()).singleElement().matches(job -> job.hosts.equals(cluster.supplies.get(0).hosts));
     }
 
@@ -272,7 +296,9 @@ class SupervisorTest {
             }
         };
 
-        assertThat(run(runner.run()).attempts()).map(attempt -> attempt.job().id()).containsExactly("101");
+        assertThat(run(runner.run()).attempts())
+                .map(attempt -> attempt.job().id())
+                .containsExactly("101");
         assertThat(cluster.jobs.get(0).since).isLessThan(cluster.jobs.get(1).since);
     }
 
@@ -295,7 +321,8 @@ class SupervisorTest {
         before(runner, "stopOthers", 1, () -> {
             String first = cluster.renew("", Duration.ZERO).holder();
             second.afterCall = call -> cluster.renew(first, Duration.ofSeconds(45));
-            assertThatThrownBy(() -> second.operation().run(false)).hasMessageContaining("already has a runner, in process");
+            assertThatThrownBy(() -> second.operation().run(false))
+                    .hasMessageContaining("already has a runner, in process");
         });
 
         assertThat(outcomes(run(runner.run()))).containsExactly(SUCCEEDED);
@@ -321,7 +348,11 @@ class SupervisorTest {
     @ValueSource(strings = {"prepare", "submit", "serve", "logBytes"})
     void aLiveRunnerCarriesOutACancel(String call) {
         cluster.fates.add(Fate.HANG);
-        before(runner, call, 1, () -> cluster.requestCancel(cluster.read().orElseThrow().id()));
+        before(
+                runner,
+                call,
+                1,
+                () -> cluster.requestCancel(cluster.read().orElseThrow().id()));
 
         RunRecord record = run(runner.run().silenceLimit(Duration.ofDays(1)));
 
@@ -346,9 +377,11 @@ class SupervisorTest {
     void aCancelWithOtherDatasetsStopsTheJobAndSaysWhatIsLeft() {
         cluster.fates.add(Fate.HANG);
         new VirtualRunner(cluster).runUntilKilledAfter("goAhead");
-        Run.Builder bare = Run.builder().name("train").launch(runner.run().build().launch());
+        Run.Builder bare =
+                Run.builder().name("train").launch(runner.run().build().launch());
 
-        assertThatThrownBy(() -> runner.operation(bare).cancel()).hasMessageContaining("other datasets, which are not released");
+        assertThatThrownBy(() -> runner.operation(bare).cancel())
+                .hasMessageContaining("other datasets, which are not released");
         assertThat(cluster.liveJobs()).isEmpty();
         assertThat(ending(runner.operation().cancel())).startsWith("CANCELLED");
         assertNothingIsLeft();

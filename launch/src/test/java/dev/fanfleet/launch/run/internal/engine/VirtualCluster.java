@@ -1,35 +1,33 @@
 package dev.fanfleet.launch.run.internal.engine;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Collections;
 import dev.fanfleet.core.DatasetSupply;
-import java.util.Deque;
-import java.time.Duration;
-import dev.fanfleet.launch.FailureCause;
 import dev.fanfleet.core.FanfleetException;
-import java.util.HashMap;
-import java.util.HashSet;
-import dev.fanfleet.launch.run.internal.state.HostExclusions;
-import java.time.Instant;
-import dev.fanfleet.launch.run.internal.state.JobRecord;
+import dev.fanfleet.core.Mount;
+import dev.fanfleet.core.OperationInterruptedException;
+import dev.fanfleet.core.Shell;
+import dev.fanfleet.core.internal.time.Timekeeper;
+import dev.fanfleet.launch.FailureCause;
 import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.JobStatus;
 import dev.fanfleet.launch.Launch;
-import java.util.List;
-import java.util.Map;
-import dev.fanfleet.core.Mount;
-import dev.fanfleet.core.OperationInterruptedException;
-import java.util.Optional;
-import dev.fanfleet.launch.run.internal.state.RecordFormat;
 import dev.fanfleet.launch.run.internal.jobs.RunJobs;
+import dev.fanfleet.launch.run.internal.state.HostExclusions;
+import dev.fanfleet.launch.run.internal.state.JobRecord;
+import dev.fanfleet.launch.run.internal.state.RecordFormat;
 import dev.fanfleet.launch.run.internal.state.RunRecord;
 import dev.fanfleet.launch.run.internal.state.RunStore;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import dev.fanfleet.core.Shell;
-import dev.fanfleet.core.internal.time.Timekeeper;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** A scheduler, a run's store and two datasets in virtual time. It notes each rule that a runner breaks. */
 final class VirtualCluster implements RunJobs, RunStore, Timekeeper {
@@ -117,7 +115,10 @@ final class VirtualCluster implements RunJobs, RunStore, Timekeeper {
         private void meetFate() {
             switch (fate) {
                 case SUCCEED -> end(JobStatus.builder(id, JobState.SUCCEEDED));
-                case CRASH -> end(JobStatus.builder(id, JobState.FAILED).reason("exited with code 1").failedHost(hosts.get(1)));
+                case CRASH ->
+                    end(JobStatus.builder(id, JobState.FAILED)
+                            .reason("exited with code 1")
+                            .failedHost(hosts.get(1)));
                 case PREEMPT -> end(JobStatus.builder(id, JobState.CANCELLED).cause(FailureCause.PREEMPTED));
                 case SCANCEL -> end(JobStatus.builder(id, JobState.CANCELLED));
                 case HANG -> {}
@@ -176,7 +177,9 @@ final class VirtualCluster implements RunJobs, RunStore, Timekeeper {
                 if (!prepared && !wanted.isEmpty()) {
                     throw new FanfleetException("The clones are gone");
                 }
-                require(jobs.stream().noneMatch(job -> job.hasTasks() && !wanted.containsAll(job.hosts)), "data taken from a running job");
+                require(
+                        jobs.stream().noneMatch(job -> job.hasTasks() && !wanted.containsAll(job.hosts)),
+                        "data taken from a running job");
                 hosts = wanted;
             }
         }
@@ -184,7 +187,9 @@ final class VirtualCluster implements RunJobs, RunStore, Timekeeper {
         @Override
         public void release() {
             synchronized (VirtualCluster.this) {
-                require(liveJobs().stream().noneMatch(job -> job.visibleFrom <= seconds()), "released under a live job");
+                require(
+                        liveJobs().stream().noneMatch(job -> job.visibleFrom <= seconds()),
+                        "released under a live job");
                 prepared = false;
                 hosts = List.of();
             }
@@ -254,7 +259,10 @@ final class VirtualCluster implements RunJobs, RunStore, Timekeeper {
     }
 
     private FakeJob job(JobRecord record) {
-        return jobs.stream().filter(job -> job.id.equals(record.id())).findFirst().orElseThrow();
+        return jobs.stream()
+                .filter(job -> job.id.equals(record.id()))
+                .findFirst()
+                .orElseThrow();
     }
 
     @Override
@@ -285,7 +293,9 @@ final class VirtualCluster implements RunJobs, RunStore, Timekeeper {
         FakeJob job = job(record);
         if (job.state == JobState.RUNNING && job.restart == restart && !job.hasGoAhead) {
             require(jobs.stream().noneMatch(FakeJob::hasTasks), "two jobs run at once");
-            require(supplies.stream().allMatch(supply -> supply.hosts.equals(job.hosts)), "started without its datasets");
+            require(
+                    supplies.stream().allMatch(supply -> supply.hosts.equals(job.hosts)),
+                    "started without its datasets");
             startedAttempts.add(attempt);
             job.hasGoAhead = true;
             job.fate = fates.isEmpty() ? Fate.SUCCEED : fates.poll();
@@ -323,7 +333,9 @@ final class VirtualCluster implements RunJobs, RunStore, Timekeeper {
     }
 
     private List<FakeJob> listed(String runId) {
-        return liveJobs().stream().filter(job -> job.tag.startsWith(runId) && job.visibleFrom <= seconds()).toList();
+        return liveJobs().stream()
+                .filter(job -> job.tag.startsWith(runId) && job.visibleFrom <= seconds())
+                .toList();
     }
 
     @Override

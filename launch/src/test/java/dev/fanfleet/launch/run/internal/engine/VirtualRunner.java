@@ -1,23 +1,23 @@
 package dev.fanfleet.launch.run.internal.engine;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
-import java.util.concurrent.CopyOnWriteArrayList;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.fanfleet.core.DatasetSupply;
-import java.time.Duration;
 import dev.fanfleet.core.Event;
+import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.internal.event.Events;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
 import dev.fanfleet.launch.Launch;
-import java.util.List;
-import java.lang.reflect.Proxy;
 import dev.fanfleet.launch.run.Run;
 import dev.fanfleet.launch.run.internal.jobs.RunJobs;
 import dev.fanfleet.launch.run.internal.state.RunStore;
-import dev.fanfleet.core.Shell;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 
 /** One process's view of a {@link VirtualCluster}. A test can step in after any call, and so kill the process there. */
 final class VirtualRunner {
@@ -40,8 +40,14 @@ final class VirtualRunner {
     Run.Builder run() {
         return Run.builder()
                 .name("train")
-                .launch(Launch.builder().nodes(2).workingDirectory("/work").command("train").build())
-                .addDatasets(cluster.supplies.stream().map(it -> watched(DatasetSupply.class, it)).toArray(DatasetSupply[]::new))
+                .launch(Launch.builder()
+                        .nodes(2)
+                        .workingDirectory("/work")
+                        .command("train")
+                        .build())
+                .addDatasets(cluster.supplies.stream()
+                        .map(it -> watched(DatasetSupply.class, it))
+                        .toArray(DatasetSupply[]::new))
                 .retries(3)
                 .retryPause(Duration.ofSeconds(2))
                 .silenceLimit(Duration.ofSeconds(6));
@@ -61,7 +67,8 @@ final class VirtualRunner {
                 Duration.ofHours(1),
                 Duration.ofSeconds(45));
         RunFiles files = new RunFiles(run, Shell.local(), settings.events());
-        return new RunOperation(run, watched(RunStore.class, cluster), watched(RunJobs.class, cluster), files, settings);
+        return new RunOperation(
+                run, watched(RunStore.class, cluster), watched(RunJobs.class, cluster), files, settings);
     }
 
     int calls() {
@@ -85,7 +92,8 @@ final class VirtualRunner {
 
     private <T> T watched(Class<T> type, T target) {
         InvocationHandler handler = (proxy, method, arguments) -> {
-            boolean local = method.getName().matches("mount|describe|check|outliveRunner|statusInterval|toString|hashCode|equals");
+            boolean local = method.getName()
+                    .matches("mount|describe|check|outliveRunner|statusInterval|toString|hashCode|equals");
             if (local) {
                 return method.invoke(target, arguments);
             }

@@ -1,25 +1,26 @@
 package dev.fanfleet.launch.run.internal.state;
 
-import dev.fanfleet.launch.run.Attempt;
-import java.util.concurrent.CompletableFuture;
-import dev.fanfleet.launch.Container;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.fanfleet.accelerators.DeviceSelector;
-import java.time.Duration;
+import dev.fanfleet.core.Shell;
+import dev.fanfleet.core.Size;
+import dev.fanfleet.launch.Container;
 import dev.fanfleet.launch.FailureCause;
 import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.Launch;
+import dev.fanfleet.launch.SlurmOptions;
+import dev.fanfleet.launch.run.Attempt;
+import dev.fanfleet.launch.run.Run;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.nio.file.Path;
-import dev.fanfleet.launch.run.Run;
-import dev.fanfleet.core.Shell;
-import dev.fanfleet.core.Size;
-import dev.fanfleet.launch.SlurmOptions;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The record and the lease as real files. */
 class ShellRunStoreTest {
@@ -74,7 +75,10 @@ class ShellRunStoreTest {
             .launch(Launch.builder()
                     .nodes(2)
                     .workingDirectory("/home/me/train")
-                    .devices(DeviceSelector.nvidia().count(8).minMemory(Size.gibibytes(40)).build())
+                    .devices(DeviceSelector.nvidia()
+                            .count(8)
+                            .minMemory(Size.gibibytes(40))
+                            .build())
                     .container(Container.apptainer("torch.sif").build())
                     .putEnvironment("TOKEN", "secret")
                     .slurm(SlurmOptions.builder().partition("gpu").build())
@@ -133,7 +137,9 @@ class ShellRunStoreTest {
 
         store().write("first one", Duration.ZERO, record());
         assertThat(store().acquire("second", MINUTE).holder()).isEqualTo("second");
-        assertThat(store().write("first one", MINUTE, record().withNextSubmission()).holder()).isEqualTo("second");
+        assertThat(store().write("first one", MINUTE, record().withNextSubmission())
+                        .holder())
+                .isEqualTo("second");
         assertThat(store().read()).contains(record());
     }
 
@@ -141,7 +147,8 @@ class ShellRunStoreTest {
     void ofManyRunnersAtOnceOneGetsTheLease() {
         List<CompletableFuture<Boolean>> tries = Stream.of("a", "b", "c", "d", "e", "f")
                 .map(runner -> CompletableFuture.supplyAsync(
-                        () -> store().acquire(runner, MINUTE).holder().equals(runner), task -> new Thread(task).start()))
+                        () -> store().acquire(runner, MINUTE).holder().equals(runner),
+                        task -> new Thread(task).start()))
                 .toList();
 
         assertThat(tries).filteredOn(CompletableFuture::join).hasSize(1);
@@ -149,11 +156,13 @@ class ShellRunStoreTest {
 
     @Test
     void aRecordThatArrivesInPartDoesNotReplaceTheLast() {
-        Shell broken = command -> Shell.local().run(command.toBuilder().input("fanfleet-run=1\n").build());
+        Shell broken = command ->
+                Shell.local().run(command.toBuilder().input("fanfleet-run=1\n").build());
         store().acquire("runner", MINUTE);
         store().write("runner", MINUTE, record());
 
-        assertThatThrownBy(() -> new ShellRunStore(broken, directory.toString(), "train").write("runner", MINUTE, record()))
+        assertThatThrownBy(() ->
+                        new ShellRunStore(broken, directory.toString(), "train").write("runner", MINUTE, record()))
                 .hasMessageContaining("incomplete");
         assertThat(store().read()).contains(record());
     }
