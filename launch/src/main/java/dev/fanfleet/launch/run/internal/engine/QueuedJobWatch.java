@@ -14,7 +14,6 @@ import dev.fanfleet.launch.run.internal.state.RunRecord;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 
 /** Follows a run's job while it is in the queue, for the first time or after a requeue, and opens its next attempt. */
 final class QueuedJobWatch {
@@ -28,12 +27,14 @@ final class QueuedJobWatch {
     private final Datasets datasets;
     private final Timekeeper time;
     private final JobRecord job;
+    private Deadline nextHold;
 
     QueuedJobWatch(RunContext context, Datasets datasets) {
         this.context = context;
         this.datasets = datasets;
         this.time = context.settings.time();
         this.job = context.job();
+        this.nextHold = time.deadline(HOLD_AFTER);
     }
 
     /** Returns once the record has an open attempt, or no longer has an active job. */
@@ -76,11 +77,10 @@ final class QueuedJobWatch {
 
     /** A sweep may have removed the datasets while no runner was alive, and the job must not idle on nodes while they are made. */
     private void prepareAgain() {
-        AtomicReference<Deadline> nextLook = new AtomicReference<>(time.deadline(HOLD_AFTER));
         datasets.prepare(() -> {
-            if (nextLook.get().passed() && context.record().jobUse() != RunRecord.JobUse.NONE) {
+            if (nextHold.passed() && context.record().jobUse() != RunRecord.JobUse.NONE) {
                 keepOffNodes();
-                nextLook.set(time.deadline(HOLD_AFTER));
+                nextHold = time.deadline(HOLD_AFTER);
             }
         });
         if (context.record().jobUse() == RunRecord.JobUse.HELD) {
