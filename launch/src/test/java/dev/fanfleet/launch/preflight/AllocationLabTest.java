@@ -28,6 +28,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The launch profile on real Slurm, Apptainer and environment modules. Only {@code nvidia-smi} is stood in for. */
@@ -145,6 +146,27 @@ class AllocationLabTest {
                 .contains("2 devices", "pmix", "all load", "shared by 2 hosts");
         assertThat(Lab.run(login, "squeue", "-h", "-t", "PENDING,RUNNING")).isBlank();
         assertThat(directory.toFile().list()).containsExactlyInAnyOrder("bin", "modules", "image.sif");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"7, 1, 1, '0,1,2,3', '0,1,2'", "4, 2, 2, '0,1', '0,1'"})
+    void aJobWithATotalOfGpusIsCheckedWithEachNodesOwn(int total, int nodes, int tasks, String first, String second) {
+        Launch launch = Launch.builder()
+                .nodes(nodes)
+                .tasksPerNode(tasks)
+                .devicesPerTask(DeviceSelector.nvidia().count(1).build())
+                .slurm(SlurmOptions.builder().totalGpus(total).build())
+                .command("true")
+                .build();
+        Check granted = Check.onEachHost("GPUs", "any", Probe.of("echo $CUDA_VISIBLE_DEVICES"), Verdict::pass);
+
+        Report report = Preflight.builder()
+                .addChecks(granted)
+                .build()
+                .runInAllocation(lab.shell(), launch, Duration.ofMinutes(1));
+
+        assertThat(failures(report)).isEmpty();
+        assertThat(report.findings()).extracting(Finding::found).endsWith(first, second);
     }
 
     @Test

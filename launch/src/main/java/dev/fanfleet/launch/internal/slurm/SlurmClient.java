@@ -217,10 +217,20 @@ public record SlurmClient(Shell shell, Duration timeLimit) {
                         + reply + "). Check the id with squeue."));
     }
 
-    /** Runs a command's words, with its input and limits, on one node of a running job, beside the job's own steps. */
-    public CommandResult runPreflightStep(String id, String node, Command command) {
+    /** What scontrol knows of a job, with each node's share. Empty if it does not answer. */
+    public String details(String id) {
+        return run("scontrol", "--details", "show", "job", id).stdout();
+    }
+
+    /**
+     * Runs a command's words, with its input and limits, on one node of a running job, beside the job's own steps.
+     *
+     * @param options further options of srun
+     */
+    public CommandResult runPreflightStep(String id, String node, List<String> options, Command command) {
         return shell.run(slurm("srun", "--jobid=" + id, "--nodelist=" + node, "--nodes=1", "--ntasks=1")
                 .addArguments("--overlap", "--mpi=none", "--export=ALL", "--quiet", "--job-name=preflight")
+                .addArguments(options)
                 .addArguments("env", "FANFLEET_PREFLIGHT_STEP=1", command.program())
                 .addArguments(command.arguments())
                 .input(command.input())

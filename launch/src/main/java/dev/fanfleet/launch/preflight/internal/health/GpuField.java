@@ -1,7 +1,6 @@
 package dev.fanfleet.launch.preflight.internal.health;
 
 import dev.fanfleet.accelerators.Accelerator;
-import dev.fanfleet.accelerators.internal.parse.CellParser;
 import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.launch.preflight.Verdict;
 import java.util.Optional;
@@ -37,7 +36,7 @@ record GpuField(Accelerator gpu, String name) {
         if (isUnsupported()) {
             return Verdict.notApplicable(name + " is not supported" + (gpu.migEnabled() ? " in MIG mode" : ""));
         }
-        return cell().map(text -> CellParser.known(text) ? judge.apply(text) : unreadable(text))
+        return cell().map(text -> text.matches("|\\[.*]|ERR!|Unknown Error") ? unreadable(text) : judge.apply(text))
                 .orElseGet(() -> Verdict.couldNotCheck("the driver does not report " + name));
     }
 

@@ -3,7 +3,6 @@ package dev.fanfleet.launch.preflight.internal.health;
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.Vendor;
-import dev.fanfleet.accelerators.internal.parse.DeviceHealth;
 import dev.fanfleet.accelerators.internal.profile.VendorCli;
 import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.launch.preflight.Check;
@@ -55,7 +54,9 @@ record HostGpus(ProbeFields fields, List<Accelerator> cards, List<String> unseen
             Inventory inventory = new DeviceProbeReader(fields).inventory(vendor);
             cards.addAll(inventory.cards());
             inventory.faults().stream()
-                    .filter(fault -> inventory.cards().stream().noneMatch(card -> DeviceHealth.isAt(fault, card)))
+                    .filter(fault -> fault.pciAddress().isEmpty()
+                            || inventory.cards().stream()
+                                    .noneMatch(card -> card.pciAddress().equals(fault.pciAddress())))
                     .forEach(fault -> unseen.add(fault.toString()));
             if (inventory.cards().isEmpty() && fields.all("on-bus").contains(vendor.name())) {
                 unseen.add("no " + vendor + " card on the PCI bus answers");
