@@ -32,8 +32,26 @@ public abstract class Event {
     /** What the event says about its step. */
     public abstract Kind kind();
 
-    /** One stable lower-case word for the work, such as {@code clone}, {@code attach} or {@code submit}. */
+    /** One stable lower-case word for the work, such as {@code clone}, {@code attach} or {@code queue}. */
     public abstract String step();
+
+    /**
+     * One stable lower-case word for the call that the step belongs to, such as {@code apply}, {@code release},
+     * {@code load}, {@code submit} or {@code run}.
+     */
+    public abstract Optional<String> operation();
+
+    /** The name of the dataset that the operation makes or deletes, if it does. */
+    public abstract Optional<String> dataset();
+
+    /** The name of the share that the operation works on, if there is one. */
+    public abstract Optional<String> share();
+
+    /** The id of the job that a launcher reports on. */
+    public abstract Optional<String> job();
+
+    /** The name of the run that a runner reports on. */
+    public abstract Optional<String> run();
 
     /** A sentence for people. Its wording may change between releases. */
     public abstract String message();
@@ -53,6 +71,11 @@ public abstract class Event {
         return Instant.now();
     }
 
+    /** A builder that starts from this event. */
+    public Builder toBuilder() {
+        return new Builder(new ImmutableEvent.Builder().from(this));
+    }
+
     /** The step and the message, on one line. */
     @Override
     public String toString() {
@@ -65,6 +88,36 @@ public abstract class Event {
 
         private Builder(ImmutableEvent.Builder values) {
             this.values = values;
+        }
+
+        /** Sets the word for the call that the step belongs to. */
+        public Builder operation(String word) {
+            values.operation(word);
+            return this;
+        }
+
+        /** Sets the dataset's name. */
+        public Builder dataset(String name) {
+            values.dataset(name);
+            return this;
+        }
+
+        /** Sets the share's name. */
+        public Builder share(String name) {
+            values.share(name);
+            return this;
+        }
+
+        /** Sets the job's id. */
+        public Builder job(String id) {
+            values.job(id);
+            return this;
+        }
+
+        /** Sets the run's name. */
+        public Builder run(String name) {
+            values.run(name);
+            return this;
         }
 
         /** Sets the id of the volume, node or job concerned. */

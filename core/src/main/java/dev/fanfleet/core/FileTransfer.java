@@ -52,7 +52,10 @@ public final class FileTransfer {
      */
     public void upload(Path source, String target) {
         checkPath("target", target);
-        new Upload(script("upload " + source + " to " + target + " on " + shell.name()), exclusions, events)
+        new Upload(
+                        script("upload " + source + " to " + target + " on " + shell.name()),
+                        exclusions,
+                        events.of("upload"))
                 .run(source, target);
     }
 
@@ -64,7 +67,8 @@ public final class FileTransfer {
      */
     public void download(String source, Path target) {
         checkPath("source", source);
-        new Download(script("download " + source + " from " + shell.name()), exclusions, events, source).run(target);
+        new Download(script("download " + source + " from " + shell.name()), exclusions, events.of("download"), source)
+                .run(target);
     }
 
     private TransferScript script(String purpose) {

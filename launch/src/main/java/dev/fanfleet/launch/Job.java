@@ -4,10 +4,12 @@ import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.Renderable;
 import dev.fanfleet.core.WaitTimeoutException;
+import dev.fanfleet.core.internal.future.CallFuture;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.launch.internal.job.JobWaiter;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /**
@@ -73,6 +75,15 @@ public interface Job extends Renderable {
      */
     default JobResult await(Duration waitLimit) {
         return new JobWaiter(Timekeeper.SYSTEM, Duration.ofSeconds(5)).await(waitLimit, this::status);
+    }
+
+    /**
+     * The outcome of {@link #await()}, as a future. Cancelling it ends the wait and leaves the job running. All the futures
+     * of a {@link Slurm} share one thread and one query a poll, so give a stage that blocks an executor of its own. This
+     * default waits on a new thread.
+     */
+    default CompletableFuture<JobResult> awaitAsync() {
+        return CallFuture.ofWait("fanfleet-await-" + id(), this::await);
     }
 
     /** As {@link #await()}, and passes every line of the output to the consumer, on the calling thread. */

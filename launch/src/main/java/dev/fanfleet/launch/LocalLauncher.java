@@ -7,19 +7,32 @@ import dev.fanfleet.accelerators.Leases;
 import dev.fanfleet.accelerators.SelectionException;
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.Listener;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.WaitTimeoutException;
+import dev.fanfleet.core.internal.event.Events;
+import dev.fanfleet.core.internal.time.Deadline;
 import dev.fanfleet.core.internal.time.Interrupts;
+import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.internal.local.LocalJob;
+import dev.fanfleet.launch.internal.local.LocalJobStarter;
 import dev.fanfleet.launch.internal.local.LocalRules;
+import dev.fanfleet.launch.internal.local.QueuedLocalJob;
 import dev.fanfleet.launch.internal.task.ExecLimits;
 import dev.fanfleet.launch.internal.task.RankLayout;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * Runs launches on this machine, with the same variables, checks and containers as on a cluster. Devices are leased
@@ -35,6 +48,8 @@ public final class LocalLauncher implements Launcher, AutoCloseable {
     private final Optional<Duration> deviceWaitLimit;
     private final Duration stopLimit;
     private final boolean emulateNodes;
+    private final Events events;
+    private final Optional<Executor> queue;
     private final List<Job> jobs = new ArrayList<>();
     private boolean closed;
 
@@ -46,6 +61,17 @@ public final class LocalLauncher implements Launcher, AutoCloseable {
         this.deviceWaitLimit = builder.deviceWaitLimit;
         this.stopLimit = builder.stopLimit;
         this.emulateNodes = builder.emulateNodes;
+        this.events = new Events(builder.listener);
+        this.queue = builder.queueJobs ? Optional.of(oneAtATime()) : Optional.empty();
+    }
+
+    /** Its thread exists only while a job is pending. */
+    private static Executor oneAtATime() {
+        return new ThreadPoolExecutor(0, 1, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> {
+            Thread thread = new Thread(task, "fanfleet-device-queue");
+            thread.setDaemon(true);
+            return thread;
+        });
     }
 
     /** A launcher for this machine's own devices. */
@@ -59,7 +85,7 @@ public final class LocalLauncher implements Launcher, AutoCloseable {
     }
 
     /**
-     * Leases the devices and starts the tasks.
+     * Leases the devices and starts the tasks. With {@link Builder#queueJobs}, leaves that to the queue.
      *
      * @throws InvalidValueException if an option needs Slurm, or the tasks do not fit the devices
      * @throws SelectionException if too few devices fit and are free
@@ -70,15 +96,32 @@ public final class LocalLauncher implements Launcher, AutoCloseable {
     public Job submit(Launch launch) {
         LocalRules.check(launch, emulateNodes);
         ExecLimits.checkOnHost(launch, Shell.local());
+        LocalJobStarter starter = new LocalJobStarter(launch, events);
+        Optional<DeviceSelector> devices = RankLayout.devicesPerNode(launch);
+        if (queue.isEmpty() || devices.isEmpty()) {
+            return withDevices(launch, this::acquire, held -> add(() -> start(starter, held)));
+        }
+        requireCouldFit(devices.get());
+        Deadline deadline = Timekeeper.SYSTEM.deadline(deviceWaitLimit.orElseThrow());
+        Function<DeviceSelector, Lease> acquire = selector -> leases.acquire(selector, deadline.remaining());
+        QueuedLocalJob job = add(() ->
+                new QueuedLocalJob(starter, () -> withDevices(launch, acquire, held -> start(starter, held))));
+        job.enqueue(queue.get());
+        return job;
+    }
+
+    /** The leases are the job's if it starts, and are closed if not. */
+    private static LocalJob withDevices(
+            Launch launch, Function<DeviceSelector, Lease> acquire, Function<List<Lease>, LocalJob> start) {
         List<Lease> held = new ArrayList<>();
         try {
             RankLayout.devicesPerNode(launch).ifPresent(selector -> {
                 while (held.size() < launch.nodes()) {
-                    held.add(acquire(selector));
+                    held.add(acquire.apply(selector));
                 }
             });
             held.forEach(lease -> LocalRules.check(launch, lease.selection()));
-            return start(launch, held);
+            return start.apply(held);
         } catch (RuntimeException e) {
             held.forEach(Lease::close);
             throw e;
@@ -89,14 +132,26 @@ public final class LocalLauncher implements Launcher, AutoCloseable {
         return deviceWaitLimit.map(limit -> leases.acquire(selector, limit)).orElseGet(() -> leases.acquire(selector));
     }
 
-    private synchronized Job start(Launch launch, List<Lease> held) {
+    private void requireCouldFit(DeviceSelector selector) {
+        try {
+            leases.acquire(selector, Duration.ZERO).close();
+        } catch (WaitTimeoutException busy) {
+            // The devices exist, and the job will wait for them.
+        }
+    }
+
+    private LocalJob start(LocalJobStarter starter, List<Lease> held) {
+        return LocalJob.start(
+                starter, held.stream().map(Lease::selection).toList(), stopLimit, () -> held.forEach(Lease::close));
+    }
+
+    private synchronized <J extends Job> J add(Supplier<J> make) {
         if (closed) {
             throw new FanfleetException("This local launcher is closed. Build a new one.");
         }
         List<Job> ended = jobs.stream().filter(LocalLauncher::hasEnded).toList();
         jobs.removeAll(ended.subList(0, Math.max(0, ended.size() - ENDED_JOBS_KEPT)));
-        Job job = LocalJob.start(
-                launch, held.stream().map(Lease::selection).toList(), stopLimit, () -> held.forEach(Lease::close));
+        J job = make.get();
         jobs.add(job);
         return job;
     }
@@ -121,11 +176,17 @@ public final class LocalLauncher implements Launcher, AutoCloseable {
      * read. May be called twice, and on an interrupted thread.
      */
     @Override
-    public synchronized void close() {
+    public void close() {
+        List<Job> last = refuseNewJobs();
+        Collections.reverse(last); // or a pending job would start on the devices of an earlier one
+        last.forEach(Job::cancel);
+        Interrupts.deferDuring(() -> last.forEach(job -> job.await(stopLimit.plusMinutes(1))));
+    }
+
+    /** A listener may call this launcher, so no job is awaited under its lock. */
+    private synchronized List<Job> refuseNewJobs() {
         closed = true;
-        jobs.forEach(Job::cancel);
-        Interrupts.deferDuring(() -> jobs.forEach(job -> job.await(stopLimit.plusMinutes(1))));
-        jobs.clear();
+        return new ArrayList<>(jobs);
     }
 
     @Override
@@ -139,7 +200,9 @@ public final class LocalLauncher implements Launcher, AutoCloseable {
         private Optional<Inventory> inventory = Optional.empty();
         private Optional<Duration> deviceWaitLimit = Optional.empty();
         private Duration stopLimit = Duration.ofSeconds(10);
+        private Listener listener = event -> {};
         private boolean emulateNodes;
+        private boolean queueJobs;
 
         private Builder() {}
 
@@ -161,6 +224,22 @@ public final class LocalLauncher implements Launcher, AutoCloseable {
             return this;
         }
 
+        /**
+         * Has {@code submit} return at once, with a job that is {@link JobState#PENDING} until it has its devices. Jobs get
+         * them in the order of submission. One fails if they are not free once it has had its turn and the
+         * {@link #deviceWaitLimit} has passed, which must be set. Off by default.
+         */
+        public Builder queueJobs(boolean queue) {
+            this.queueJobs = queue;
+            return this;
+        }
+
+        /** Sets the listener for changes in the jobs' states. None by default. */
+        public Builder listener(Listener listener) {
+            this.listener = Objects.requireNonNull(listener, "listener");
+            return this;
+        }
+
         /** Sets how long tasks have between {@code SIGTERM} and {@code SIGKILL}. 10 seconds by default. */
         public Builder stopLimit(Duration limit) {
             this.stopLimit = limit;
@@ -179,11 +258,12 @@ public final class LocalLauncher implements Launcher, AutoCloseable {
         /**
          * Builds the launcher.
          *
-         * @throws InvalidValueException if a limit is not positive
+         * @throws InvalidValueException if a limit is not positive, or {@code queueJobs} has none
          */
         public LocalLauncher build() {
             Require.positive("stopLimit", stopLimit);
             deviceWaitLimit.ifPresent(limit -> Require.positive("deviceWaitLimit", limit));
+            Require.that(!queueJobs || deviceWaitLimit.isPresent(), "queueJobs", true, "needs a deviceWaitLimit");
             return new LocalLauncher(this);
         }
     }

@@ -2,12 +2,15 @@ package dev.fanfleet.launch;
 
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.Listener;
 import dev.fanfleet.core.OutcomeUnknownException;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.WaitTimeoutException;
+import dev.fanfleet.core.internal.event.Events;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.internal.slurm.BatchScript;
+import dev.fanfleet.launch.internal.slurm.EndWatcher;
 import dev.fanfleet.launch.internal.slurm.JobFinder;
 import dev.fanfleet.launch.internal.slurm.QueryThrottle;
 import dev.fanfleet.launch.internal.slurm.SlurmAccess;
@@ -33,9 +36,11 @@ public final class Slurm implements Launcher {
     }
 
     private final SlurmJobPoller poller;
+    private final Events events;
 
-    private Slurm(SlurmJobPoller poller) {
+    private Slurm(SlurmJobPoller poller, Events events) {
         this.poller = poller;
+        this.events = events;
     }
 
     /** A launcher that runs Slurm's commands through this shell, with the default limits. Nothing is run yet. */
@@ -89,7 +94,8 @@ public final class Slurm implements Launcher {
      */
     @Override
     public Job submit(Launch launch) {
-        return new SlurmJob(poller, new Submission(poller.client(), launch).submit(poller.searchPoller()));
+        return SlurmJob.submitted(
+                poller, new Submission(poller.client(), launch).submit(poller.searchPoller()), events);
     }
 
     /**
@@ -158,6 +164,7 @@ public final class Slurm implements Launcher {
     /** Builds a {@link Slurm}. Not thread-safe. */
     public static final class Builder {
         private final Shell shell;
+        private Listener listener = event -> {};
         private Timekeeper time = Timekeeper.SYSTEM;
         private Duration commandTimeLimit = SlurmClient.DEFAULT_TIME_LIMIT;
         private Duration pollInterval = Duration.ofSeconds(15);
@@ -196,6 +203,15 @@ public final class Slurm implements Launcher {
             return this;
         }
 
+        /**
+         * Sets the listener for the jobs that {@link Slurm#submit} returns. It hears of a change in a job's state when a
+         * wait, a future or a query sees it. None by default.
+         */
+        public Builder listener(Listener listener) {
+            this.listener = Objects.requireNonNull(listener, "listener");
+            return this;
+        }
+
         Builder time(Timekeeper time) {
             this.time = time;
             return this;
@@ -211,12 +227,15 @@ public final class Slurm implements Launcher {
             Require.positive("pollInterval", pollInterval);
             Require.positive("outageLimit", outageLimit);
             Require.that(!minQueryInterval.isNegative(), "minQueryInterval", minQueryInterval, "must not be negative");
-            return new Slurm(new SlurmJobPoller(
-                    new SlurmClient(shell, commandTimeLimit),
-                    time,
-                    pollInterval,
-                    outageLimit,
-                    new QueryThrottle(time, minQueryInterval)));
+            return new Slurm(
+                    new SlurmJobPoller(
+                            new SlurmClient(shell, commandTimeLimit),
+                            time,
+                            pollInterval,
+                            outageLimit,
+                            new QueryThrottle(time, minQueryInterval),
+                            new EndWatcher()),
+                    new Events(listener));
         }
     }
 }

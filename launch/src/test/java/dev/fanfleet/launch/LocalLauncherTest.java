@@ -18,6 +18,7 @@ import dev.fanfleet.accelerators.Mps;
 import dev.fanfleet.accelerators.SelectionException;
 import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.core.Command;
+import dev.fanfleet.core.Event;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.Size;
@@ -28,6 +29,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -372,5 +376,56 @@ class LocalLauncherTest {
                 assertThat(job.output()).isEqualTo(gpu(7) + "\n");
             }
         }
+    }
+
+    @Test
+    void queuedJobsArePendingUntilTheirTurnAndEachChangeIsAnEvent() {
+        List<Event> events = new CopyOnWriteArrayList<>();
+        launcher = builder.queueJobs(true)
+                .deviceWaitLimit(LIMIT)
+                .listener(events::add)
+                .build();
+        Job first = launcher.submit(sh("echo ready; sleep 300").devices(gpus(3)).build());
+        awaitOutput(first, "ready", 1);
+        Job large = launcher.submit(sh("sleep 300").devices(gpus(4)).build());
+        Job dropped = launcher.submit(sh("true").devices(gpus(1)).build());
+        Job small = launcher.submit(sh("echo ran").devices(gpus(1)).build());
+        CompletableFuture<JobResult> smallEnd = small.awaitAsync();
+
+        assertThatThrownBy(() -> launcher.submit(sh("true").devices(gpus(5)).build()))
+                .isInstanceOf(SelectionException.class);
+        dropped.cancel();
+        assertThat(small.status().state()).isEqualTo(JobState.PENDING);
+        assertThat(launcher.jobs()).containsExactly(first, large, small);
+
+        large.cancel();
+        List<String> lines = new ArrayList<>();
+        small.follow(lines::add, LIMIT);
+
+        assertThat(lines).containsExactly("ran");
+        assertThat(smallEnd.join().succeeded()).isTrue();
+        assertThat(large.await(LIMIT).state()).isEqualTo(JobState.CANCELLED);
+        assertThat(large.status().startTime()).isEmpty();
+        assertThat(launcher.find(small.id())).hasValue(small);
+        assertThat(events)
+                .filteredOn(event -> event.job().equals(Optional.of(small.id())))
+                .map(event -> event.kind() + " " + event.step())
+                .containsExactly("STARTED queue", "STARTED job", "FINISHED job");
+        assertThat(events)
+                .filteredOn(event -> event.kind() == Event.Kind.WARNING)
+                .map(event -> event.job().orElseThrow())
+                .containsExactly(dropped.id(), large.id());
+    }
+
+    @Test
+    void aQueuedJobFailsAtTheLimitOfItsWait() {
+        launcher =
+                builder.queueJobs(true).deviceWaitLimit(Duration.ofMillis(100)).build();
+        launcher.submit(sh("sleep 300").devices(gpus(4)).build());
+
+        JobResult result = launcher.submit(sh("true").devices(gpus(1)).build()).await(LIMIT);
+
+        assertThat(result.state()).isEqualTo(JobState.FAILED);
+        assertThat(result.reason().orElseThrow()).contains("for a lease");
     }
 }

@@ -95,7 +95,7 @@ public abstract class Preflight {
         List<CheckRun> runs = checks.stream()
                 .map(check -> new CheckRun(run -> check.inspect(new Inspection(run, hosts, UnaryOperator.identity()))))
                 .toList();
-        HostPool pool = new HostPool(hosts, parallelism(), probeTimeLimit(), new Events(listener()));
+        HostPool pool = new HostPool(hosts, parallelism(), probeTimeLimit(), new Events(listener()).of("preflight"));
         new ProbeScheduler(pool, checkTimeLimit()).run(runs);
 
         List<List<Finding>> byCheck = new ArrayList<>();

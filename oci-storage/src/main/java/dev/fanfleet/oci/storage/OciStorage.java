@@ -10,6 +10,7 @@ import dev.fanfleet.core.Listener;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.OutcomeUnknownException;
 import dev.fanfleet.core.Shell;
+import dev.fanfleet.core.internal.future.BackgroundCalls;
 import dev.fanfleet.core.internal.time.Interrupts;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.oci.storage.internal.cloud.Ocid;
@@ -29,10 +30,11 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -46,6 +48,8 @@ public final class OciStorage implements AutoCloseable {
     private final StorageServices services;
     private final Prices prices;
     private final ShareLocks locks = new ShareLocks();
+    private final BackgroundCalls applies = new BackgroundCalls("fanfleet-apply");
+    private final BackgroundCalls releases = new BackgroundCalls("fanfleet-release");
     private final AtomicBoolean closed = new AtomicBoolean();
 
     private OciStorage(Prices prices, StorageServices services) {
@@ -77,7 +81,7 @@ public final class OciStorage implements AutoCloseable {
      * @throws LoadFailedException if it failed once the volume existed
      */
     public Dataset load(DatasetVolume volume, Loader loader, Content content) {
-        return new DatasetOperations(services()).load(volume, loader, content);
+        return datasets("load", volume.name()).load(volume, loader, content);
     }
 
     /**
@@ -87,7 +91,7 @@ public final class OciStorage implements AutoCloseable {
      * @param revision the new volume: in the source's availability domain, and at least as large
      */
     public Dataset revise(Dataset source, DatasetVolume revision, Loader loader, Content changes) {
-        return new DatasetOperations(services()).revise(source, revision, loader, changes);
+        return datasets("revise", revision.name()).revise(source, revision, loader, changes);
     }
 
     /** The sealed dataset that was loaded under this name, if any. A volume made by hand is known only by its id. */
@@ -103,7 +107,7 @@ public final class OciStorage implements AutoCloseable {
      * @throws FanfleetException if the dataset is attached anywhere, or a share has a clone of it
      */
     public void delete(Dataset dataset) {
-        new DatasetOperations(services()).delete(dataset);
+        datasets("delete", dataset.name()).delete(dataset);
     }
 
     /**
@@ -118,12 +122,12 @@ public final class OciStorage implements AutoCloseable {
                 "nodes",
                 "Nodes.granted",
                 "must be known to a plan. Give this description to supply, or use Nodes.named");
-        SharePreview preview = withLock(
-                ShareId.of(multiattach),
-                () -> SharePreview.of(
-                        services(), multiattach, multiattach.nodes().source()));
-        preview.warnings().forEach(warning -> services.events().warning("plan", warning));
-        return new MultiattachPlan(preview, prices);
+        return withLock("plan", ShareId.of(multiattach), services -> {
+            SharePreview preview =
+                    SharePreview.of(services, multiattach, multiattach.nodes().source());
+            preview.warnings().forEach(warning -> services.events().warning("plan", warning));
+            return new MultiattachPlan(preview, prices);
+        });
     }
 
     /**
@@ -148,10 +152,23 @@ public final class OciStorage implements AutoCloseable {
         return apply(plan, true);
     }
 
+    /**
+     * Calls {@link #apply} on a new thread. Cancelling the future interrupts that thread, and waits until it has undone its
+     * work. If the share was made all the same, or the undoing failed, {@code cancel} returns false and the future has that
+     * outcome.
+     */
+    public CompletableFuture<Share> applyAsync(MultiattachPlan plan) {
+        return applies.start(() -> apply(plan));
+    }
+
+    /** Calls {@link #applyExactly} as {@link #applyAsync} calls {@code apply}. */
+    public CompletableFuture<Share> applyExactlyAsync(MultiattachPlan plan) {
+        return applies.start(() -> applyExactly(plan));
+    }
+
     private Share apply(MultiattachPlan plan, boolean exact) {
         Multiattach wanted = plan.multiattach();
-        return withLock(ShareId.of(wanted), () -> {
-            StorageServices services = services();
+        return withLock("apply", ShareId.of(wanted), services -> {
             if (exact) {
                 services.time()
                         .sleep(services.settleTime()); // so that listings show all that happened before this call
@@ -189,8 +206,13 @@ public final class OciStorage implements AutoCloseable {
     public void release(Multiattach multiattach, UnreachableNodes unreachable) {
         release(
                 ShareId.of(multiattach),
-                () -> ReleaseOperation.run(
-                        services(), multiattach, multiattach.nodes().source(), unreachable.detaches(), NodeWaits.NONE));
+                services -> ReleaseOperation.run(
+                        services, multiattach, multiattach.nodes().source(), unreachable.detaches(), NodeWaits.NONE));
+    }
+
+    /** Calls {@link #release(Multiattach)} on a new thread. Cancelling the future interrupts that, and waits for its end. */
+    public CompletableFuture<Void> releaseAsync(Multiattach multiattach) {
+        return releaseAsync(() -> release(multiattach));
     }
 
     /** The live shares, oldest first. Name the compartments of their nodes and of their clones. */
@@ -212,9 +234,14 @@ public final class OciStorage implements AutoCloseable {
         return plan.sweep(this);
     }
 
-    /** Closes the connections. Shares and datasets live on. May be called twice. */
+    /**
+     * Cancels the futures of applies, waits for those of releases, and closes the connections. Shares and datasets live on.
+     * May be called twice.
+     */
     @Override
     public void close() {
+        applies.cancelAll();
+        releases.awaitAll();
         if (closed.compareAndSet(false, true)) {
             Interrupts.deferDuring(services.cloud()::close);
         }
@@ -227,15 +254,27 @@ public final class OciStorage implements AutoCloseable {
     }
 
     /** Runs a release in its turn, also on an interrupted thread. */
-    void release(ShareId share, Runnable release) {
-        Interrupts.deferDuring(() -> withLock(share, () -> {
-            release.run();
+    void release(ShareId share, Consumer<StorageServices> release) {
+        Interrupts.deferDuring(() -> withLock("release", share, services -> {
+            release.accept(services);
             return true;
         }));
     }
 
-    <T> T withLock(ShareId share, Supplier<T> operation) {
-        return locks.withLock(services(), share, operation);
+    <T> T withLock(String operation, ShareId share, Function<StorageServices, T> work) {
+        StorageServices labelled = services().of(operation, event -> event.share(share.name()));
+        return locks.withLock(labelled, share, () -> work.apply(labelled));
+    }
+
+    CompletableFuture<Void> releaseAsync(Runnable release) {
+        return releases.start(() -> {
+            release.run();
+            return null;
+        });
+    }
+
+    private DatasetOperations datasets(String operation, String dataset) {
+        return new DatasetOperations(services().of(operation, event -> event.dataset(dataset)));
     }
 
     StorageServices services() {

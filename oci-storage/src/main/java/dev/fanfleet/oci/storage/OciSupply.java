@@ -70,13 +70,13 @@ final class OciSupply implements DatasetSupply {
     @Override
     public void prepare(int nodes) {
         Require.between("nodes", nodes, 1, MOST_NODES);
-        inTurn(services -> PrepareOperation.run(services, description, granted, expiry, nodes));
+        inTurn("prepare", services -> PrepareOperation.run(services, description, granted, expiry, nodes));
     }
 
     @Override
     public void serve(List<String> hosts) {
         NodeSource named = granted.named(hosts);
-        inTurn(services -> {
+        inTurn("serve", services -> {
             if (hosts.isEmpty()) {
                 FormerHosts.detachAll(services, description, granted);
             } else {
@@ -87,13 +87,15 @@ final class OciSupply implements DatasetSupply {
 
     @Override
     public void release() {
-        inTurn(services -> ReleaseOperation.run(
-                services, description, granted, true, NodeWaits.betweenJobs(services.waitLimit())));
+        inTurn(
+                "release",
+                services -> ReleaseOperation.run(
+                        services, description, granted, true, NodeWaits.betweenJobs(services.waitLimit())));
     }
 
     @Override
     public void renew() {
-        expiry.renewIfDue(oci.services());
+        expiry.renewIfDue(oci.services().of("renew", event -> event.share(description.name())));
     }
 
     /** Runners store this, so its words must not change from one release to the next. */
@@ -134,9 +136,9 @@ final class OciSupply implements DatasetSupply {
         return MountPoint.checkedPath("mountAt", description.mountAt().orElseThrow());
     }
 
-    private void inTurn(Consumer<StorageServices> operation) {
-        oci.withLock(ShareId.of(description), () -> {
-            operation.accept(oci.services());
+    private void inTurn(String operation, Consumer<StorageServices> work) {
+        oci.withLock(operation, ShareId.of(description), services -> {
+            work.accept(services);
             return true;
         });
     }

@@ -30,6 +30,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -166,9 +167,14 @@ public final class Share implements AutoCloseable, Renderable {
     /** As {@link #close()}, with a choice for nodes that cannot be reached. */
     public void release(UnreachableNodes unreachable) {
         if (!released) {
-            oci.release(state.id(), () -> ReleaseOperation.run(oci.services(), state, unreachable.detaches()));
+            oci.release(state.id(), services -> ReleaseOperation.run(services, state, unreachable.detaches()));
             released = true;
         }
+    }
+
+    /** Calls {@link #close()} on a new thread. Cancelling the future interrupts that, and waits for its end. */
+    public CompletableFuture<Void> releaseAsync() {
+        return oci.releaseAsync(this::close);
     }
 
     /**

@@ -64,7 +64,9 @@ final class StorageSettings {
         Events events = new Events(listener);
         AbstractAuthenticationDetailsProvider given = credentials;
         OciClients cloud = cloud(
-                given != null ? () -> given : signIn.credentials(warning -> events.warning("credentials", warning)));
+                given != null
+                        ? () -> given
+                        : signIn.credentials(warning -> events.of("credentials").warning("credentials", warning)));
         int size = parallelism;
         IntFunction<ExecutorService> threads = pool;
         return new StorageServices(

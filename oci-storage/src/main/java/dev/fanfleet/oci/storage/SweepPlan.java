@@ -48,7 +48,7 @@ public final class SweepPlan implements Renderable {
         for (Share shown : removable) {
             ShareId id = shown.state().id();
             try {
-                released.addAll(oci.withLock(id, () -> releaseIfStillRemovable(oci, id)));
+                released.addAll(oci.withLock("sweep", id, services -> releaseIfStillRemovable(oci, id)));
             } catch (OperationInterruptedException e) {
                 throw e;
             } catch (IncompleteReleaseException e) {

@@ -37,4 +37,18 @@ class ShareEventsTest {
                 .extracting(Event::message)
                 .contains("9 of 10 nodes attached", "8 of 9 nodes mounted");
     }
+
+    @Test
+    void everyEventNamesItsOperationAndItsShareOrDataset() {
+        cloud.load(cloud.volume("images", 50, 1));
+        OciStorage oci = cloud.client().build();
+        oci.apply(oci.plan(cloud.share(oci, cloud.sim.addInstances(10)).build()))
+                .close();
+
+        assertThat(cloud.events.stream()
+                        .map(event -> event.operation().orElse("?") + " "
+                                + event.share().or(event::dataset).orElse("?"))
+                        .distinct())
+                .containsExactly("load images", "apply run", "release run");
+    }
 }

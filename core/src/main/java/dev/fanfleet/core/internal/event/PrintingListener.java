@@ -4,12 +4,13 @@ import dev.fanfleet.core.Event;
 import dev.fanfleet.core.Listener;
 import java.io.PrintStream;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** Prints events. Counted progress is printed only when it reaches another tenth of the total. */
 public final class PrintingListener implements Listener {
     private final PrintStream out;
-    private final Map<String, Long> printedTenthByStep = new HashMap<>();
+    private final Map<List<Object>, Long> printedTenthByStep = new HashMap<>();
 
     public PrintingListener(PrintStream out) {
         this.out = out;
@@ -23,8 +24,9 @@ public final class PrintingListener implements Listener {
     }
 
     private boolean isNews(Event event) {
+        List<Object> step = List.of(event.step(), event.dataset(), event.share(), event.run());
         if (event.kind() == Event.Kind.STARTED || event.kind() == Event.Kind.FINISHED) {
-            printedTenthByStep.remove(event.step());
+            printedTenthByStep.remove(step);
         }
         long total = event.total().orElse(0);
         if (event.kind() != Event.Kind.PROGRESS
@@ -33,6 +35,6 @@ public final class PrintingListener implements Listener {
             return true;
         }
         Long tenth = (long) (10.0 * (double) event.completed().getAsLong() / (double) total);
-        return !tenth.equals(printedTenthByStep.put(event.step(), tenth));
+        return !tenth.equals(printedTenthByStep.put(step, tenth));
     }
 }

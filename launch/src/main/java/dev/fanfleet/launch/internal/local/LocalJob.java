@@ -9,7 +9,6 @@ import dev.fanfleet.launch.FailureCause;
 import dev.fanfleet.launch.JobResult;
 import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.JobStatus;
-import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.internal.job.Diagnosis;
 import dev.fanfleet.launch.internal.job.JobLog;
 import dev.fanfleet.launch.internal.job.JobWaiter;
@@ -39,6 +38,7 @@ public final class LocalJob implements JobWithLogs {
     private final AtomicReference<@Nullable JobStatus> stopped = new AtomicReference<>();
     private final Instant startTime = Timekeeper.SYSTEM.now();
     private volatile JobStatus end;
+    private volatile boolean released;
 
     private LocalJob(LocalJobStarter starter, JobTempDirectory files, Process supervisor, Runnable release) {
         this.starter = starter;
@@ -49,8 +49,7 @@ public final class LocalJob implements JobWithLogs {
     }
 
     /** If the job starts, {@code release} is run once its last process has ended. */
-    public static LocalJob start(Launch launch, List<Selection> nodes, Duration stopLimit, Runnable release) {
-        LocalJobStarter starter = new LocalJobStarter(launch);
+    public static LocalJob start(LocalJobStarter starter, List<Selection> nodes, Duration stopLimit, Runnable release) {
         try {
             JobTempDirectory files = new JobTempDirectory();
             LocalJob job;
@@ -64,12 +63,14 @@ public final class LocalJob implements JobWithLogs {
             job.monitor.start();
             return job;
         } catch (IOException e) {
-            throw new FanfleetException("Cannot start " + MessageText.quoted(launch.name()) + ": " + e.getMessage(), e);
+            throw new FanfleetException(
+                    "Cannot start " + MessageText.quoted(starter.launch.name()) + ": " + e.getMessage(), e);
         }
     }
 
     /** Devices must not be released while a process may hold them, so an interrupt cancels the job and waits on. */
     private void monitor(Runnable release) {
+        starter.events.report(status());
         Duration limit = starter.launch.timeLimit().orElse(JobWaiter.NO_LIMIT);
         while (supervisor.isAlive()) {
             try {
@@ -88,6 +89,8 @@ public final class LocalJob implements JobWithLogs {
                 .build();
         files.delete();
         release.run();
+        released = true;
+        starter.events.report(end);
     }
 
     private JobStatus conclude(int exitCode) {
@@ -129,11 +132,11 @@ public final class LocalJob implements JobWithLogs {
     }
 
     private JobStatus.Builder status(JobState state) {
-        return JobStatus.builder(id(), state)
-                .name(starter.launch.name())
-                .addHosts(HOST)
-                .submitTime(startTime)
-                .startTime(startTime);
+        return started(starter.status(state));
+    }
+
+    private JobStatus.Builder started(JobStatus.Builder status) {
+        return status.addHosts(HOST).startTime(startTime);
     }
 
     /** The first reason to stop is the one that is reported. */
@@ -151,15 +154,16 @@ public final class LocalJob implements JobWithLogs {
         return starter.id;
     }
 
-    /** The job counts as running until the monitor thread has released its leases and ended. */
+    /** The job counts as running until the monitor thread has released its leases and ended. A listener on it knows sooner. */
     @Override
     public JobStatus status() {
-        return monitor.isAlive() ? status(JobState.RUNNING).build() : end;
+        boolean ended = Thread.currentThread().equals(monitor) ? released : !monitor.isAlive();
+        return ended ? end : status(JobState.RUNNING).build();
     }
 
     @Override
     public void cancel() {
-        stop(status(JobState.CANCELLED).reason("Job.cancel() was called, or its launcher was closed"));
+        stop(started(starter.cancelled()));
     }
 
     @Override
@@ -214,6 +218,6 @@ public final class LocalJob implements JobWithLogs {
 
     @Override
     public String toString() {
-        return "Local job " + id() + " " + MessageText.quoted(starter.launch.name());
+        return starter.toString();
     }
 }

@@ -5,9 +5,15 @@ import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.Shell;
+import dev.fanfleet.core.internal.event.Events;
+import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.text.Resources;
+import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.launch.Container;
+import dev.fanfleet.launch.JobState;
+import dev.fanfleet.launch.JobStatus;
 import dev.fanfleet.launch.Launch;
+import dev.fanfleet.launch.internal.job.JobEvents;
 import dev.fanfleet.launch.internal.job.LogPattern;
 import dev.fanfleet.launch.internal.task.RankLayout;
 import dev.fanfleet.launch.internal.task.TaskSpec;
@@ -19,6 +25,7 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -27,8 +34,8 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Prepares a local job's files, and starts its supervisor. */
-final class LocalJobStarter {
+/** A local job until it starts. Prepares its files, and starts its supervisor. */
+public final class LocalJobStarter {
     private static final String SUPERVISE = Resources.text(LocalJobStarter.class, "supervise.sh");
 
     /** If this JVM runs inside another job, frameworks would read that job's ranks from these variables. */
@@ -38,15 +45,31 @@ final class LocalJobStarter {
 
     final String id = "local-" + UUID.randomUUID().toString().substring(24);
     final Launch launch;
+    final JobEvents events;
+    private final Instant submitTime = Timekeeper.SYSTEM.now();
     private final String directory;
 
-    LocalJobStarter(Launch launch) {
+    public LocalJobStarter(Launch launch, Events events) {
+        this.events = new JobEvents(events, id);
         boolean needsLog = launch.rankLogs() && launch.outputFile().isEmpty();
         this.launch = WorkingDirectory.resolve(
                 needsLog ? launch.toBuilder().outputFile(LogPattern.DEFAULT).build() : launch, Shell.local());
         this.directory = this.launch
                 .workingDirectory()
                 .orElse(Path.of("").toAbsolutePath().toString());
+    }
+
+    JobStatus.Builder status(JobState state) {
+        return JobStatus.builder(id, state).name(launch.name()).submitTime(submitTime);
+    }
+
+    JobStatus.Builder cancelled() {
+        return status(JobState.CANCELLED).reason("Job.cancel() was called, or its launcher was closed");
+    }
+
+    @Override
+    public String toString() {
+        return "Local job " + id + " " + MessageText.quoted(launch.name());
     }
 
     Optional<String> outputFile() {

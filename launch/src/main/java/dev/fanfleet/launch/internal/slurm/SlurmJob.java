@@ -1,5 +1,6 @@
 package dev.fanfleet.launch.internal.slurm;
 
+import dev.fanfleet.core.internal.event.Events;
 import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.time.Deadline;
 import dev.fanfleet.core.internal.time.Poller;
@@ -8,6 +9,7 @@ import dev.fanfleet.launch.Job;
 import dev.fanfleet.launch.JobResult;
 import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.JobStatus;
+import dev.fanfleet.launch.internal.job.JobEvents;
 import dev.fanfleet.launch.internal.job.JobLog;
 import dev.fanfleet.launch.internal.job.JobWithLogs;
 import dev.fanfleet.launch.internal.job.LogFollower;
@@ -20,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -29,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class SlurmJob implements JobWithLogs {
     private final SlurmJobPoller poller;
     private final SlurmJobHandle handle;
+    private final Consumer<JobStatus> events;
 
     /** NFS may hide a new file from the login node for this long. */
     static final Duration FILE_DELAY = Duration.ofMinutes(1);
@@ -39,8 +43,27 @@ public final class SlurmJob implements JobWithLogs {
     private volatile @Nullable End end;
 
     public SlurmJob(SlurmJobPoller poller, SlurmJobHandle handle) {
+        this(poller, handle, status -> {});
+    }
+
+    private SlurmJob(SlurmJobPoller poller, SlurmJobHandle handle, Consumer<JobStatus> events) {
         this.poller = poller;
         this.handle = handle;
+        this.events = events;
+    }
+
+    /** A job that has just been queued, whose changes of state are events. */
+    public static SlurmJob submitted(SlurmJobPoller poller, SlurmJobHandle handle, Events events) {
+        SlurmJob job = new SlurmJob(poller, handle, new JobEvents(events, handle.id())::report);
+        job.report(JobStatus.builder(handle.id(), JobState.PENDING)
+                .name(handle.name())
+                .build());
+        return job;
+    }
+
+    JobStatus report(JobStatus status) {
+        events.accept(status);
+        return status;
     }
 
     SlurmClient client() {
@@ -133,6 +156,11 @@ public final class SlurmJob implements JobWithLogs {
     @Override
     public JobResult await(Duration waitLimit) {
         return poller.await(List.of(this), UnaryOperator.identity(), waitLimit).get(0);
+    }
+
+    @Override
+    public CompletableFuture<JobResult> awaitAsync() {
+        return poller.watcher().watch(poller, this);
     }
 
     @Override

@@ -17,8 +17,6 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -31,7 +29,12 @@ import org.jspecify.annotations.Nullable;
  * @param outageLimit how long a wait continues while the controller is down or the connection is lost
  */
 public record SlurmJobPoller(
-        SlurmClient client, Timekeeper time, Duration interval, Duration outageLimit, QueryThrottle throttle) {
+        SlurmClient client,
+        Timekeeper time,
+        Duration interval,
+        Duration outageLimit,
+        QueryThrottle throttle,
+        EndWatcher watcher) {
     /** For the search of the queue after a lost reply. */
     public Poller searchPoller() {
         return Poller.every(time, Collections.max(List.of(Duration.ofSeconds(2), throttle.interval())));
@@ -46,24 +49,51 @@ public record SlurmJobPoller(
                     query(own, group.stream().map(SlurmJob::identity).toList());
             group.forEach(job -> fresh.put(job, statuses.get(job.identity())));
         });
-        return jobs.stream().map(job -> job.remember(fresh.get(job))).toList();
+        return jobs.stream()
+                .map(job -> job.report(job.remember(fresh.get(job))))
+                .toList();
     }
 
     public List<JobResult> await(List<SlurmJob> jobs, UnaryOperator<JobStatus> onEachPoll, Duration limit) {
-        AtomicReference<@Nullable Deadline> outage = new AtomicReference<>();
-        Supplier<List<JobStatus>> poll = () -> {
+        Polls polls = polls();
+        return throttle.during(jobs, () -> await(jobs, () -> polls.next(jobs, onEachPoll), time.deadline(limit)));
+    }
+
+    static boolean isOutage(@Nullable Throwable error) {
+        return error instanceof SlurmClient.TransientException
+                || error instanceof HostUnreachableException
+                || error instanceof OutcomeUnknownException;
+    }
+
+    Polls polls() {
+        return new Polls(this);
+    }
+
+    /** The polls of one wait, which go on through an outage. Not thread-safe. */
+    static final class Polls {
+        private final SlurmJobPoller poller;
+        private @Nullable Deadline outage;
+
+        private Polls(SlurmJobPoller poller) {
+            this.poller = poller;
+        }
+
+        List<JobStatus> next(List<SlurmJob> jobs, UnaryOperator<JobStatus> onEachPoll) {
+            Deadline earlier = outage;
+            outage = null;
             try {
-                List<JobStatus> statuses = throttle.statuses(jobs, this::statuses).stream()
+                return poller.throttle.statuses(jobs, poller::statuses).stream()
                         .map(onEachPoll)
                         .toList();
-                outage.set(null);
-                return statuses;
-            } catch (SlurmClient.TransientException | HostUnreachableException | OutcomeUnknownException e) {
-                outage.compareAndSet(null, time.deadline(outageLimit));
-                return duringOutage(jobs, Objects.requireNonNull(outage.get()), e);
+            } catch (FanfleetException e) {
+                if (!isOutage(e)) {
+                    throw e;
+                }
+                Deadline current = earlier == null ? poller.time.deadline(poller.outageLimit) : earlier;
+                outage = current.passed() ? null : current;
+                return poller.duringOutage(jobs, current, e);
             }
-        };
-        return throttle.during(jobs, () -> await(jobs, poll, time.deadline(limit)));
+        }
     }
 
     /** A result file that is not yet visible is awaited too, though the wait's limit is then no error. */

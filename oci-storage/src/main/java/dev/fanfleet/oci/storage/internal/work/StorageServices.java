@@ -1,5 +1,6 @@
 package dev.fanfleet.oci.storage.internal.work;
 
+import dev.fanfleet.core.Event;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.WaitTimeoutException;
 import dev.fanfleet.core.internal.event.Events;
@@ -19,6 +20,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /**
  * What one {@code OciStorage} gives to all of its operations.
@@ -47,6 +49,13 @@ public record StorageServices(
     /** The pause between two polls: a fortieth of the time waited so far, within bounds. */
     public static Duration pollInterval(Duration waited) {
         return Collections.min(List.of(LONGEST_POLL, Collections.max(List.of(SHORTEST_POLL, waited.dividedBy(40)))));
+    }
+
+    /** The same services, whose events name this operation and what the label adds. */
+    public StorageServices of(String operation, UnaryOperator<Event.Builder> label) {
+        Events labelled = events.of(operation).with(label);
+        return new StorageServices(
+                cloud, time, labelled, prices, waitLimit, shells, compartments, settleTime, parallelism, threads);
     }
 
     /** How long a device may take to appear on a node. The Oracle Cloud Agent can take three minutes to log in. */
