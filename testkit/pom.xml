@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>fanfleet-testkit</artifactId>
-  <description>An OCI simulator and a scripted shell, for tests.</description>
+  <description>An OCI simulator, a fake Slurm and a scripted shell, for tests.</description>
 
   <properties>
     <module.name>dev.fanfleet.testkit</module.name>

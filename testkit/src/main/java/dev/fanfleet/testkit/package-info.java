@@ -1,4 +1,4 @@
-/** An OCI simulator and a scripted shell, for tests. */
+/** An OCI simulator, a fake Slurm and a scripted shell, for tests. */
 @NullMarked
 package dev.fanfleet.testkit;
 
