@@ -1,18 +1,19 @@
 package dev.fanfleet.launch;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import dev.fanfleet.core.Command;
-import dev.fanfleet.testkit.FakeSlurm;
-import java.util.List;
-import java.nio.file.Path;
-import dev.fanfleet.core.Shell;
-import org.junit.jupiter.api.Test;
+import static dev.fanfleet.launch.JobFixtures.LIMIT;
+import static dev.fanfleet.launch.JobFixtures.sh;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import static dev.fanfleet.launch.JobFixtures.LIMIT;
-import static dev.fanfleet.launch.JobFixtures.sh;
+import dev.fanfleet.core.Command;
+import dev.fanfleet.core.Shell;
+import dev.fanfleet.testkit.FakeSlurm;
+import dev.fanfleet.testkit.FakeSlurmJob;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 
 class FakeSlurmTest extends SlurmContract {
     private final FakeSlurm fake = FakeSlurm.start(2);
@@ -42,9 +43,14 @@ class FakeSlurmTest extends SlurmContract {
         }
     }
 
-    @Override
-    void timeOut(String id) {
-        fake.job(id).timeOut();
+    @Test
+    void aJobThatTimedOutSaysSoBeforeAndAfterItIsForgotten() {
+        fake.onStart(FakeSlurmJob::timeOut);
+        Job job = Slurm.on(fake).submit(sh("true").build());
+
+        assertThat(job.await(LIMIT)).hasToString("Job 1 timed out on node1: TimeLimit");
+        fake.forgetEndedJobs();
+        assertThat(Slurm.on(fake).job(job.handle()).status().cause()).hasValue(FailureCause.TIME_LIMIT);
     }
 
     @Test

@@ -1,14 +1,12 @@
 package dev.fanfleet.launch;
 
+import dev.fanfleet.core.Shell;
+import dev.fanfleet.testkit.lab.Lab;
+import dev.fanfleet.testkit.lab.SlurmLab;
+import java.nio.file.Path;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
-import dev.fanfleet.testkit.lab.Lab;
-import java.nio.file.Path;
-import dev.fanfleet.core.Shell;
-import dev.fanfleet.testkit.lab.SlurmLab;
 import org.junit.jupiter.api.Tag;
-
-import java.nio.file.StandardCopyOption;
 
 @Tag("lab")
 class SlurmContractLabTest extends SlurmContract {
@@ -39,11 +37,11 @@ class SlurmContractLabTest extends SlurmContract {
 
     @Override
     void exit(String id, int code, String line) {
-        Lab.run("sh", "-c", "echo \"$1\" >\"$0.new\" && mv \"$0.new\" \"$0\"", directory + "/" + id + ".order", code + " " + line);
-    }
-
-    @Override
-    void timeOut(String id) {
-        Lab.run(lab.shell(), "scontrol", "update", "JobId=" + id, "EndTime=now+1");
+        Lab.run(
+                "sh",
+                "-c",
+                "echo \"$1\" >\"$0.new\" && mv \"$0.new\" \"$0\"",
+                directory + "/" + id + ".order",
+                code + " " + line);
     }
 }

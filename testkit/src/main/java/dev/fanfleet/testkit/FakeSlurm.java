@@ -1,30 +1,29 @@
 package dev.fanfleet.testkit;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
-import dev.fanfleet.testkit.internal.slurm.Call;
-import dev.fanfleet.testkit.internal.slurm.ClusterModel;
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
-import dev.fanfleet.testkit.internal.slurm.CommandServer;
-import java.util.Comparator;
-import java.util.concurrent.ConcurrentHashMap;
 import dev.fanfleet.core.FanfleetException;
-import java.nio.file.Files;
-import java.io.IOException;
+import dev.fanfleet.core.Shell;
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.testkit.internal.slurm.Call;
+import dev.fanfleet.testkit.internal.slurm.ClusterModel;
+import dev.fanfleet.testkit.internal.slurm.CommandServer;
 import dev.fanfleet.testkit.internal.slurm.JobModel;
+import dev.fanfleet.testkit.internal.slurm.SlurmCommands;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.nio.file.Path;
-import dev.fanfleet.core.internal.value.Require;
 import java.util.Set;
-import dev.fanfleet.core.Shell;
-import dev.fanfleet.testkit.internal.slurm.SlurmCommands;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * The login node of a made-up Slurm cluster, for {@code Slurm.on(..)} and a runner on that. Slurm's commands are answered
@@ -58,7 +57,8 @@ public final class FakeSlurm implements Shell {
     public static FakeSlurm start(int nodes) {
         Require.between("nodes", nodes, 1, MOST_NODES);
         try {
-            return new FakeSlurm(nodes, Files.createTempDirectory("fanfleet-slurm").toRealPath());
+            return new FakeSlurm(
+                    nodes, Files.createTempDirectory("fanfleet-slurm").toRealPath());
         } catch (IOException e) {
             throw new FanfleetException("Cannot start the fake Slurm: " + e.getMessage(), e);
         }
@@ -80,7 +80,9 @@ public final class FakeSlurm implements Shell {
 
     /** All the jobs so far, oldest first. Each element of an array is one. */
     public List<FakeSlurmJob> jobs() {
-        return read(cluster::submitted).stream().map(job -> new FakeSlurmJob(this, job)).toList();
+        return read(cluster::submitted).stream()
+                .map(job -> new FakeSlurmJob(this, job))
+                .toList();
     }
 
     /**
@@ -92,7 +94,8 @@ public final class FakeSlurm implements Shell {
         return jobs().stream()
                 .filter(job -> job.id().equals(id))
                 .findFirst()
-                .orElseThrow(() -> Require.refusal("id", id, "must be that of a submitted job or of an array's element"));
+                .orElseThrow(
+                        () -> Require.refusal("id", id, "must be that of a submitted job or of an array's element"));
     }
 
     /** Takes a node down for good. A job that runs there ends as {@code NODE_FAIL}. */
@@ -118,7 +121,9 @@ public final class FakeSlurm implements Shell {
         String path = command.environment().getOrDefault("PATH", System.getenv().getOrDefault("PATH", "/usr/bin:/bin"));
         CommandResult result = Shell.local()
                 .run(command.toBuilder()
-                        .workingDirectory(home().resolve(command.workingDirectory().orElse("")).toString())
+                        .workingDirectory(
+                                home().resolve(command.workingDirectory().orElse(""))
+                                        .toString())
                         .putEnvironment("HOME", home().toString())
                         .putEnvironment("PATH", programs() + ":" + path)
                         .build());

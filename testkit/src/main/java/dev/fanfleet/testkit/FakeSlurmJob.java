@@ -1,11 +1,11 @@
 package dev.fanfleet.testkit;
 
-import java.util.stream.Collectors;
 import dev.fanfleet.core.FanfleetException;
-import dev.fanfleet.testkit.internal.slurm.JobModel;
-import java.util.List;
-import java.nio.file.Path;
 import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.testkit.internal.slurm.JobModel;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**

@@ -6,6 +6,7 @@ import dev.fanfleet.core.Listener;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.internal.event.Events;
+import dev.fanfleet.core.internal.future.CallFuture;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.Launcher;
@@ -26,6 +27,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * Takes a {@link Run} to its end: it uploads the code, has the datasets prepared, submits the job, serves the datasets to
@@ -35,7 +37,7 @@ import java.util.Optional;
  * the job and its data alone, and {@link #run} carries on from any process. One runner at a time works on a run. A
  * {@link LocalLauncher}'s jobs end with the JVM, so there each call starts a new run, and an interrupt cancels it.
  *
- * <p>Thread-safe. The launcher is borrowed, and no thread outlives a call.
+ * <p>Thread-safe. The launcher is borrowed, and no thread outlives a call or its future.
  */
 public final class Runner {
     private final Launcher launcher;
@@ -80,6 +82,14 @@ public final class Runner {
         return result(run, operation(run).run(false));
     }
 
+    /**
+     * Calls {@link #run} on a new thread. Cancelling the future interrupts that thread and waits for its end, so on Slurm the
+     * job and its data stay. To end the run itself, call {@link #cancel}.
+     */
+    public CompletableFuture<RunResult> runAsync(Run run) {
+        return CallFuture.ofWork("fanfleet-run-" + run.name(), () -> run(run));
+    }
+
     /** As {@link #run}, but a run that failed or was cancelled starts again from attempt 1. */
     public RunResult restart(Run run) {
         return result(run, operation(run).run(true));
@@ -116,7 +126,8 @@ public final class Runner {
         RunJobs jobs = launcher instanceof Slurm slurm
                 ? new SlurmRunJobs(slurm, run, settings.goAheadLimit())
                 : new LocalRunJobs(launcher, run.launch());
-        return new RunOperation(run, store(run), jobs, new RunFiles(run, shell(), settings.events()), settings);
+        RunnerSettings labelled = settings.of(run.name());
+        return new RunOperation(run, store(run), jobs, new RunFiles(run, shell(), labelled.events()), labelled);
     }
 
     private RunStore store(Run run) {

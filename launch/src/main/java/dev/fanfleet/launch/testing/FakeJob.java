@@ -1,26 +1,25 @@
 package dev.fanfleet.launch.testing;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
-import dev.fanfleet.launch.internal.job.Diagnosis;
-import java.time.Duration;
-import dev.fanfleet.launch.FailureCause;
 import dev.fanfleet.core.FanfleetException;
-import java.util.function.Function;
-import java.time.Instant;
+import dev.fanfleet.core.internal.text.MessageText;
+import dev.fanfleet.core.internal.time.Timekeeper;
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.launch.FailureCause;
 import dev.fanfleet.launch.Job;
 import dev.fanfleet.launch.JobResult;
 import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.JobStatus;
-import dev.fanfleet.launch.internal.job.JobWaiter;
 import dev.fanfleet.launch.Launch;
+import dev.fanfleet.launch.internal.job.Diagnosis;
+import dev.fanfleet.launch.internal.job.JobWaiter;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
-import dev.fanfleet.core.internal.text.MessageText;
-import dev.fanfleet.core.internal.value.Require;
-import dev.fanfleet.core.internal.time.Timekeeper;
-
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /**
  * A job of a {@link FakeLauncher}. The methods that change it throw {@link FanfleetException} once it has ended, except
@@ -39,7 +38,10 @@ public final class FakeJob implements Job {
     FakeJob(String id, Launch launch) {
         this.id = id;
         this.launch = launch;
-        this.status = JobStatus.builder(id, JobState.PENDING).name(launch.name()).submitTime(submitTime).build();
+        this.status = JobStatus.builder(id, JobState.PENDING)
+                .name(launch.name())
+                .submitTime(submitTime)
+                .build();
     }
 
     /** The launch that was submitted. */
@@ -75,8 +77,13 @@ public final class FakeJob implements Job {
     public void fail(int exitCode, String... lastLines) {
         Require.between("exitCode", exitCode, 1, 255);
         print(lastLines);
-        end(JobState.FAILED, end -> Diagnosis.withOutput(
-                end.exitCode(exitCode).reason("task 0 exited with code " + exitCode).build(), String.join("\n", lastLines)));
+        end(
+                JobState.FAILED,
+                end -> Diagnosis.withOutput(
+                        end.exitCode(exitCode)
+                                .reason("task 0 exited with code " + exitCode)
+                                .build(),
+                        String.join("\n", lastLines)));
     }
 
     /** Ends it in this state, which may be {@link JobState#UNKNOWN}. */

@@ -1,13 +1,12 @@
 package dev.fanfleet.launch.testing;
 
-import java.util.ArrayList;
 import dev.fanfleet.launch.Job;
 import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.Launcher;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-
 import java.util.function.Consumer;
 
 /** A launcher that runs nothing. Its jobs are pending until a test starts or ends them. Thread-safe. */
@@ -49,13 +48,19 @@ public final class FakeLauncher implements Launcher {
 
     @Override
     public List<Job> jobs() {
-        return submitted().stream().filter(job -> !job.status().state().ended()).map(Job.class::cast).toList();
+        return submitted().stream()
+                .filter(job -> !job.status().state().ended())
+                .map(Job.class::cast)
+                .toList();
     }
 
     /** The job with this id, whether or not it has ended. */
     @Override
     public Optional<Job> find(String id) {
-        return submitted().stream().filter(job -> job.id().equals(id)).map(Job.class::cast).findFirst();
+        return submitted().stream()
+                .filter(job -> job.id().equals(id))
+                .map(Job.class::cast)
+                .findFirst();
     }
 
     @Override

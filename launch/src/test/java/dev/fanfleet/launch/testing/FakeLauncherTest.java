@@ -1,19 +1,21 @@
 package dev.fanfleet.launch.testing;
 
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.fanfleet.core.OutcomeUnknownException;
 import dev.fanfleet.launch.FailureCause;
 import dev.fanfleet.launch.JobResult;
 import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.Launch;
+import java.util.ArrayList;
 import java.util.List;
-import dev.fanfleet.core.OutcomeUnknownException;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class FakeLauncherTest {
-    private static final Launch LAUNCH = Launch.builder().name("train").command("python", "train.py").build();
+    private static final Launch LAUNCH =
+            Launch.builder().name("train").command("python", "train.py").build();
 
     private final FakeLauncher launcher = FakeLauncher.create();
 

@@ -38,12 +38,14 @@ class ManualTest {
                     "java.nio.file",
                     "java.time",
                     "java.util",
+                    "java.util.concurrent",
                     "dev.fanfleet.core",
                     "dev.fanfleet.oci.storage",
                     "dev.fanfleet.accelerators",
                     "dev.fanfleet.launch",
                     "dev.fanfleet.launch.preflight",
                     "dev.fanfleet.launch.run",
+                    "dev.fanfleet.launch.testing",
                     "dev.fanfleet.testkit")
             .map(name -> "import " + name + ".*;")
             .collect(Collectors.joining());

@@ -1,10 +1,9 @@
 package dev.fanfleet.testkit.internal.slurm;
 
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-
 
 /**
  * One call of a Slurm command.
@@ -15,7 +14,9 @@ public record Call(String program, Path directory, String input, List<String> ar
     /** The leading words that start with a dash, by name. A flag has an empty value. */
     Map<String, String> options() {
         Map<String, String> options = new HashMap<>();
-        arguments.stream().takeWhile(word -> word.startsWith("-")).map(word -> word.split("=", 2))
+        arguments.stream()
+                .takeWhile(word -> word.startsWith("-"))
+                .map(word -> word.split("=", 2))
                 .forEach(parts -> options.put(parts[0], parts.length == 2 ? parts[1] : ""));
         return options;
     }

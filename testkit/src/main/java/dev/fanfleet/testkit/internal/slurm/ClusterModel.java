@@ -1,18 +1,17 @@
 package dev.fanfleet.testkit.internal.slurm;
 
+import dev.fanfleet.core.internal.value.Require;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.stream.IntStream;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import dev.fanfleet.core.internal.value.Require;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-
 
 /** The nodes and the queue. A job takes whole nodes, and starts as soon as enough are free. Callers hold this object's lock. */
 public final class ClusterModel {
@@ -28,7 +27,9 @@ public final class ClusterModel {
     private int lastNumber;
 
     public ClusterModel(int nodeCount) {
-        this.nodes = IntStream.rangeClosed(1, nodeCount).mapToObj(number -> "node" + number).toList();
+        this.nodes = IntStream.rangeClosed(1, nodeCount)
+                .mapToObj(number -> "node" + number)
+                .toList();
     }
 
     public List<JobModel> submitted() {
@@ -57,7 +58,8 @@ public final class ClusterModel {
     String submit(JobRequest request) {
         check(request);
         String number = Integer.toString(++lastNumber);
-        List<String> ids = request.indices().stream().map(index -> number + "_" + index).toList();
+        List<String> ids =
+                request.indices().stream().map(index -> number + "_" + index).toList();
         for (String id : ids.isEmpty() ? List.of(number) : ids) {
             JobModel job = new JobModel(request, number, id);
             queue.add(job);
@@ -73,7 +75,9 @@ public final class ClusterModel {
     public void failNode(String node) {
         Require.that(nodes.contains(node), "node", node, "must be one of node1 to node" + nodes.size());
         down.add(node);
-        queue.stream().filter(job -> job.isRunning() && job.hosts.contains(node)).forEach(job -> job.loseNode(node));
+        queue.stream()
+                .filter(job -> job.isRunning() && job.hosts.contains(node))
+                .forEach(job -> job.loseNode(node));
     }
 
     public void forgetEndedJobs() {
@@ -102,7 +106,8 @@ public final class ClusterModel {
         });
         for (JobModel job : queue.stream().filter(JobModel::isPending).toList()) {
             List<String> hosts = choose(job.request, free);
-            job.reason = obstacle(job, running.getOrDefault(job.number, 0)).orElse(hosts.isEmpty() ? "Resources" : "None");
+            job.reason =
+                    obstacle(job, running.getOrDefault(job.number, 0)).orElse(hosts.isEmpty() ? "Resources" : "None");
             if (job.reason.equals("DependencyNeverSatisfied")) {
                 job.cancel(job.reason);
             } else if (job.reason.equals("None")) {
@@ -116,7 +121,8 @@ public final class ClusterModel {
     private Optional<String> obstacle(JobModel job, int runningElements) {
         for (String condition : job.request.dependencies()) {
             List<String> words = List.of(condition.split(":", -1));
-            List<JobModel> earlier = words.stream().skip(1).flatMap(id -> find(id).stream()).toList();
+            List<JobModel> earlier =
+                    words.stream().skip(1).flatMap(id -> find(id).stream()).toList();
             if (!earlier.stream().allMatch(JobModel::hasEnded)) {
                 return Optional.of("Dependency");
             }

@@ -1,26 +1,24 @@
 package dev.fanfleet.testkit.internal.slurm;
 
-import java.util.ArrayList;
-import java.io.ByteArrayOutputStream;
 import dev.fanfleet.core.CommandResult;
-import java.nio.file.Files;
-import java.util.function.Function;
+import dev.fanfleet.core.internal.text.Resources;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.io.InputStream;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import dev.fanfleet.core.internal.text.Resources;
-import java.net.ServerSocket;
-import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.UUID;
-
-
-import java.io.BufferedInputStream;
-import java.net.Socket;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Installs programs that pass their calls to this JVM over a loopback port, so that any script can use them. */
 public final class CommandServer implements AutoCloseable {

@@ -1,17 +1,15 @@
 package dev.fanfleet.testkit.internal.slurm;
 
-import java.nio.file.Files;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
-import java.io.UncheckedIOException;
-
-
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 
 /** Writes what Slurm and Fanfleet's batch script would: the logs, and the records that the manual describes. */
 final class JobFiles {
@@ -25,15 +23,30 @@ final class JobFiles {
     JobFiles(JobRequest request, String id) {
         this.id = id;
         this.output = log(request, id, request.option("--output").orElse("slurm-%j.out"));
-        this.error = request.option("--error").map(pattern -> log(request, id, pattern)).orElse(output);
-        this.records = request.directory().resolve(request.words().size() > 1 ? request.words().get(1) : ".fanfleet");
+        this.error = request.option("--error")
+                .map(pattern -> log(request, id, pattern))
+                .orElse(output);
+        this.records = request.directory()
+                .resolve(request.words().size() > 1 ? request.words().get(1) : ".fanfleet");
     }
 
     private static Path log(JobRequest request, String id, String pattern) {
         Map<String, String> values = Map.of(
-                "%%", "%", "%x", request.name(), "%j", id, "%A", id.replaceFirst("_.*", ""), "%a", id.replaceFirst(".*_", ""));
+                "%%",
+                "%",
+                "%x",
+                request.name(),
+                "%j",
+                id,
+                "%A",
+                id.replaceFirst("_.*", ""),
+                "%a",
+                id.replaceFirst(".*_", ""));
         return request.directory()
-                .resolve(PLACEHOLDER.matcher(pattern).replaceAll(found -> Matcher.quoteReplacement(values.getOrDefault(found.group(), found.group()))));
+                .resolve(PLACEHOLDER
+                        .matcher(pattern)
+                        .replaceAll(
+                                found -> Matcher.quoteReplacement(values.getOrDefault(found.group(), found.group()))));
     }
 
     /** A first start empties the logs, and a later one removes the previous result. */
@@ -76,7 +89,9 @@ final class JobFiles {
     }
 
     private void writeResult(int code, String reason, String... rest) {
-        writeRecord(".result", "fanfleet-result 1\nexit " + code + "\nreason " + reason + "\n" + String.join("\n", rest) + "\n");
+        writeRecord(
+                ".result",
+                "fanfleet-result 1\nexit " + code + "\nreason " + reason + "\n" + String.join("\n", rest) + "\n");
     }
 
     /** No reader sees half of it. */

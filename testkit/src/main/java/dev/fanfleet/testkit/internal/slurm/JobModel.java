@@ -5,7 +5,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
-
 /** A job, or one element of an array. Its cluster's lock guards it. */
 public final class JobModel {
     final JobRequest request;
@@ -140,7 +139,8 @@ public final class JobModel {
     private void requireTasks() {
         if (!isRunning() || !tasksStarted) {
             throw new FanfleetException("The tasks of job " + id + " are not running: it is "
-                    + (isRunning() ? "waiting for its runner's go-ahead" : state) + ". Act on it from onStart, or once it has started.");
+                    + (isRunning() ? "waiting for its runner's go-ahead" : state)
+                    + ". Act on it from onStart, or once it has started.");
         }
     }
 }

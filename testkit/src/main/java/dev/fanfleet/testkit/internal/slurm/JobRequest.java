@@ -1,14 +1,13 @@
 package dev.fanfleet.testkit.internal.slurm;
 
-import java.util.HashMap;
+import java.nio.file.Path;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.Optional;
-import java.nio.file.Path;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-
 
 /**
  * What sbatch was asked for.
@@ -21,13 +20,17 @@ public record JobRequest(String script, Map<String, String> options, List<String
 
     static JobRequest of(Call sbatch) {
         List<String> words = sbatch.operands();
-        String script = words.isEmpty() ? sbatch.input() : JobFiles.read(sbatch.directory().resolve(words.get(0)));
+        String script = words.isEmpty()
+                ? sbatch.input()
+                : JobFiles.read(sbatch.directory().resolve(words.get(0)));
         Map<String, String> options = new HashMap<>();
         script.lines()
                 .takeWhile(line -> line.isBlank() || line.startsWith("#"))
                 .map(DIRECTIVE::matcher)
                 .filter(Matcher::matches)
-                .forEach(line -> options.put(line.group(1), line.group(2) == null ? line.group(3) : line.group(2).replaceAll("\\\\(.)", "$1")));
+                .forEach(line -> options.put(
+                        line.group(1),
+                        line.group(2) == null ? line.group(3) : line.group(2).replaceAll("\\\\(.)", "$1")));
         options.putAll(sbatch.options());
         Path directory = sbatch.directory().resolve(options.getOrDefault("--chdir", ""));
         return new JobRequest(script, Map.copyOf(options), words, directory, Instant.now());
@@ -42,7 +45,9 @@ public record JobRequest(String script, Map<String, String> options, List<String
     }
 
     int nodeCount() {
-        return Math.max(option("--nodes").map(Integer::parseInt).orElse(1), nodes("--nodelist").size());
+        return Math.max(
+                option("--nodes").map(Integer::parseInt).orElse(1),
+                nodes("--nodelist").size());
     }
 
     List<String> nodes(String option) {
@@ -51,7 +56,9 @@ public record JobRequest(String script, Map<String, String> options, List<String
 
     /** Empty unless it is an array. */
     List<Integer> indices() {
-        return option("--array").map(list -> Ranges.numbers(list.replaceFirst("%.*", ""))).orElse(List.of());
+        return option("--array")
+                .map(list -> Ranges.numbers(list.replaceFirst("%.*", "")))
+                .orElse(List.of());
     }
 
     /** How many elements of the array may run at once. */

@@ -1,13 +1,12 @@
 package dev.fanfleet.testkit.internal.slurm;
 
 import java.util.List;
-import java.util.regex.Matcher;
 import java.util.Objects;
-import java.util.regex.Pattern;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.TreeSet;
-
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads Slurm's lists of numbers and of nodes. */
 final class Ranges {

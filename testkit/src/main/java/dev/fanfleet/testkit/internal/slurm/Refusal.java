@@ -1,6 +1,5 @@
 package dev.fanfleet.testkit.internal.slurm;
 
-
 /** Makes a Slurm command fail with this message. */
 final class Refusal extends RuntimeException {
     private static final long serialVersionUID = 1L;

@@ -1,18 +1,17 @@
 package dev.fanfleet.testkit.internal.slurm;
 
-import java.util.stream.Collectors;
 import dev.fanfleet.core.CommandResult;
+import dev.fanfleet.core.internal.text.MessageText;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import dev.fanfleet.core.internal.text.MessageText;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.function.UnaryOperator;
-
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Answers Slurm's commands, in the forms that Fanfleet uses. Any other form fails, and says so. Callers hold the cluster's lock. */
 public record SlurmCommands(ClusterModel cluster) {
@@ -27,14 +26,17 @@ public record SlurmCommands(ClusterModel cluster) {
             cluster.schedule();
             return CommandResult.of(0, output(call), "");
         } catch (RuntimeException e) {
-            return CommandResult.of(1, "", call.program() + ": error: " + (e instanceof Refusal ? e.getMessage() : e) + "\n");
+            return CommandResult.of(
+                    1, "", call.program() + ": error: " + (e instanceof Refusal ? e.getMessage() : e) + "\n");
         }
     }
 
     private String output(Call call) {
         return switch (call.program()) {
             case "sbatch" -> sbatch(JobRequest.of(call));
-            case "squeue" -> squeue(call.options("-h", "--noheader", "--all", "--me", "--states", "--jobs", "--name", "--format", "--Format"));
+            case "squeue" ->
+                squeue(call.options(
+                        "-h", "--noheader", "--all", "--me", "--states", "--jobs", "--name", "--format", "--Format"));
             case "sinfo" -> sinfo(call.options("-h", "--all", "--Node", "--nodes", "--partition", "--format"));
             case "scancel" -> scancel(call.options("--name"), call.operands());
             case "scontrol" -> scontrol(call.arguments());
@@ -48,16 +50,19 @@ public record SlurmCommands(ClusterModel cluster) {
             cluster.check(request);
             return "The job could start on " + MessageText.count(request.nodeCount(), "node") + "\n";
         }
-        return (request.option("--parsable").isPresent() ? "" : "Submitted batch job ") + cluster.submit(request) + "\n";
+        return (request.option("--parsable").isPresent() ? "" : "Submitted batch job ") + cluster.submit(request)
+                + "\n";
     }
 
     private String squeue(Map<String, String> options) {
         if (!options.getOrDefault("--states", "all").equals("all")) {
             throw Refusal.unsupported("--states other than all");
         }
-        Optional<Set<String>> ids = Optional.ofNullable(options.get("--jobs")).map(list -> Set.copyOf(List.of(list.split(",", -1))));
+        Optional<Set<String>> ids =
+                Optional.ofNullable(options.get("--jobs")).map(list -> Set.copyOf(List.of(list.split(",", -1))));
         List<JobModel> jobs = cluster.queue.stream()
-                .filter(job -> ids.map(set -> set.contains(job.id) || set.contains(job.number)).orElse(true))
+                .filter(job -> ids.map(set -> set.contains(job.id) || set.contains(job.number))
+                        .orElse(true))
                 .toList();
         if (jobs.isEmpty() && ids.filter(set -> set.size() == 1).isPresent()) {
             throw new Refusal("Invalid job id specified");
@@ -93,7 +98,8 @@ public record SlurmCommands(ClusterModel cluster) {
     }
 
     private String sinfo(Map<String, String> options) {
-        List<String> nodes = Optional.ofNullable(options.get("--nodes")).map(Ranges::nodes).orElse(cluster.nodes);
+        List<String> nodes =
+                Optional.ofNullable(options.get("--nodes")).map(Ranges::nodes).orElse(cluster.nodes);
         return nodes.stream()
                 .filter(cluster.nodes::contains)
                 .map(node -> line(options, name -> field(node, name)))
@@ -124,13 +130,16 @@ public record SlurmCommands(ClusterModel cluster) {
                     .map(column -> field.apply(column.replaceFirst(":.*", "")) + column.replaceFirst("[^:]*:?", ""))
                     .collect(Collectors.joining("", "", "\n"));
         }
-        String format = Optional.ofNullable(options.get("--format")).orElseThrow(() -> Refusal.unsupported("a default format"));
-        return SHORT_FIELD.matcher(format).replaceAll(found -> Matcher.quoteReplacement(field.apply(found.group()))) + "\n";
+        String format =
+                Optional.ofNullable(options.get("--format")).orElseThrow(() -> Refusal.unsupported("a default format"));
+        return SHORT_FIELD.matcher(format).replaceAll(found -> Matcher.quoteReplacement(field.apply(found.group())))
+                + "\n";
     }
 
     private String scancel(Map<String, String> options, List<String> ids) {
         cluster.queue.stream()
-                .filter(job -> ids.stream().anyMatch(job::isPartOf) || job.request.name().equals(options.get("--name")))
+                .filter(job -> ids.stream().anyMatch(job::isPartOf)
+                        || job.request.name().equals(options.get("--name")))
                 .forEach(job -> job.cancel("None"));
         return "";
     }

@@ -11,4 +11,10 @@ public record RunnerSettings(
         Duration goAheadLimit,
         Duration stopLimit,
         Duration outageLimit,
-        Duration leaseTime) {}
+        Duration leaseTime) {
+    /** The same settings, whose events name this run. */
+    public RunnerSettings of(String run) {
+        Events labelled = events.of("run").with(event -> event.run(run));
+        return new RunnerSettings(time, labelled, goAheadLimit, stopLimit, outageLimit, leaseTime);
+    }
+}
