@@ -3,6 +3,7 @@ package dev.fanfleet.testkit;
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.testkit.internal.slurm.Call;
@@ -54,11 +55,11 @@ public final class FakeSlurm implements Shell {
     }
 
     /** Starts a cluster of the nodes {@code node1}, {@code node2} and so on. Close it when the test ends. */
-    public static FakeSlurm start(int nodes) {
-        Require.between("nodes", nodes, 1, MOST_NODES);
+    public static FakeSlurm start(int nodeCount) {
+        Require.between("nodeCount", nodeCount, 1, MOST_NODES);
         try {
             return new FakeSlurm(
-                    nodes, Files.createTempDirectory("fanfleet-slurm").toRealPath());
+                    nodeCount, Files.createTempDirectory("fanfleet-slurm").toRealPath());
         } catch (IOException e) {
             throw new FanfleetException("Cannot start the fake Slurm: " + e.getMessage(), e);
         }
