@@ -32,7 +32,6 @@ import org.junit.jupiter.params.provider.EnumSource;
  */
 @Tag("lab")
 class EndingsLabTest {
-    private static final Instant BEGINNING = Instant.now().minusSeconds(1);
     private static final String SAVES = "trap 'exit 0' TERM; echo ready; sleep 300 & wait";
     private static final String CONFIGURATION = """
             AuthInfo=cred_expire=5
@@ -134,7 +133,7 @@ class EndingsLabTest {
             assertThat(Stream.of(failed.submitTime(), failed.startTime(), failed.endTime())
                             .map(Optional::orElseThrow))
                     .isSorted()
-                    .allSatisfy(time -> assertThat(time).isBetween(BEGINNING, Instant.now()));
+                    .allSatisfy(time -> assertThat(time).isBetween(old.beginning, Instant.now()));
             assertThat(reports.status(Ending.TIME_LIMIT).cause()).hasValue(FailureCause.TIME_LIMIT);
             assertThat(reports.status(Ending.PRE_EMPTED).cause()).hasValue(FailureCause.PREEMPTED);
             assertThat(reports.status(Ending.CANCELLED_WAITING).startTime()).isEmpty();
@@ -161,6 +160,7 @@ class EndingsLabTest {
     }
 
     private static final class Cluster {
+        final Instant beginning = Instant.now().minusSeconds(1);
         final SlurmLab lab;
         final Slurm slurm;
         final Path directory = Lab.newDirectory("endings");

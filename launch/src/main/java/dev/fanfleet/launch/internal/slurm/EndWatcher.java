@@ -7,9 +7,9 @@ import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.JobStatus;
 import dev.fanfleet.launch.internal.job.JobWaiter;
 import java.time.Duration;
-import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class EndWatcher {
     private record Wait(SlurmJob job, CompletableFuture<JobResult> future) {}
 
-    private final Map<CompletableFuture<JobResult>, Wait> waits = new LinkedHashMap<>();
+    private final Set<Wait> waits = new LinkedHashSet<>();
     private boolean watching;
 
     /** Set while the thread pauses, which is the only time that it may be interrupted. */
@@ -29,8 +29,9 @@ public final class EndWatcher {
             future.complete(JobResult.of(job.finalStatus().orElseThrow()));
             return future;
         }
-        waits.put(future, new Wait(job, future));
-        var unused = future.whenComplete((result, error) -> forget(future));
+        Wait wait = new Wait(job, future);
+        waits.add(wait);
+        var unused = future.whenComplete((result, error) -> forget(wait));
         if (!watching) {
             Thread thread = new Thread(() -> run(poller), "fanfleet-slurm-futures");
             thread.setDaemon(true);
@@ -40,8 +41,8 @@ public final class EndWatcher {
         return future;
     }
 
-    private synchronized void forget(CompletableFuture<JobResult> future) {
-        waits.remove(future);
+    private synchronized void forget(Wait wait) {
+        waits.remove(wait);
         if (waits.isEmpty() && pausing != null) {
             pausing.interrupt();
         }
@@ -50,7 +51,7 @@ public final class EndWatcher {
     /** Once this gives none, the thread must end. */
     private synchronized List<Wait> nextRound() {
         watching = !waits.isEmpty();
-        return List.copyOf(waits.values());
+        return List.copyOf(waits);
     }
 
     private void run(SlurmJobPoller poller) {
