@@ -75,12 +75,23 @@ public final class OciSimulator implements AutoCloseable {
 
     /** The default availability domain. */
     public String availabilityDomain() {
-        return Tenancy.DOMAINS.get(0);
+        return availabilityDomains().get(0);
     }
 
     /** The region's three availability domains. */
     public List<String> availabilityDomains() {
-        return Tenancy.DOMAINS;
+        return service.region().domains();
+    }
+
+    /**
+     * Starts another region of the same tenancy, such as {@code us-ashburn-1}, to which backups can be copied. The first is
+     * {@code us-phoenix-1}. The new one has the same clock, and its own endpoint, settings and faults. Name one of its
+     * availability domains in each spec that you add to it, and close it too.
+     */
+    public OciSimulator addRegion(String region) {
+        Require.that(region.matches("[a-z]+(-[a-z]+)+-\\d"), "region", region, "must be a name such as us-ashburn-1");
+        RestService other = service.addRegion(region);
+        return new OciSimulator(other, endpoint == null ? null : new HttpEndpoint(other));
     }
 
     /** Adds a compartment and returns its id. */
@@ -245,6 +256,16 @@ public final class OciSimulator implements AutoCloseable {
         return on(LifecycleHook.VOLUME_DELETED, SimulatedVolume::new, callback);
     }
 
+    /** Calls back when a request to back a volume up, or to copy a backup to this region, is accepted. */
+    public OciSimulator onBackupCreated(Consumer<SimulatedBackup> callback) {
+        return on(LifecycleHook.BACKUP_CREATED, SimulatedBackup::new, callback);
+    }
+
+    /** Calls back when a backup becomes TERMINATED. */
+    public OciSimulator onBackupDeleted(Consumer<SimulatedBackup> callback) {
+        return on(LifecycleHook.BACKUP_DELETED, SimulatedBackup::new, callback);
+    }
+
     /** Calls back when an attachment becomes ATTACHED. */
     public OciSimulator onAttached(Consumer<SimulatedAttachment> callback) {
         return on(LifecycleHook.ATTACHED, SimulatedAttachment::new, callback);
@@ -275,6 +296,11 @@ public final class OciSimulator implements AutoCloseable {
         return alive("volume", SimulatedVolume::new);
     }
 
+    /** The backups that are not TERMINATED, oldest first. */
+    public List<SimulatedBackup> backups() {
+        return alive("volumebackup", SimulatedBackup::new);
+    }
+
     /** The attachments that are not DETACHED, oldest first. */
     public List<SimulatedAttachment> attachments() {
         return alive("volumeattachment", SimulatedAttachment::new);
@@ -300,7 +326,7 @@ public final class OciSimulator implements AutoCloseable {
         return new SimulatedInstance(snapshot("instance", id));
     }
 
-    /** The ids of the volumes, attachments and instances that API requests created and that still exist. */
+    /** The ids of the volumes, backups, attachments and instances that API requests created and that still exist. */
     public List<String> leftovers() {
         return get(cloud -> cloud.resources().stream()
                 .filter(resource -> resource.isAlive() && !resource.isPreexisting())

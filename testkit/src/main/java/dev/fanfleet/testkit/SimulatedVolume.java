@@ -28,10 +28,15 @@ public final class SimulatedVolume extends SimulatedResource {
 
     /** The volume that it is a clone of, if any. */
     public Optional<String> sourceId() {
-        return json.object("sourceDetails").map(source -> source.required("id"));
+        return source("volume");
     }
 
-    /** Whether all its data has been copied; always true unless it is a clone. */
+    /** The backup that it was restored from, if any. */
+    public Optional<String> backupId() {
+        return source("volumeBackup");
+    }
+
+    /** Whether all its data has been copied; always true unless it is a clone or was restored. */
     public boolean hydrated() {
         return json.flag("isHydrated");
     }
@@ -45,5 +50,11 @@ public final class SimulatedVolume extends SimulatedResource {
     @Override
     public String toString() {
         return "volume " + name() + " (" + size() + ", " + state() + ", " + id() + ")";
+    }
+
+    private Optional<String> source(String type) {
+        return json.object("sourceDetails")
+                .filter(source -> source.required("type").equals(type))
+                .map(source -> source.required("id"));
     }
 }

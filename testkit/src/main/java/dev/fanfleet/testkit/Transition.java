@@ -6,7 +6,7 @@ public enum Transition {
     CREATE_VOLUME,
     /** A clone goes from PROVISIONING to AVAILABLE. If it fails, to FAULTY. */
     CLONE,
-    /** A clone becomes hydrated; counted from its creation. If it fails, the clone goes to FAULTY. */
+    /** A clone or a restored volume becomes hydrated; counted from its creation. If it fails, it goes to FAULTY. */
     HYDRATE,
     /** A volume goes from TERMINATING to TERMINATED. If it fails, to FAULTY. */
     DELETE_VOLUME,
@@ -21,5 +21,13 @@ public enum Transition {
     /** An instance goes from TERMINATING to TERMINATED. If it fails, to STOPPED. */
     TERMINATE,
     /** After a detach, the Oracle Cloud Agent goes from LOGGING_OUT to LOGOUT_SUCCEEDED. If it fails, to LOGOUT_FAILED. */
-    AGENT_LOGOUT
+    AGENT_LOGOUT,
+    /** A backup goes from REQUEST_RECEIVED to AVAILABLE. If it fails, to FAULTY. */
+    BACKUP,
+    /** In the region that receives it, a backup's copy goes from CREATING to AVAILABLE. If it fails, to FAULTY. */
+    COPY_BACKUP,
+    /** A volume made from a backup goes from RESTORING to AVAILABLE. If it fails, to FAULTY. */
+    RESTORE,
+    /** A backup goes from TERMINATING to TERMINATED. If it fails, to FAULTY. */
+    DELETE_BACKUP
 }

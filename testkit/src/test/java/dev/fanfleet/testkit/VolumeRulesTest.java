@@ -101,7 +101,7 @@ class VolumeRulesTest extends Fixture {
                 .containsOnly("400 InvalidParameter");
         assertThat(create("compartmentId", null).outcome()).isEqualTo("400 MissingParameter");
         assertThat(send("POST", "volumes", Map.of(), "{").outcome()).isEqualTo("400 CannotParseRequest");
-        assertThat(get("volumeBackups").outcome()).isEqualTo("501 MethodNotImplemented");
+        assertThat(get("volumeGroups").outcome()).isEqualTo("501 MethodNotImplemented");
         assertThat(simulator.leftovers()).isEmpty();
     }
 
@@ -155,7 +155,7 @@ class VolumeRulesTest extends Fixture {
     void whatIsNotSimulatedIsRefusedAndNeverIgnored() {
         assertThat(List.of(
                         create("clusterPlacementGroupId", "any"),
-                        create("sourceDetails", Map.of("type", "volumeBackup", "id", "any")),
+                        create("sourceDetails", Map.of("type", "blockVolumeReplica", "id", "any")),
                         send("POST", "instances", Map.of(), body(Map.of("launchVolumeAttachments", List.of())))))
                 .extracting(Answer::outcome)
                 .containsOnly("501 MethodNotImplemented");

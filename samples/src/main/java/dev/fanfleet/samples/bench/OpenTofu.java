@@ -35,6 +35,11 @@ final class OpenTofu implements AutoCloseable {
         run("init", "-plugin-dir=" + prefix.resolve("plugins"));
     }
 
+    /** Adds to the configuration. */
+    void add(String name, String text) throws IOException {
+        Files.writeString(directory.resolve(name + ".tf"), text);
+    }
+
     void apply(int parallelism) {
         run("apply", "-auto-approve", "-parallelism=" + parallelism);
     }

@@ -3,19 +3,25 @@ package dev.fanfleet.testkit.contract;
 import com.oracle.bmc.core.model.AttachIScsiVolumeDetails;
 import com.oracle.bmc.core.model.AttachParavirtualizedVolumeDetails;
 import com.oracle.bmc.core.model.AttachVolumeDetails;
+import com.oracle.bmc.core.model.CreateVolumeBackupDetails;
 import com.oracle.bmc.core.model.CreateVolumeDetails;
 import com.oracle.bmc.core.model.Instance;
 import com.oracle.bmc.core.model.Volume;
 import com.oracle.bmc.core.model.VolumeAttachment;
+import com.oracle.bmc.core.model.VolumeBackup;
 import com.oracle.bmc.core.model.VolumeSourceFromVolumeDetails;
 import com.oracle.bmc.core.requests.AttachVolumeRequest;
+import com.oracle.bmc.core.requests.CreateVolumeBackupRequest;
 import com.oracle.bmc.core.requests.CreateVolumeRequest;
+import com.oracle.bmc.core.requests.DeleteVolumeBackupRequest;
 import com.oracle.bmc.core.requests.DeleteVolumeRequest;
 import com.oracle.bmc.core.requests.DetachVolumeRequest;
 import com.oracle.bmc.core.requests.GetInstanceRequest;
 import com.oracle.bmc.core.requests.GetVolumeAttachmentRequest;
+import com.oracle.bmc.core.requests.GetVolumeBackupRequest;
 import com.oracle.bmc.core.requests.GetVolumeRequest;
 import com.oracle.bmc.core.requests.ListVolumeAttachmentsRequest;
+import com.oracle.bmc.core.requests.ListVolumeBackupsRequest;
 import com.oracle.bmc.core.requests.ListVolumesRequest;
 import com.oracle.bmc.model.BmcException;
 import dev.fanfleet.core.internal.time.Timekeeper;
@@ -26,12 +32,13 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
 /** Makes the small volumes and the attachments of one test, and removes all of them, and nothing else, on close. */
 final class Scratch implements AutoCloseable {
     private static final Set<Integer> PASSING_STATUSES = Set.of(-1, 409, 429, 500, 503);
 
-    /** Every volume carries it, so that one whose creation was never confirmed is found too. */
+    /** Every volume and backup carries it, so that one whose creation was never confirmed is found too. */
     final String name = "fanfleet-acceptance-" + UUID.randomUUID();
 
     final List<Instance> nodes;
@@ -39,6 +46,7 @@ final class Scratch implements AutoCloseable {
     private final Target target;
     private final Clients sdk;
     private final Set<String> volumeIds = ConcurrentHashMap.newKeySet();
+    private final Set<String> backupIds = ConcurrentHashMap.newKeySet();
 
     Scratch(Target target, Clients sdk) {
         this.target = target;
@@ -93,6 +101,49 @@ final class Scratch implements AutoCloseable {
         return sdk.storage()
                 .getVolume(GetVolumeRequest.builder().volumeId(id).build())
                 .getVolume();
+    }
+
+    String backUp(String volumeId, String token) {
+        String id = sdk.storage()
+                .createVolumeBackup(CreateVolumeBackupRequest.builder()
+                        .createVolumeBackupDetails(CreateVolumeBackupDetails.builder()
+                                .volumeId(volumeId)
+                                .displayName(name)
+                                .type(CreateVolumeBackupDetails.Type.Full)
+                                .build())
+                        .opcRetryToken(token)
+                        .build())
+                .getVolumeBackup()
+                .getId();
+        backupIds.add(id);
+        return id;
+    }
+
+    VolumeBackup backup(String id) {
+        return sdk.storage()
+                .getVolumeBackup(
+                        GetVolumeBackupRequest.builder().volumeBackupId(id).build())
+                .getVolumeBackup();
+    }
+
+    VolumeBackup awaitBackup(String id, VolumeBackup.LifecycleState state) {
+        await(id + " to be " + state, () -> backup(id).getLifecycleState() == state);
+        return backup(id);
+    }
+
+    Iterable<VolumeBackup> ownBackups() {
+        return sdk.storage()
+                .getPaginators()
+                .listVolumeBackupsRecordIterator(ListVolumeBackupsRequest.builder()
+                        .compartmentId(target.compartmentId())
+                        .displayName(name)
+                        .build());
+    }
+
+    void deleteBackup(String id) {
+        sdk.storage()
+                .deleteVolumeBackup(
+                        DeleteVolumeBackupRequest.builder().volumeBackupId(id).build());
     }
 
     ListVolumesRequest.Builder ownVolumes() {
@@ -196,12 +247,18 @@ final class Scratch implements AutoCloseable {
                         volumeIds.stream()
                                 .filter(id -> !gone.contains(id) && passing(() -> stepTowardsRemoval(id)))
                                 .forEach(gone::add);
-                        return gone.containsAll(volumeIds);
+                        ownBackups().forEach(backup -> backupIds.add(backup.getId()));
+                        backupIds.stream()
+                                .filter(id -> !gone.contains(id) && passing(() -> stepTowardsRemovalOfBackup(id)))
+                                .forEach(gone::add);
+                        return gone.containsAll(volumeIds) && gone.containsAll(backupIds);
                     }));
         } catch (RuntimeException | AssertionError e) {
-            List<String> left =
-                    volumeIds.stream().filter(id -> !gone.contains(id)).toList();
-            throw new AssertionError("Detach and delete the volumes named " + name + " by hand: " + left, e);
+            List<String> left = Stream.concat(volumeIds.stream(), backupIds.stream())
+                    .filter(id -> !gone.contains(id))
+                    .toList();
+            throw new AssertionError(
+                    "Detach and delete the volumes and backups named " + name + " by hand: " + left, e);
         }
     }
 
@@ -215,6 +272,15 @@ final class Scratch implements AutoCloseable {
             delete(id);
         }
         return state == Volume.LifecycleState.Terminated;
+    }
+
+    /** Whether the backup is gone. */
+    private boolean stepTowardsRemovalOfBackup(String id) {
+        VolumeBackup.LifecycleState state = backup(id).getLifecycleState();
+        if (state == VolumeBackup.LifecycleState.Available || state == VolumeBackup.LifecycleState.Faulty) {
+            deleteBackup(id);
+        }
+        return state == VolumeBackup.LifecycleState.Terminated;
     }
 
     private static boolean passing(BooleanSupplier step) {

@@ -11,6 +11,9 @@ import com.oracle.bmc.core.model.Vnic;
 import com.oracle.bmc.core.model.VnicAttachment;
 import com.oracle.bmc.core.model.Volume;
 import com.oracle.bmc.core.model.VolumeAttachment;
+import com.oracle.bmc.core.model.VolumeBackup;
+import com.oracle.bmc.core.model.VolumeSourceDetails;
+import com.oracle.bmc.core.model.VolumeSourceFromVolumeBackupDetails;
 import com.oracle.bmc.core.model.VolumeSourceFromVolumeDetails;
 import com.oracle.bmc.core.requests.AttachVolumeRequest;
 import com.oracle.bmc.core.requests.GetVnicRequest;
@@ -244,6 +247,46 @@ abstract class ServiceContract {
             }
             return listed.equals(made);
         });
+    }
+
+    @Test
+    void aBackupIsMadeOnceIsListedByItsNameAndTakesItsVolumesTags() {
+        Map<String, String> tags = Map.of("state", "old");
+        String volume = scratch.awaitAvailable(scratch.create(scratch.blank().freeformTags(tags)))
+                .getId();
+        String token = UUID.randomUUID().toString();
+
+        String id = scratch.backUp(volume, token);
+
+        assertThat(scratch.backUp(volume, token)).isEqualTo(id);
+        VolumeBackup backup = scratch.awaitBackup(id, VolumeBackup.LifecycleState.Available);
+        assertThat(backup.getCompartmentId()).isEqualTo(target.compartmentId());
+        assertThat(backup.getFreeformTags()).isEqualTo(tags);
+        assertThat(scratch.ownBackups()).extracting(VolumeBackup::getId).containsExactly(id);
+    }
+
+    @Test
+    void aRestoredVolumeTakesTheTagsThatItIsGivenAndOutlivesItsBackup() {
+        String source = scratch.awaitAvailable(
+                        scratch.create(scratch.blank().sizeInGBs(51L).freeformTags(Map.of("state", "old"))))
+                .getId();
+        String backup = scratch.backUp(source, UUID.randomUUID().toString());
+        scratch.awaitBackup(backup, VolumeBackup.LifecycleState.Available);
+        VolumeSourceDetails from =
+                VolumeSourceFromVolumeBackupDetails.builder().id(backup).build();
+        assertRefused(400, () -> scratch.create(scratch.blank().sourceDetails(from)));
+
+        String id = scratch.create(
+                scratch.blank().sourceDetails(from).sizeInGBs(51L).freeformTags(Map.of("state", "new")));
+
+        assertThat(scratch.volume(id).getFreeformTags()).isEqualTo(Map.of("state", "new"));
+        scratch.await(
+                id + " to be hydrated",
+                () -> Boolean.TRUE.equals(scratch.volume(id).getIsHydrated()));
+        scratch.deleteBackup(backup);
+        scratch.awaitBackup(backup, VolumeBackup.LifecycleState.Terminated);
+        assertThat(scratch.volume(id).getLifecycleState()).isEqualTo(Volume.LifecycleState.Available);
+        assertThat(scratch.volume(id).getSourceDetails()).isEqualTo(from);
     }
 
     @Test

@@ -16,8 +16,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Backs a simulator with real disks; see {@code testkit/lab/disk-lab}. Each volume is a sparse image file, each clone a
- * copy, and each attachment a loop device in the {@code /dev} of its instance's host. Detaching a disk that is mounted
+ * Backs a simulator with real disks; see {@code testkit/lab/disk-lab}. Each volume is a sparse image file, each clone or
+ * backup a copy, and each attachment a loop device in the {@code /dev} of its instance's host. Detaching a disk that is mounted
  * or logged in to makes the simulator's {@code close} fail.
  *
  * <p>Start it before any volume is added. An instance gets an {@link SshHost} when it first needs one, unless it was
@@ -41,6 +41,9 @@ public final class DiskLab implements AutoCloseable {
         cloud.onVolumeCreated(lab::create)
                 .onVolumeDeleted(
                         volume -> Lab.run("rm", "-f", lab.image(volume.id()).toString()))
+                .onBackupCreated(backup -> lab.copy(backup.volumeId(), backup.id()))
+                .onBackupDeleted(
+                        backup -> Lab.run("rm", "-f", lab.image(backup.id()).toString()))
                 .onAttached(lab::plug)
                 .onAgentLogin(lab::show)
                 .onDetached(lab::unplug)
@@ -119,9 +122,12 @@ public final class DiskLab implements AutoCloseable {
     }
 
     private void create(SimulatedVolume volume) {
-        String image = image(volume.id()).toString();
-        volume.sourceId().ifPresent(source -> Lab.run("cp", "--sparse=always", "" + image(source), image));
-        Lab.run("truncate", "--size", "" + volume.size().toBytes(), image);
+        volume.sourceId().or(volume::backupId).ifPresent(source -> copy(source, volume.id()));
+        Lab.run("truncate", "--size", "" + volume.size().toBytes(), "" + image(volume.id()));
+    }
+
+    private void copy(String sourceId, String targetId) {
+        Lab.run("cp", "--sparse=always", "" + image(sourceId), "" + image(targetId));
     }
 
     private void plug(SimulatedAttachment attachment) {

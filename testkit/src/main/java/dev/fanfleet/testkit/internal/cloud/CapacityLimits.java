@@ -10,17 +10,19 @@ import java.util.Map;
 /** Counts gigabytes and volumes against the service limits of each availability domain and the quota of each compartment. */
 public final class CapacityLimits {
     private final SimulatorSettings settings;
+    private final Region region;
     private final Map<String, Long> used = new HashMap<>();
     private final Map<String, Long> volumes = new HashMap<>();
 
-    CapacityLimits(SimulatorSettings settings) {
+    CapacityLimits(SimulatorSettings settings, Region region) {
+        this.region = region;
         this.settings = settings;
     }
 
     /** Answers the Limits service's question of how much is left. */
     public Response availability(ParsedRequest call) {
         String compartment = Tenancy.compartment(call.requiredQuery("compartmentId"));
-        String domain = Tenancy.domain(call.requiredQuery("availabilityDomain"));
+        String domain = region.domain(call.requiredQuery("availabilityDomain"));
         Map<String, Long> counted = call.id().equals("volume-count") ? volumes : used;
         long available = switch (call.id()) {
             case "volume-count" -> settings.volumesPerDomain - volumes.getOrDefault(domain, 0L);

@@ -16,12 +16,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
 /** All simulated state. Not thread-safe: {@code RestService} admits one caller at a time. */
 public final class CloudModel {
     public final SimulatorSettings settings = new SimulatorSettings();
-    public final VolumeApi volumes = new VolumeApi(this, settings);
+    public final Region region;
+    public final VolumeApi volumes;
+    public final BackupApi backups = new BackupApi(this);
     public final AttachmentApi attachments = new AttachmentApi(this);
     public final InstanceApi instances = new InstanceApi(this);
     public final NetworkApi network = new NetworkApi(this);
@@ -34,9 +37,14 @@ public final class CloudModel {
     private final Map<LifecycleHook, List<Consumer<JsonObject>>> callbacks = new EnumMap<>(LifecycleHook.class);
     private final List<Throwable> callbackFailures = new ArrayList<>();
     private final List<Runnable> stuck = new ArrayList<>();
+    private final Map<String, Supplier<CloudModel>> regions;
     private long ids;
 
-    public CloudModel(InstantSource clock, long seed) {
+    /** {@code regions} gives each region of the tenancy by its name, brought up to the clock. */
+    public CloudModel(InstantSource clock, long seed, Region region, Map<String, Supplier<CloudModel>> regions) {
+        this.region = region;
+        this.regions = regions;
+        volumes = new VolumeApi(this, new CapacityLimits(settings, region));
         timeline = new ScheduledChanges(clock);
         faults = new ActiveFaults(seed);
     }
@@ -62,8 +70,8 @@ public final class CloudModel {
     }
 
     public String newId(String type) {
-        String region = type.equals("compartment") ? "" : "phx";
-        return "ocid1." + type + ".oc1." + region + ".sim"
+        String code = type.equals("compartment") ? "" : region.code();
+        return "ocid1." + type + ".oc1." + code + ".sim"
                 + Long.toString(100_000_000 + ++ids).substring(1);
     }
 
@@ -99,6 +107,18 @@ public final class CloudModel {
                 callbackFailures.add(e);
             }
         }
+    }
+
+    CloudModel otherRegion(String name) {
+        Supplier<CloudModel> other = regions.get(name);
+        if (other == null || name.equals(region.name())) {
+            throw ServiceError.invalid(name + " is not another region that the tenancy subscribes to");
+        }
+        return other.get();
+    }
+
+    void catchUpOtherRegions() {
+        regions.keySet().stream().filter(name -> !name.equals(region.name())).forEach(this::otherRegion);
     }
 
     void register(ResourceModel resource) {

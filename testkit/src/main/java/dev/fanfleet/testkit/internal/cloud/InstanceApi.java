@@ -46,7 +46,7 @@ public final class InstanceApi extends ResourceApi<InstanceModel> {
         InstanceSpec.Builder spec = InstanceSpec.builder()
                 .shape(shape)
                 .compartment(Tenancy.compartment(body.required("compartmentId")))
-                .availabilityDomain(Tenancy.domain(body.required("availabilityDomain")))
+                .availabilityDomain(cloud.region.domain(body.required("availabilityDomain")))
                 .encryptionInTransit(body.flag("isPvEncryptionInTransitEnabled"));
         ocpus.ifPresent(count -> spec.ocpus(count.intValue()));
         InstanceModel instance =
@@ -61,7 +61,7 @@ public final class InstanceApi extends ResourceApi<InstanceModel> {
     /** Makes an instance that is running at once. */
     public ResourceModel addExisting(InstanceSpec spec) {
         Tenancy.compartment(spec.compartment());
-        Tenancy.domain(spec.availabilityDomain());
+        cloud.region.domain(spec.availabilityDomain());
         new NetworkApi(cloud).checkLabel(spec);
         InstanceModel instance = add(spec);
         boot(instance);

@@ -29,7 +29,8 @@ public final class InstanceGroupApi {
         Optional<InstanceModel> first = instances(instanceIds).stream().findFirst();
         String id = cloud.newId(kind.idType);
         String compartment = first.map(instance -> instance.compartmentId).orElse(Tenancy.COMPARTMENT);
-        String domain = first.map(instance -> instance.domain).orElse(Tenancy.DOMAINS.get(0));
+        String domain = first.map(instance -> instance.domain)
+                .orElse(cloud.region.domains().get(0));
         groups.put(id, new InstanceGroup(kind, compartment, domain, cloud.now(), new ArrayList<>()));
         setMembers(id, instanceIds);
         return id;

@@ -4,6 +4,8 @@ package dev.fanfleet.testkit.internal.cloud;
 public enum LifecycleHook {
     VOLUME_CREATED,
     VOLUME_DELETED,
+    BACKUP_CREATED,
+    BACKUP_DELETED,
     ATTACHED,
     AGENT_LOGGED_IN,
     DETACHED,

@@ -8,6 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /** The limits on display names and free-form tags. */
@@ -31,6 +32,14 @@ final class NameAndTagLimits {
 
     static Optional<Map<String, String>> tags(JsonObject body) {
         return body.texts("freeformTags").map(NameAndTagLimits::checked);
+    }
+
+    /** For a backup or a restored volume, which takes the tags of its source. */
+    static Map<String, String> tagsOnTopOf(Map<String, String> inherited, JsonObject body) {
+        Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        all.putAll(inherited);
+        tags(body).ifPresent(all::putAll);
+        return checked(all);
     }
 
     static Map<String, String> checked(Map<String, String> tags) {

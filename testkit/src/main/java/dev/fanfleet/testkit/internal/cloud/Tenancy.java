@@ -1,14 +1,15 @@
 package dev.fanfleet.testkit.internal.cloud;
 
+import dev.fanfleet.testkit.internal.wire.JsonObject;
 import dev.fanfleet.testkit.internal.wire.ServiceError;
 import java.util.List;
+import java.util.Optional;
 
 /** The names of the one simulated tenancy. */
 public final class Tenancy {
     public static final String ID = "ocid1.tenancy.oc1..simulated";
-    public static final String REGION = "us-phoenix-1";
     public static final String COMPARTMENT = "ocid1.compartment.oc1..simulated";
-    public static final List<String> DOMAINS = List.of("Simu:PHX-AD-1", "Simu:PHX-AD-2", "Simu:PHX-AD-3");
+    public static final List<String> DOMAINS = Region.HOME.domains();
 
     private Tenancy() {}
 
@@ -19,10 +20,11 @@ public final class Tenancy {
         return id;
     }
 
-    static String domain(String name) {
-        if (!DOMAINS.contains(name)) {
-            throw ServiceError.invalid("Invalid availability domain " + name + "; the region has " + DOMAINS);
+    static Optional<String> key(JsonObject body) {
+        Optional<String> key = body.text("kmsKeyId");
+        if (!key.map(id -> id.startsWith("ocid1.key.")).orElse(true)) {
+            throw ServiceError.invalid("kmsKeyId is not the id of a key");
         }
-        return name;
+        return key;
     }
 }

@@ -25,18 +25,21 @@ public final class VolumeApi extends ResourceApi<VolumeModel> {
     public final CapacityLimits capacity;
     private final Set<VolumeModel> retuning = new HashSet<>();
 
-    VolumeApi(CloudModel cloud, SimulatorSettings settings) {
+    VolumeApi(CloudModel cloud, CapacityLimits capacity) {
         super(cloud, VolumeModel.class);
-        this.capacity = new CapacityLimits(settings);
+        this.capacity = capacity;
     }
 
     public ResourceModel create(JsonObject body) {
         VolumeModel volume = add(body);
         Runnable fail = () -> cloud.move(volume, "FAULTY");
-        Transition transition = volume.source == null ? Transition.CREATE_VOLUME : Transition.CLONE;
+        Transition transition = volume.backup != null
+                ? Transition.RESTORE
+                : volume.source != null ? Transition.CLONE : Transition.CREATE_VOLUME;
         cloud.begin(transition, volume, () -> cloud.move(volume, "AVAILABLE"), fail);
-        if (volume.source != null) {
-            BooleanSupplier usable = () -> volume.is("PROVISIONING") || volume.is("AVAILABLE");
+        if (volume.hasSource()) {
+            BooleanSupplier usable =
+                    () -> volume.is("PROVISIONING") || volume.is("RESTORING") || volume.is("AVAILABLE");
             cloud.begin(Transition.HYDRATE, volume, usable, volume::finishCopying, fail);
         }
         cloud.fire(LifecycleHook.VOLUME_CREATED, volume);
@@ -100,6 +103,9 @@ public final class VolumeApi extends ResourceApi<VolumeModel> {
         if (!volume.hydratingClones().isEmpty()) {
             throw ServiceError.conflict("Volume " + volume.id + " cannot be deleted while it is being cloned");
         }
+        if (volume.isBeingBackedUp()) {
+            throw ServiceError.conflict("Volume " + volume.id + " cannot be deleted while it is being backed up");
+        }
         cloud.move(volume, "TERMINATING");
         Runnable terminate = () -> {
             cloud.move(volume, "TERMINATED");
@@ -113,30 +119,33 @@ public final class VolumeApi extends ResourceApi<VolumeModel> {
     private VolumeModel add(JsonObject body) {
         body.refuseUnsupported("clusterPlacementGroupId", "volumeBackupId", "backupPolicyId");
         String compartment = Tenancy.compartment(body.required("compartmentId"));
-        Optional<VolumeModel> source = body.object("sourceDetails").map(this::source);
+        Optional<VolumeModel> source = sourceId(body, "volume").map(id -> cloud.find(VolumeModel.class, id));
+        Optional<BackupModel> backup = sourceId(body, "volumeBackup").map(id -> cloud.find(BackupModel.class, id));
         Optional<VolumeModel> model = source.filter(unused -> cloud.has(Quirk.CLONES_INHERIT_SETTINGS));
-        String domain = Tenancy.domain(body.text("availabilityDomain")
+        String domain = cloud.region.domain(body.text("availabilityDomain")
                 .or(() -> source.map(from -> from.domain))
                 .orElseThrow(() -> ServiceError.missing("availabilityDomain")));
-        long size = source.map(from -> size(body, from.sizeInGb, from.sizeInGb))
+        long size = source.map(from -> from.sizeInGb)
+                .or(() -> backup.map(from -> from.sizeInGb))
+                .map(least -> size(body, least, least))
                 .orElseGet(() -> size(body, DEFAULT_GB, SMALLEST_GB));
         long vpus = vpus(body, model.map(from -> from.vpusPerGb).orElse(DEFAULT_VPUS));
-        Optional<String> key = body.text("kmsKeyId").or(() -> model.map(from -> from.kmsKeyId));
-        if (!key.map(id -> id.startsWith("ocid1.key.")).orElse(true)) {
-            throw ServiceError.invalid("kmsKeyId is not the id of a key");
-        }
+        Optional<String> key = Tenancy.key(body).or(() -> model.map(from -> from.kmsKeyId));
         Optional<String> name = NameAndTagLimits.displayName(body);
-        Map<String, String> tags = NameAndTagLimits.tags(body)
+        Map<String, String> tags = backup.map(from -> NameAndTagLimits.tagsOnTopOf(from.tags, body))
+                .or(() -> NameAndTagLimits.tags(body))
                 .or(() -> model.map(from -> from.tags))
                 .orElse(Map.of());
         JsonObject definedTags = body.object("definedTags")
                 .or(() -> model.map(from -> from.definedTags))
+                .or(() -> backup.map(from -> from.definedTags))
                 .orElseGet(JsonObject::new);
         source.ifPresent(from -> requireClonable(from, domain));
+        backup.ifPresent(from -> from.requireState("AVAILABLE"));
         capacity.takeVolume(compartment, domain, size);
 
-        VolumeModel volume =
-                new VolumeModel(cloud.newId("volume"), compartment, domain, source.orElse(null), cloud.now());
+        VolumeModel volume = new VolumeModel(
+                cloud.newId("volume"), compartment, domain, source.orElse(null), backup.orElse(null), cloud.now());
         name.ifPresent(given -> volume.displayName = given);
         volume.sizeInGb = size;
         volume.vpusPerGb = vpus;
@@ -145,14 +154,17 @@ public final class VolumeApi extends ResourceApi<VolumeModel> {
         volume.definedTags = definedTags;
         volume.hidesHydration = cloud.has(Quirk.HYDRATED_FIELD_ABSENT_UNTIL_TRUE);
         source.ifPresent(from -> from.clones.add(volume));
+        backup.ifPresent(from -> from.restored.add(volume));
         return register(volume);
     }
 
-    private VolumeModel source(JsonObject details) {
-        if (!details.required("type").equals("volume")) {
-            throw ServiceError.unsupported("a source of type " + details.required("type"));
+    private static Optional<String> sourceId(JsonObject body, String wantedType) {
+        Optional<JsonObject> details = body.object("sourceDetails");
+        String type = details.map(source -> source.required("type")).orElse("volume");
+        if (!type.equals("volume") && !type.equals("volumeBackup")) {
+            throw ServiceError.unsupported("a source of type " + type);
         }
-        return cloud.find(VolumeModel.class, details.required("id"));
+        return details.filter(unused -> type.equals(wantedType)).map(source -> source.required("id"));
     }
 
     private void requireClonable(VolumeModel source, String domain) {

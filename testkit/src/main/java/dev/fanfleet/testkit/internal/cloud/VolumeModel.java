@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 /** A block volume. */
 final class VolumeModel extends ResourceModel {
     final @Nullable VolumeModel source;
+    final @Nullable BackupModel backup;
+    final List<BackupModel> backups = new ArrayList<>();
     final List<VolumeModel> clones = new ArrayList<>();
     final List<AttachmentModel> attachments = new ArrayList<>();
     long sizeInGb;
@@ -25,10 +27,17 @@ final class VolumeModel extends ResourceModel {
 
     private boolean wasAvailable;
 
-    VolumeModel(String id, String compartmentId, String domain, @Nullable VolumeModel source, Instant now) {
-        super(id, compartmentId, domain, "PROVISIONING", now);
+    VolumeModel(
+            String id,
+            String compartmentId,
+            String domain,
+            @Nullable VolumeModel source,
+            @Nullable BackupModel backup,
+            Instant now) {
+        super(id, compartmentId, domain, backup == null ? "PROVISIONING" : "RESTORING", now);
         this.source = source;
-        this.copied = source == null;
+        this.backup = backup;
+        this.copied = !hasSource();
     }
 
     void finishCopying() {
@@ -37,7 +46,19 @@ final class VolumeModel extends ResourceModel {
     }
 
     boolean isHydrated() {
-        return copied && (source == null || wasAvailable);
+        return copied && (!hasSource() || wasAvailable);
+    }
+
+    boolean hasSource() {
+        return source != null || backup != null;
+    }
+
+    boolean readsFromSource() {
+        return !isHydrated() && isAlive() && !is("FAULTY");
+    }
+
+    boolean isBeingBackedUp() {
+        return backups.stream().anyMatch(BackupModel::inProgress);
     }
 
     @Override
@@ -52,7 +73,7 @@ final class VolumeModel extends ResourceModel {
 
     /** The clones that still read from this volume. */
     List<VolumeModel> hydratingClones() {
-        clones.removeIf(clone -> clone.isHydrated() || !clone.isAlive() || clone.is("FAULTY"));
+        clones.removeIf(clone -> !clone.readsFromSource());
         return clones;
     }
 
@@ -74,13 +95,16 @@ final class VolumeModel extends ResourceModel {
                 .put("kmsKeyId", kmsKeyId)
                 .put("isHydrated", (hidesHydration && !isHydrated()) ? null : isHydrated())
                 .put("isAutoTuneEnabled", false)
-                .put(
-                        "sourceDetails",
-                        source == null
-                                ? null
-                                : new JsonObject().put("type", "volume").put("id", source.id))
+                .put("sourceDetails", sourceDetails())
                 .put("freeformTags", tags)
                 .put("definedTags", definedTags)
                 .put("systemTags", Map.of());
+    }
+
+    private @Nullable JsonObject sourceDetails() {
+        if (backup != null) {
+            return new JsonObject().put("type", "volumeBackup").put("id", backup.id);
+        }
+        return source == null ? null : new JsonObject().put("type", "volume").put("id", source.id);
     }
 }

@@ -22,11 +22,12 @@ public final class HttpEndpoint implements AutoCloseable {
     private static final String LOOPBACK = "127.0.0.1";
     private static final int ACCEPT_QUEUE = 2048;
 
-    private final ThrowawayKey credentials = new ThrowawayKey();
+    private final ThrowawayKey credentials;
     private final WireMockServer server;
     private final URI uri;
 
     public HttpEndpoint(RestService service) {
+        credentials = new ThrowawayKey(service.region().name());
         try {
             server = new WireMockServer(WireMockConfiguration.options()
                     .bindAddress(LOOPBACK)

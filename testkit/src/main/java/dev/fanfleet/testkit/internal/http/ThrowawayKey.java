@@ -25,7 +25,7 @@ final class ThrowawayKey implements AutoCloseable {
     private final Path keyFile;
     private final String fingerprint;
 
-    ThrowawayKey() {
+    ThrowawayKey(String region) {
         try {
             fingerprint = HexFormat.ofDelimiter(":")
                     .formatHex(
@@ -42,7 +42,7 @@ final class ThrowawayKey implements AutoCloseable {
                             "[DEFAULT]",
                             "user=" + USER,
                             "tenancy=" + Tenancy.ID,
-                            "region=" + Tenancy.REGION,
+                            "region=" + region,
                             "fingerprint=" + fingerprint,
                             "key_file=" + keyFile));
         } catch (IOException e) {

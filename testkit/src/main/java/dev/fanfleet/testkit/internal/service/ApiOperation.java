@@ -19,6 +19,16 @@ public record ApiOperation(String name, String route, BiFunction<CloudModel, Par
             answers("ListVolumes", "GET volumes", (cloud, call) -> cloud.volumes.list(call)),
             answers("UpdateVolume", "PUT volumes/*", (cloud, call) -> cloud.volumes.update(call)),
             answers("DeleteVolume", "DELETE volumes/*", (cloud, call) -> cloud.volumes.delete(call)),
+            creates("CreateVolumeBackup", "POST volumeBackups", (cloud, body) -> cloud.backups.create(body)),
+            answers("GetVolumeBackup", "GET volumeBackups/*", (cloud, call) -> cloud.backups.get(call)),
+            answers("ListVolumeBackups", "GET volumeBackups", (cloud, call) -> cloud.backups.list(call)),
+            answers("DeleteVolumeBackup", "DELETE volumeBackups/*", (cloud, call) -> cloud.backups.delete(call)),
+            answers(
+                    "CopyVolumeBackup",
+                    "POST volumeBackups/*/actions/copy",
+                    (cloud, call) -> cloud.retryTokens
+                            .once("CopyVolumeBackup", call, () -> cloud.backups.copy(call))
+                            .toResponse()),
             // Terraform asks this of every volume. No simulated volume has a backup policy.
             answers(
                     "GetVolumeBackupPolicyAssetAssignment",

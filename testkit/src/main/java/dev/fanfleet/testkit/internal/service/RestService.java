@@ -1,8 +1,10 @@
 package dev.fanfleet.testkit.internal.service;
 
+import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.testkit.internal.cloud.CloudModel;
 import dev.fanfleet.testkit.internal.cloud.Effect;
 import dev.fanfleet.testkit.internal.cloud.Paginator;
+import dev.fanfleet.testkit.internal.cloud.Region;
 import dev.fanfleet.testkit.internal.wire.ParsedRequest;
 import dev.fanfleet.testkit.internal.wire.Request;
 import dev.fanfleet.testkit.internal.wire.Response;
@@ -12,6 +14,7 @@ import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -24,9 +27,14 @@ import java.util.regex.Pattern;
 
 /** The simulated REST API as a plain method call. Thread-safe: it serves one caller at a time. */
 public final class RestService {
-    private static final Pattern PATH =
-            Pattern.compile("/(?:20160918|20190729/services/block-storage(?=/limits/))/(\\w+)(?:/([^/]+)(/\\w+)?)?/?");
+    private static final Pattern PATH = Pattern.compile(
+            "/(?:20160918|20190729/services/block-storage(?=/limits/))/(\\w+)(?:/([^/]+)((?:/actions)?/\\w+)?)?/?");
 
+    /** Shared by the regions of a tenancy, as their one lock too, since a request in one can change another. */
+    private final Map<String, Supplier<CloudModel>> regions;
+
+    private final InstantSource clock;
+    private final long seed;
     private final CloudModel cloud;
     private final List<RequestLogEntry> log = new ArrayList<>();
     private final Deque<Instant> lastSecond = new ArrayDeque<>();
@@ -34,7 +42,27 @@ public final class RestService {
     private boolean entered;
 
     public RestService(InstantSource clock, long seed) {
-        cloud = new CloudModel(clock, seed);
+        this(clock, seed, Region.HOME, new LinkedHashMap<>());
+    }
+
+    private RestService(InstantSource clock, long seed, Region region, Map<String, Supplier<CloudModel>> regions) {
+        this.clock = clock;
+        this.seed = seed;
+        this.regions = regions;
+        cloud = new CloudModel(clock, seed, region, regions);
+        regions.put(region.name(), () -> with(caughtUp -> caughtUp));
+    }
+
+    /** The service of a new region of the same tenancy. */
+    public RestService addRegion(String name) {
+        synchronized (regions) {
+            Require.that(!regions.containsKey(name), "region", name, "must be new to this simulator");
+            return new RestService(clock, seed + regions.size(), Region.named(name), regions);
+        }
+    }
+
+    public Region region() {
+        return cloud.region;
     }
 
     /** Answers a request. The target is the path, from the API's version, with its query. No signature is needed. */
@@ -58,25 +86,31 @@ public final class RestService {
     /**
      * Brings the state up to the clock and runs an action on it. If a callback calls this again, time does not advance.
      */
-    public synchronized <T> T with(Function<CloudModel, T> action) {
-        if (entered) {
-            return action.apply(cloud);
-        }
-        entered = true;
-        try {
-            cloud.catchUp();
-            return action.apply(cloud);
-        } finally {
-            entered = false;
+    public <T> T with(Function<CloudModel, T> action) {
+        synchronized (regions) {
+            if (entered) {
+                return action.apply(cloud);
+            }
+            entered = true;
+            try {
+                cloud.catchUp();
+                return action.apply(cloud);
+            } finally {
+                entered = false;
+            }
         }
     }
 
-    public synchronized List<RequestLogEntry> log() {
-        return List.copyOf(log);
+    public List<RequestLogEntry> log() {
+        synchronized (regions) {
+            return List.copyOf(log);
+        }
     }
 
-    public synchronized void clearLog() {
-        log.clear();
+    public void clearLog() {
+        synchronized (regions) {
+            log.clear();
+        }
     }
 
     private static String route(Request request, Matcher path) {
