@@ -19,6 +19,7 @@ import dev.fanfleet.oci.storage.internal.load.DatasetRepository;
 import dev.fanfleet.oci.storage.internal.load.DatasetTags;
 import dev.fanfleet.oci.storage.internal.load.LoadOperation;
 import dev.fanfleet.oci.storage.internal.load.LoaderResources;
+import dev.fanfleet.oci.storage.internal.load.LoaderVm;
 import dev.fanfleet.oci.storage.internal.plan.PartsAdvice;
 import dev.fanfleet.oci.storage.internal.work.StorageServices;
 import java.util.List;
@@ -44,7 +45,7 @@ final class DatasetOperations {
         wanted.fileSystem().ifPresent(fileSystem -> {
             throw Require.refusal("fileSystem", fileSystem, "must be unset for a revision, which keeps its source's");
         });
-        List<Volume> parents = repository.cloneable(dataset.id());
+        List<Volume> parents = repository.readable(dataset.id(), "revise");
         Volume parent = parents.get(0);
         Require.that(
                 wanted.parts() == parents.size(), "parts", wanted.parts(), "must be the source's " + parents.size());
@@ -120,11 +121,13 @@ final class DatasetOperations {
                 loaderResources,
                 parts,
                 wanted.fileSystem().orElse(DatasetVolume.FileSystem.XFS).name().toLowerCase(Locale.ROOT),
+                parents.stream().findFirst(),
                 parents.stream().anyMatch(parent -> volume.sizeGb() > parent.sizeGb()),
                 content.timeLimit());
         try {
             load.run(
-                    () -> existing.orElseGet(() -> loaderResources.launch(vm((TemporaryLoader) loader, volume))),
+                    () -> existing.orElseGet(
+                            () -> loaderResources.launch(vm((TemporaryLoader) loader, volume, content))),
                     source);
         } catch (OperationInterruptedException | Error e) {
             e.addSuppressed(cleanUpAfter(new FanfleetException("It was cut short."), volume, loaderResources));
@@ -181,7 +184,7 @@ final class DatasetOperations {
         }
     }
 
-    private static NewInstance vm(TemporaryLoader loader, Volume volume) {
+    private NewInstance vm(TemporaryLoader loader, Volume volume, Content content) {
         int ocpus = loader.ocpus().orElse(2);
         Size memory = loader.memory().orElse(Size.gibibytes(4L * ocpus));
         return new NewInstance(
@@ -197,7 +200,7 @@ final class DatasetOperations {
                 loader.publicIp(),
                 loader.legacyMetadataEndpoints(),
                 Map.of("ssh_authorized_keys", loader.sshPublicKey()),
-                LoaderResources.loaderTags(volume.id()),
+                LoaderVm.tags(volume.id(), services.time().now(), content.timeLimit()),
                 DefinedTags.of(loader.definedTags()));
     }
 }

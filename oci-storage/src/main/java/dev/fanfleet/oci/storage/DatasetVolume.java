@@ -82,17 +82,21 @@ public abstract class DatasetVolume {
         return new VolumeLimits(VolumeLimits.partSizeGb(size(), parts()), vpusPerGb());
     }
 
+    static void checkPlace(String name, String compartment, String availabilityDomain) {
+        Require.atMost("name", name, 100);
+        Require.name("name", name);
+        Ocid.require("compartment", "compartment", compartment);
+        Require.name("availabilityDomain", availabilityDomain);
+        Require.that(
+                availabilityDomain.matches("[^:\\s]+:\\S+"),
+                "availabilityDomain",
+                availabilityDomain,
+                "must start with the tenancy's prefix, as Uocm:PHX-AD-1 does");
+    }
+
     @Value.Check
     void check() {
-        Require.atMost("name", name(), 100);
-        Require.name("name", name());
-        Ocid.require("compartment", "compartment", compartment());
-        Require.name("availabilityDomain", availabilityDomain());
-        Require.that(
-                availabilityDomain().matches("[^:\\s]+:\\S+"),
-                "availabilityDomain",
-                availabilityDomain(),
-                "must start with the tenancy's prefix, as Uocm:PHX-AD-1 does");
+        checkPlace(name(), compartment(), availabilityDomain());
         Require.between("parts", parts(), 1, PartsAdvice.MOST_PARTS);
         VolumeLimits.checkSize("size", size(), parts());
         VolumeLimits.checkLevel("vpusPerGb", vpusPerGb());

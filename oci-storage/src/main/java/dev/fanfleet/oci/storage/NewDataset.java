@@ -30,8 +30,12 @@ record NewDataset(StorageServices services, DatasetVolume wanted, List<Volume> p
         if (DatasetRepository.sealed(begun)) {
             throw new DatasetExistsException(wanted.name(), begun.id());
         }
+        if (DatasetTags.originalOf(begun).isPresent()) {
+            throw new InvalidValueException("The name " + wanted.name() + " is that of an unfinished copy, "
+                    + begun.id() + ". Finish or delete that, or choose another name.");
+        }
         NewVolume request = request(new DatasetTags.Part(1, wanted.parts(), ""));
-        requireSame(begun, "source", begun.sourceVolumeId(), request.sourceVolumeId());
+        requireSame(begun, "source", begun.sourceVolumeId(), request.sourceId());
         requireSame(begun, "number of parts", DatasetParts.count(begun), wanted.parts());
         requireSame(begun, "size in GiB", begun.sizeGb() * wanted.parts(), request.sizeGb() * wanted.parts());
         requireSame(begun, "vpusPerGb", begun.vpusPerGb(), request.vpusPerGb());

@@ -94,9 +94,40 @@ public final class OciStorage implements AutoCloseable {
         return datasets("revise", revision.name()).revise(source, revision, loader, changes);
     }
 
-    /** The sealed dataset that was loaded under this name, if any. A volume made by hand is known only by its id. */
+    /**
+     * Works out what {@link #copy} would do and cost, changing nothing.
+     *
+     * @throws DatasetExistsException if the copy's compartment has a sealed dataset of its name
+     * @throws FanfleetException if the source is not sealed, or the copy would not fit the limits or needs a key
+     */
+    public CopyPlan planCopy(DatasetCopy copy) {
+        return copies("planCopy", copy).plan();
+    }
+
+    /**
+     * Copies a sealed dataset to another availability domain or region, through backups that it then deletes, and seals the
+     * copy. This can take hours. After an interrupt or a crash the same call resumes it. It refuses what {@link #planCopy} does.
+     *
+     * @return the copy; one in another region is used through an {@code OciStorage} of that region
+     * @throws CopyFailedException if it failed once it had begun
+     */
+    public Dataset copy(DatasetCopy copy) {
+        return copies("copy", copy).run();
+    }
+
+    /** Gives up an unfinished copy: deletes its volumes and backups, once OCI has finished making them. A sealed copy stays. */
+    public void cancelCopy(DatasetCopy copy) {
+        copies("cancelCopy", copy).cancel();
+    }
+
+    /** The sealed dataset that was loaded or copied under this name, if any. A volume made by hand is known only by its id. */
     public Optional<Dataset> findDataset(String compartmentId, String name) {
         return new DatasetOperations(services()).find(compartmentId, name);
+    }
+
+    /** The datasets of a compartment with their costs and users, and what unfinished loads and copies have left there. */
+    public DatasetListing datasets(String compartmentId) {
+        return new DatasetListing(this, compartmentId);
     }
 
     /**
@@ -226,7 +257,7 @@ public final class OciStorage implements AutoCloseable {
     }
 
     /**
-     * Releases the plan's removable shares that are still expired and unused, and returns them.
+     * Releases the plan's removable shares that are still expired and unused, and returns them. Also terminates its removable loaders.
      *
      * @throws IncompleteReleaseException after all were tried, if something had to stay
      */
@@ -275,6 +306,10 @@ public final class OciStorage implements AutoCloseable {
 
     private DatasetOperations datasets(String operation, String dataset) {
         return new DatasetOperations(services().of(operation, event -> event.dataset(dataset)));
+    }
+
+    private CopyOperations copies(String operation, DatasetCopy copy) {
+        return new CopyOperations(services().of(operation, event -> event.dataset(copy.name())), copy);
     }
 
     StorageServices services() {
@@ -342,10 +377,21 @@ public final class OciStorage implements AutoCloseable {
 
         /** Sends all requests, but a principal's for tokens, to this address, such as a simulator's. Defaults to the region's. */
         public Builder endpoint(URI endpoint) {
+            settings.signIn.endpoint = checked(endpoint);
+            return this;
+        }
+
+        /** Sends the requests of a {@linkplain OciStorage#copy copy} to another region to this address. Defaults to that region's. */
+        public Builder endpoint(String region, URI endpoint) {
+            String address = checked(endpoint);
+            settings.otherEndpoints.put(StorageSettings.checkedRegion(region), client -> client.endpoint(address));
+            return this;
+        }
+
+        private static String checked(URI endpoint) {
             boolean web = "https".equals(endpoint.getScheme()) || "http".equals(endpoint.getScheme());
             Require.that(web && endpoint.getHost() != null, "endpoint", endpoint, "must be an http or https address");
-            settings.signIn.endpoint = endpoint.toString().replaceAll("/+$", "");
-            return this;
+            return endpoint.toString().replaceAll("/+$", "");
         }
 
         /** Caps the rate of requests; a 429 slows them further. Defaults to 20. {@code Integer.MAX_VALUE} lifts it. */

@@ -39,10 +39,12 @@ public abstract class Prices {
     /** The price of one performance unit on a GB for a month. */
     public abstract BigDecimal perVpuGbMonth();
 
+    BigDecimal perMonth(Stream<VolumeLimits> volumes) {
+        return volumes.map(volume -> volume.costPerMonth(this)).reduce(BigDecimal.ZERO, BigDecimal::add);
+    }
+
     BigDecimal perHour(Stream<VolumeLimits> volumes) {
-        return volumes.map(volume -> volume.costPerMonth(this))
-                .reduce(BigDecimal.ZERO, BigDecimal::add)
-                .divide(HOURS_PER_MONTH, 4, RoundingMode.HALF_UP);
+        return perMonth(volumes).divide(HOURS_PER_MONTH, 4, RoundingMode.HALF_UP);
     }
 
     static String dollars(BigDecimal amount) {

@@ -19,7 +19,9 @@ import dev.fanfleet.oci.storage.internal.signin.SignIn;
 import dev.fanfleet.oci.storage.internal.work.StorageServices;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
@@ -42,6 +44,7 @@ final class StorageSettings {
     Function<Node, Shell> nodeShells;
 
     Consumer<ClientBuilderBase<?, ?>> transport = client -> {};
+    final Map<String, Consumer<ClientBuilderBase<?, ?>>> otherEndpoints = new HashMap<>();
     Listener listener = event -> {};
     Prices prices = Prices.list();
     int requestsPerSecond = 20;
@@ -63,18 +66,20 @@ final class StorageSettings {
         }
         Events events = new Events(listener);
         AbstractAuthenticationDetailsProvider given = credentials;
-        OciClients cloud = cloud(
-                given != null
-                        ? () -> given
-                        : signIn.credentials(warning -> events.of("credentials").warning("credentials", warning)));
+        Credentials signer = given != null
+                ? () -> given
+                : signIn.credentials(warning -> events.of("credentials").warning("credentials", warning));
+        OciClients cloud = cloud(signer);
         int size = parallelism;
         IntFunction<ExecutorService> threads = pool;
         return new StorageServices(
                 cloud,
+                otherRegions(signer.borrowed()),
                 time,
                 events,
                 prices,
                 waitLimit,
+                "waitLimit",
                 Optional.ofNullable(nodeShells)
                         .map(shells -> (instance, addresses) -> shells.apply(Node.of(instance, addresses))),
                 new LinkedHashSet<>(compartments),
@@ -87,15 +92,7 @@ final class StorageSettings {
         Optional<String> region = Optional.ofNullable(signIn.region).or(signer::region);
         OciClients cloud;
         try {
-            cloud = new OciClients(new OciClients.Options(
-                    signer,
-                    client -> route(client, region),
-                    requestsPerSecond,
-                    parallelism,
-                    retryLimit,
-                    throttledRetryLimit,
-                    time,
-                    random));
+            cloud = clients(signer).apply(route(region));
         } catch (RuntimeException e) {
             signer.close();
             throw new FanfleetException(
@@ -109,18 +106,48 @@ final class StorageSettings {
         return cloud;
     }
 
-    private void route(ClientBuilderBase<?, ?> client, Optional<String> region) {
+    private Consumer<ClientBuilderBase<?, ?>> route(Optional<String> region) {
         // Never both: the SDK would let the region override the endpoint.
-        if (signIn.endpoint != null) {
-            client.endpoint(signIn.endpoint);
-        } else {
-            region.ifPresent(id -> ((RegionalClientBuilder<?, ?>) client).region(checkedRegion(id)));
-        }
+        String endpoint = signIn.endpoint;
+        Consumer<ClientBuilderBase<?, ?>> address = endpoint != null
+                ? client -> client.endpoint(endpoint)
+                : region.map(StorageSettings::inRegion).orElse(client -> {});
+        return address.andThen(transport);
+    }
+
+    private Function<String, OciClients> otherRegions(Credentials signer) {
+        Function<Consumer<ClientBuilderBase<?, ?>>, OciClients> clients = clients(signer);
+        Map<String, Consumer<ClientBuilderBase<?, ?>>> endpoints = Map.copyOf(otherEndpoints);
+        boolean redirected = signIn.endpoint != null;
+        return region -> {
+            // A client that was pointed at a simulator must not reach the real service.
+            Require.that(
+                    !redirected || endpoints.containsKey(region),
+                    "region",
+                    region,
+                    "must be given an address with endpoint(region, uri), since this OciStorage has an endpoint");
+            return clients.apply(endpoints.getOrDefault(region, inRegion(region)));
+        };
+    }
+
+    private Function<Consumer<ClientBuilderBase<?, ?>>, OciClients> clients(Credentials signer) {
         ProxyConfiguration proxy = signIn.proxy;
-        if (proxy != null) {
-            client.additionalClientConfigurator(http -> http.property(StandardClientProperties.PROXY, proxy));
-        }
-        transport.accept(client);
+        OciClients.Options options = new OciClients.Options(
+                signer,
+                client -> Optional.ofNullable(proxy)
+                        .ifPresent(through -> client.additionalClientConfigurator(
+                                http -> http.property(StandardClientProperties.PROXY, through))),
+                requestsPerSecond,
+                parallelism,
+                retryLimit,
+                throttledRetryLimit,
+                time,
+                random);
+        return route -> new OciClients(options.andThen(route));
+    }
+
+    private static Consumer<ClientBuilderBase<?, ?>> inRegion(String region) {
+        return client -> ((RegionalClientBuilder<?, ?>) client).region(checkedRegion(region));
     }
 
     static String checkedRegion(String region) {

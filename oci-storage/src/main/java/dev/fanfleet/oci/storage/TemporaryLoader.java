@@ -15,7 +15,7 @@ import org.immutables.value.Value;
 
 /**
  * A VM that is launched for one load, and terminated however the load ends. If the JVM
- * dies first, running the load again or deleting the dataset terminates it.
+ * dies first, running the load again, deleting the dataset or a {@linkplain SweepPlan#withLoaders sweep} terminates it.
  *
  * <p>Its host key is new, so {@code nodeShells} must accept new keys. Immutable.
  */

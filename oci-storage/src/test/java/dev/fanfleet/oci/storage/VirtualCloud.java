@@ -13,10 +13,13 @@ import dev.fanfleet.testkit.SimulatedAttachment;
 import dev.fanfleet.testkit.SimulatedRequest;
 import dev.fanfleet.testkit.Transition;
 import dev.fanfleet.testkit.VolumeSpec;
+import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.function.Consumer;
 
@@ -30,6 +33,7 @@ final class VirtualCloud implements Timekeeper {
     /** Oversleeping thins the polls out. */
     Duration shortestSleep = Duration.ZERO;
 
+    private final Map<String, OciSimulator> regions = new HashMap<>();
     private final Random random;
     private long nanos;
     private final VirtualTimeScheduler threads = new VirtualTimeScheduler(time -> nanos = time);
@@ -49,12 +53,23 @@ final class VirtualCloud implements Timekeeper {
                 .build());
     }
 
+    OciSimulator addRegion(String name) {
+        return regions.computeIfAbsent(name, sim::addRegion);
+    }
+
     OciStorage.Builder client() {
+        return client(sim);
+    }
+
+    OciStorage.Builder client(OciSimulator region) {
         OciStorage.Builder builder = OciStorage.builder()
                 .credentials(new AbstractAuthenticationDetailsProvider() {})
+                .endpoint(URI.create("http://127.0.0.1"))
                 .requestsPerSecond(Integer.MAX_VALUE)
                 .listener(events::add);
-        builder.settings.transport = InProcessTransport.to(sim, call -> tap.accept(call));
+        builder.settings.transport = InProcessTransport.to(region, call -> tap.accept(call));
+        regions.forEach((name, other) ->
+                builder.settings.otherEndpoints.put(name, InProcessTransport.to(other, call -> tap.accept(call))));
         builder.settings.time = this;
         builder.settings.random = random;
         builder.settings.pool = size -> new DirectExecutor();

@@ -24,6 +24,27 @@ public interface Credentials extends AutoCloseable {
         return KEY_REMEDY;
     }
 
+    /** These credentials, for clients that do not own them and so must not close them. */
+    default Credentials borrowed() {
+        Credentials owned = this;
+        return new Credentials() {
+            @Override
+            public AbstractAuthenticationDetailsProvider provider() {
+                return owned.provider();
+            }
+
+            @Override
+            public boolean discardToken() {
+                return owned.discardToken();
+            }
+
+            @Override
+            public String remedy() {
+                return owned.remedy();
+            }
+        };
+    }
+
     @Override
     default void close() {}
 }

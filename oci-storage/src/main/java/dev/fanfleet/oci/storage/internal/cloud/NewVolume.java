@@ -4,7 +4,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A volume to create: blank, or a clone of {@code sourceVolumeId}. */
+/** A volume to create: blank, or with the data of {@code sourceId}, which is a volume or a backup. */
 public record NewVolume(
         String compartmentId,
         String availabilityDomain,
@@ -12,13 +12,17 @@ public record NewVolume(
         long sizeGb,
         int vpusPerGb,
         @Nullable String kmsKeyId,
-        @Nullable String sourceVolumeId,
+        @Nullable String sourceId,
         @Nullable String placementGroupId,
         Map<String, String> tags,
         Map<String, Map<String, Object>> definedTags) {
 
-    /** This volume under another name, as a clone of {@code sourceId}, and with more tags. */
-    public NewVolume asClone(String cloneName, String sourceId, Map<String, String> moreTags) {
+    boolean restores() {
+        return sourceId != null && Ocid.is("volumebackup", sourceId);
+    }
+
+    /** This volume under another name, as a clone of {@code parentId}, and with more tags. */
+    public NewVolume asClone(String cloneName, String parentId, Map<String, String> moreTags) {
         Map<String, String> all = new HashMap<>(tags);
         all.putAll(moreTags);
         return new NewVolume(
@@ -28,7 +32,7 @@ public record NewVolume(
                 sizeGb,
                 vpusPerGb,
                 kmsKeyId,
-                sourceId,
+                parentId,
                 placementGroupId,
                 all,
                 definedTags);

@@ -32,7 +32,20 @@ public final class OciClients implements AutoCloseable {
             Duration retryLimit,
             Duration throttledRetryLimit,
             Timekeeper time,
-            Random random) {}
+            Random random) {
+        /** These options, with a further adjustment of each client. */
+        public Options andThen(Consumer<ClientBuilderBase<?, ?>> more) {
+            return new Options(
+                    credentials,
+                    transport.andThen(more),
+                    requestsPerSecond,
+                    parallelism,
+                    retryLimit,
+                    throttledRetryLimit,
+                    time,
+                    random);
+        }
+    }
 
     private final Credentials credentials;
     private final Requests requests;
@@ -81,6 +94,10 @@ public final class OciClients implements AutoCloseable {
 
     public Volumes volumes() {
         return new Volumes(requests, storage);
+    }
+
+    public Backups backups() {
+        return new Backups(requests, storage);
     }
 
     public Attachments attachments() {

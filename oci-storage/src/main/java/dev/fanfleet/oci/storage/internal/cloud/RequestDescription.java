@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a request is for, in the words of its error: "Cannot {@code what}", and the IAM grants that it takes. A grant
@@ -20,11 +21,19 @@ record RequestDescription(String what, List<String> grants, boolean changes) {
 
     /** This request, with the grant that it takes to send these defined tags. */
     RequestDescription tagging(Map<String, ?> definedTags) {
-        Stream<String> more = Stream.of("use tag-namespaces in compartment <the namespace's compartment>");
         return definedTags.isEmpty()
                 ? this
-                : new RequestDescription(
-                        what, Stream.concat(grants.stream(), more).toList(), changes);
+                : needing("use tag-namespaces in compartment <the namespace's compartment>");
+    }
+
+    /** This request, with the grant that it takes to name this Vault key. */
+    RequestDescription encrypting(@Nullable String kmsKeyId) {
+        return kmsKeyId == null ? this : needing("use key-delegate");
+    }
+
+    RequestDescription needing(String grant) {
+        return new RequestDescription(
+                what, Stream.concat(grants.stream(), Stream.of(grant)).toList(), changes);
     }
 
     /** What to do about a refusal. */

@@ -16,6 +16,8 @@ import com.oracle.bmc.core.model.LaunchInstanceDetails;
 import com.oracle.bmc.core.model.LaunchInstanceShapeConfigDetails;
 import com.oracle.bmc.core.model.LaunchOptions;
 import com.oracle.bmc.core.model.VolumeAttachment;
+import com.oracle.bmc.core.model.VolumeBackup;
+import com.oracle.bmc.core.model.VolumeSourceFromVolumeBackupDetails;
 import com.oracle.bmc.core.model.VolumeSourceFromVolumeDetails;
 import com.oracle.bmc.http.internal.BmcEnum;
 import java.time.Duration;
@@ -33,13 +35,19 @@ final class SdkMapper {
     /** The longest that a copy takes, according to Oracle. Used where a reply lacks {@code isHydrated}. */
     private static final Duration LONGEST_COPY = Duration.ofMinutes(30);
 
+    /** Oracle says only that restoring a backup takes minutes to hours. */
+    private static final Duration LONGEST_RESTORE = Duration.ofHours(12);
+
     private SdkMapper() {}
 
     @SuppressWarnings("deprecation") // only the size in MB is promised to be there
     static Volume volume(com.oracle.bmc.core.model.Volume volume, Instant now) {
         Instant created = volume.getTimeCreated().toInstant();
-        boolean surelyCopied =
-                volume.getSourceDetails() == null || created.plus(LONGEST_COPY).isBefore(now);
+        String backupId =
+                volume.getSourceDetails() instanceof VolumeSourceFromVolumeBackupDetails from ? from.getId() : null;
+        boolean surelyCopied = volume.getSourceDetails() == null
+                || created.plus(backupId == null ? LONGEST_COPY : LONGEST_RESTORE)
+                        .isBefore(now);
         return new Volume(
                 volume.getId(),
                 volume.getCompartmentId(),
@@ -50,11 +58,20 @@ final class SdkMapper {
                 requireNonNullElse(volume.getVpusPerGB(), BALANCED_VPUS).intValue(),
                 volume.getKmsKeyId(),
                 volume.getSourceDetails() instanceof VolumeSourceFromVolumeDetails source ? source.getId() : null,
+                backupId,
                 requireNonNullElse(volume.getIsHydrated(), surelyCopied),
                 volume.getClusterPlacementGroupId(),
                 requireNonNullElse(volume.getFreeformTags(), Map.of()),
                 requireNonNullElse(volume.getDefinedTags(), Map.of()),
                 created);
+    }
+
+    static Backup backup(VolumeBackup backup) {
+        return new Backup(
+                backup.getId(),
+                backup.getCompartmentId(),
+                requireNonNullElse(backup.getDisplayName(), ""),
+                word(backup.getLifecycleState(), "UNKNOWN"));
     }
 
     static Attachment attachment(VolumeAttachment attachment) {
@@ -135,8 +152,10 @@ final class SdkMapper {
                 .definedTags(volume.definedTags());
         Optional.ofNullable(volume.kmsKeyId()).ifPresent(details::kmsKeyId);
         Optional.ofNullable(volume.placementGroupId()).ifPresent(details::clusterPlacementGroupId);
-        Optional.ofNullable(volume.sourceVolumeId())
-                .map(id -> VolumeSourceFromVolumeDetails.builder().id(id).build())
+        Optional.ofNullable(volume.sourceId())
+                .map(id -> volume.restores()
+                        ? VolumeSourceFromVolumeBackupDetails.builder().id(id).build()
+                        : VolumeSourceFromVolumeDetails.builder().id(id).build())
                 .ifPresent(details::sourceDetails);
         return details.build();
     }

@@ -17,6 +17,7 @@ public record Volume(
         int vpusPerGb,
         @Nullable String kmsKeyId,
         @Nullable String sourceVolumeId,
+        @Nullable String sourceBackupId,
         boolean hydrated,
         @Nullable String placementGroupId,
         Map<String, String> tags,

@@ -52,7 +52,7 @@ public final class Volumes {
         });
     }
 
-    /** Creates or clones a volume, retrying after a 409. */
+    /** Creates, clones or restores a volume, retrying after a 409. */
     public Volume create(NewVolume volume) {
         String token = requests.newToken();
         return requests.despiteConflicts(() -> create(volume, token), Optional::empty);
@@ -60,13 +60,14 @@ public final class Volumes {
 
     /** Leaves a 409 to the caller, who may repeat the call with the same token. */
     public Volume create(NewVolume volume, String token) {
-        String source = volume.sourceVolumeId() == null ? "" : " as a clone of " + volume.sourceVolumeId();
+        String source =
+                volume.sourceId() == null ? "" : (volume.restores() ? " from " : " as a clone of ") + volume.sourceId();
         String what = "create volume " + volume.name() + " of " + volume.sizeGb() + " GB" + source;
-        RequestDescription action = volume.kmsKeyId() == null
-                ? RequestDescription.changing(what, MANAGE)
-                : RequestDescription.changing(what, MANAGE, "use key-delegate");
+        RequestDescription action = volume.restores()
+                ? RequestDescription.changing(what, MANAGE, "read volume-backups")
+                : RequestDescription.changing(what, MANAGE);
         return volume(requests.send(
-                        action.tagging(volume.definedTags()),
+                        action.encrypting(volume.kmsKeyId()).tagging(volume.definedTags()),
                         () -> storage.createVolume(CreateVolumeRequest.builder()
                                 .createVolumeDetails(SdkMapper.details(volume))
                                 .opcRetryToken(token)

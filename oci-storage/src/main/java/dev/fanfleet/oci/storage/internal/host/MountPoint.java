@@ -11,7 +11,7 @@ import java.util.List;
  * <p>A sealed dataset carries its marker, so the proof comes and goes with the mount. A volume made by hand cannot be
  * written to, so mounting it leaves a marker in {@code /run}, which unmounting or a reboot removes.
  *
- * @param datasetId the id of the dataset's own volume, also where a clone of it is mounted
+ * @param datasetId the id of the volume that was loaded, also where a clone or a copy of it is mounted
  */
 public record MountPoint(String path, String datasetId, String datasetName, boolean sealed) {
     public MountPoint {

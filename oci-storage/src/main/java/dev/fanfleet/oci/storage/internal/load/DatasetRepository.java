@@ -46,30 +46,30 @@ public record DatasetRepository(StorageServices services) {
         });
     }
 
-    /** The dataset's volumes, if clones of them would be a whole dataset. */
-    public List<Volume> cloneable(String datasetId) {
+    /** The dataset's volumes, if clones or backups of them would be a whole dataset. {@code verb} is for errors. */
+    public List<Volume> readable(String datasetId, String verb) {
         Volume first = volumes().get(datasetId);
-        requireCloneable(first);
+        requireReadable(first, verb);
         List<Volume> parts = new DatasetParts(services).of(first, DatasetParts.REFUSE);
-        parts.stream().skip(1).forEach(this::requireCloneable);
+        parts.stream().skip(1).forEach(part -> requireReadable(part, verb));
         return parts;
     }
 
-    private void requireCloneable(Volume volume) {
+    private void requireReadable(Volume volume, String verb) {
         String volumeId = volume.id();
         DatasetTags.obstacle(volumeId, volume.tags()).ifPresent(DatasetParts.REFUSE);
         if (!volume.available()) {
-            throw new FanfleetException("Cannot revise " + volumeId + ": it is " + volume.state() + ".");
+            throw new FanfleetException("Cannot " + verb + " " + volumeId + ": it is " + volume.state() + ".");
         }
         for (Attachment holder : loaderResources(volume).holders()) {
             if (!holder.readOnly()) {
-                throw new FanfleetException("Cannot revise " + volume.name() + ": " + holder.instanceId()
+                throw new FanfleetException("Cannot " + verb + " " + volume.name() + ": " + holder.instanceId()
                         + " holds it read/write through " + holder.id() + ". Unmount and detach it there.");
             }
         }
     }
 
-    /** Deletes a dataset that nobody shares, with whatever an unfinished load of it left. */
+    /** Deletes a dataset that nobody shares, with whatever an unfinished load or copy of it left. */
     public void delete(Dataset dataset) {
         Optional<Volume> first = volumes()
                 .find(dataset.id())
@@ -82,7 +82,12 @@ public record DatasetRepository(StorageServices services) {
         if (all.isEmpty()) {
             return;
         }
-        if (state(all.get(0)) == DatasetTags.State.LOADING) {
+        Optional<CopyBackups> backups = Optional.empty();
+        if (state(all.get(0)) == DatasetTags.State.LOADING && all.get(0).sourceBackupId() != null) {
+            services.time().sleep(services.settleTime());
+            backups = CopyBackups.behind(services, all.get(0));
+            all.forEach(this::awaitRestore);
+        } else if (state(all.get(0)) == DatasetTags.State.LOADING) {
             services.time().sleep(services.settleTime());
             new LoaderResources(services, dataset.id(), all, Optional.empty()).detachAndTerminate();
         } else {
@@ -94,6 +99,7 @@ public record DatasetRepository(StorageServices services) {
         services.events().started("delete", "Deleting " + all.get(0).name());
         deleteAndAwait(others);
         deleteAndAwait(first.stream().toList()); // last, so that the name still finds what a failure leaves
+        backups.ifPresent(CopyBackups::deleteAll);
         services.events().finished("delete", "Deleted " + all.get(0).name());
         if (sealed(all.get(0)) && all.size() < dataset.parts()) {
             services.events()
@@ -113,6 +119,15 @@ public record DatasetRepository(StorageServices services) {
                         .current(volume)
                         .filter(now -> now.state() != Volume.State.TERMINATED)
                         .isEmpty()));
+    }
+
+    private void awaitRestore(Volume volume) {
+        services.awaitUntil(
+                "the restore of " + volume.id(),
+                () -> volumes()
+                        .current(volume)
+                        .filter(now -> now.copying() && !now.available())
+                        .isEmpty());
     }
 
     /** OCI refuses to delete a volume that is being copied, as it may be to a revision that was just sealed. */

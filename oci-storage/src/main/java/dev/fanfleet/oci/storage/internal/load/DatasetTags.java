@@ -16,13 +16,13 @@ import java.util.regex.Pattern;
  *
  * <p>A clone may inherit its source's tags, so a seal names the volume that it was put on and counts nowhere else.
  *
- * @param part present in version 2, which a dataset on several volumes has
+ * @param part present in version 2, which a copy and a dataset on several volumes have
  */
 public record DatasetTags(State state, Optional<String> name, Optional<Part> part) {
     public static final String STATE_KEY = "fanfleet-dataset";
     public static final String NAME_KEY = "fanfleet-dataset-name";
 
-    /** The first part cannot name the dataset when it is created, since the dataset's id is its own. */
+    /** The first part's own id is the dataset's, so its last field is free to name the original of a copy. */
     private static final Pattern VERSION_2 = Pattern.compile("2:(?:loading|sealed:(?<sealed>[^:]+)):"
             + "(?<number>[1-9][0-9]?)/(?<count>[1-9][0-9]?):(?<dataset>[^:]*)");
 
@@ -51,6 +51,20 @@ public record DatasetTags(State state, Optional<String> name, Optional<Part> par
     /** Which part of a dataset the volume is, if any. Does not throw. */
     public static Optional<Part> partOf(Volume volume) {
         return readVersion2(volume.id(), ignoringCase(volume.tags())).flatMap(DatasetTags::part);
+    }
+
+    /** For the first volume of a copy, the dataset that was first loaded. Does not throw. */
+    public static Optional<String> originalOf(Volume volume) {
+        Matcher fields = VERSION_2.matcher(ignoringCase(volume.tags()).getOrDefault(STATE_KEY, ""));
+        return partOf(volume)
+                .filter(part -> part.number() == 1 && fields.matches())
+                .map(part -> fields.group("dataset"))
+                .filter(id -> !id.isEmpty() && !id.equals(volume.id()));
+    }
+
+    /** The id in the marker and the headers of the dataset with this first volume. */
+    public static String writtenId(Volume volume) {
+        return originalOf(volume).orElse(volume.id());
     }
 
     /** Reads a volume's tags. Throws if they are damaged, or were written by a newer release. */
@@ -87,7 +101,8 @@ public record DatasetTags(State state, Optional<String> name, Optional<Part> par
         }
         String sealed = fields.group("sealed");
         if (sealed != null && !sealed.equals(volumeId)) {
-            return Optional.of(new DatasetTags(State.COPY_OF_PART, Optional.empty(), Optional.empty()));
+            State state = fields.group("count").equals("1") ? State.HAND_MADE : State.COPY_OF_PART;
+            return Optional.of(new DatasetTags(state, Optional.empty(), Optional.empty()));
         }
         int number = Integer.parseInt(fields.group("number"));
         Part part = new Part(
@@ -104,7 +119,7 @@ public record DatasetTags(State state, Optional<String> name, Optional<Part> par
             return switch (read(volumeId, tags).state()) {
                 case LOADING ->
                     Optional.of("The dataset " + volumeId + " is not sealed: its load is running, or did not finish."
-                            + " Wait for it, or run the same load again.");
+                            + " Wait for it, or run the same load or copy again.");
                 case COPY_OF_PART ->
                     Optional.of(volumeId + " is a copy of one part of a dataset, and holds no file system alone."
                             + " Use the dataset that it was copied from.");
@@ -120,21 +135,22 @@ public record DatasetTags(State state, Optional<String> name, Optional<Part> par
         return name.equals(ignoringCase(tags).get(NAME_KEY));
     }
 
-    /** The user's tags, with those of a dataset that is being loaded. */
+    /** The user's tags, with those of a dataset that is being loaded. The first part of a copy names its original. */
     public static Map<String, String> loading(String name, Part part, Map<String, String> tags) {
-        return with("loading", name, part, tags);
+        return with("loading", "", name, part, tags);
     }
 
     /** The volume's present tags, with the seal. */
     public static Map<String, String> sealed(String volumeId, String name, Part part, Map<String, String> tags) {
-        return with("sealed:" + volumeId, name, part, tags);
+        return with("sealed:" + volumeId, volumeId, name, part, tags);
     }
 
-    private static Map<String, String> with(String state, String name, Part part, Map<String, String> tags) {
+    private static Map<String, String> with(
+            String state, String ownId, String name, Part part, Map<String, String> tags) {
         Map<String, String> all = without(tags);
         all.put(
                 STATE_KEY,
-                part.count() == 1
+                part.count() == 1 && part.datasetId().equals(ownId)
                         ? "1:" + state
                         : "2:" + state + ":" + part.number() + "/" + part.count() + ":" + part.datasetId());
         all.put(NAME_KEY, name);

@@ -14,6 +14,7 @@ import dev.fanfleet.oci.storage.internal.work.StorageServices;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
@@ -21,6 +22,7 @@ import java.util.function.Supplier;
  * One run of a load. It returns only with the dataset filled, cleanly unmounted and detached, and no VM left. After a
  * failure the caller detaches the volume and terminates the VM.
  *
+ * @param parent the first volume of the dataset that is being revised
  * @param grow whether the volumes are larger than those that they are clones of
  */
 public record LoadOperation(
@@ -28,6 +30,7 @@ public record LoadOperation(
         LoaderResources loaderResources,
         List<Volume> parts,
         String fileSystem,
+        Optional<Volume> parent,
         boolean grow,
         Duration timeLimit) {
     private static final Duration BOOT_LIMIT = Duration.ofMinutes(10);
@@ -61,7 +64,7 @@ public record LoadOperation(
                     .map(held -> Disk.of(held).tunedFor(parts.get(0)))
                     .toList();
             WritableMount mount = new WritableMount(host, parts.get(0), timeLimit, services.events());
-            mount.open(disks, fileSystem, grow);
+            mount.open(disks, fileSystem, parent, grow);
             source.fill(mount);
             mount.finish();
             boolean ocidRuns = host.unmountWritten(disks);
@@ -74,9 +77,7 @@ public record LoadOperation(
 
     /** A VM counts as running well before its sshd does. Any other loader must answer at once. */
     private void awaitAnswer(Shell shell, Instance loader) {
-        boolean booting = loader.tags()
-                .entrySet()
-                .containsAll(LoaderResources.loaderTags(parts.get(0).id()).entrySet());
+        boolean booting = LoaderVm.loads(loader, parts.get(0).id());
         BooleanSupplier answers = () -> {
             try {
                 shell.run(Command.of("true"));

@@ -29,7 +29,6 @@ import java.util.stream.Stream;
  */
 public final class LoaderResources {
     private static final String ATTACHMENT_NAME = "fanfleet-load-1";
-    private static final String LOADER_KEY = "fanfleet-loader";
     private static final int LEAST_MULTIPATH_VPUS = 30;
     private static final int PARAVIRTUALIZED_PER_FLEX_VM = 16;
 
@@ -49,10 +48,6 @@ public final class LoaderResources {
         this.parts = parts;
         this.volume = parts.get(0);
         this.loaderCompartment = loaderCompartment;
-    }
-
-    public static Map<String, String> loaderTags(String datasetId) {
-        return Map.of(LOADER_KEY, "1:" + datasetId);
     }
 
     /** Launches a temporary loader, and waits until it runs. */
@@ -187,10 +182,7 @@ public final class LoaderResources {
         Stream<Instance> elsewhere = services.compartments().stream()
                 .flatMap(compartment -> instances().listIfAllowed(compartment).stream());
         Stream.concat(near, elsewhere)
-                .filter(vm -> !vm.terminated()
-                        && vm.tags()
-                                .entrySet()
-                                .containsAll(loaderTags(datasetId).entrySet()))
+                .filter(vm -> !vm.terminated() && LoaderVm.loads(vm, datasetId))
                 .distinct()
                 .forEach(this::terminate);
     }

@@ -12,7 +12,7 @@ import dev.fanfleet.oci.storage.internal.host.RootScript;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
 
 /**
@@ -23,10 +23,10 @@ import java.util.UUID;
  */
 public record WritableMount(NodeDiskCommands host, Volume volume, Duration timeLimit, Events events) {
     /** Mounts the parts, given in order, and formats them first if they are new. */
-    public void open(List<Disk> disks, String fileSystem, boolean grow) {
+    public void open(List<Disk> disks, String fileSystem, Optional<Volume> parent, boolean grow) {
         script("open")
                 .connecting(disks, volume.id(), host.waitLimit())
-                .set("PARENT", Objects.toString(volume.sourceVolumeId(), ""))
+                .set("PARENT", parent.map(DatasetTags::writtenId).orElse(""))
                 .set("BYTES", Size.gibibytes(volume.sizeGb()).toBytes())
                 .set("FILE_SYSTEM", fileSystem)
                 .set("UUID", uuid())

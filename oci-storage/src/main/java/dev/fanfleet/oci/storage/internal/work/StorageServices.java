@@ -19,12 +19,15 @@ import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /**
  * What one {@code OciStorage} gives to all of its operations.
  *
+ * @param otherRegions opens the clients of a region, for the caller to close
+ * @param waitLimitName the option that sets {@code waitLimit}, for messages
  * @param shells opens a shell on a running instance, for the caller to close; empty without {@code nodeShells}
  * @param compartments further compartments in which to look for attachments and clones
  * @param settleTime how far the service's listings may lag behind a change
@@ -32,10 +35,12 @@ import java.util.function.UnaryOperator;
  */
 public record StorageServices(
         OciClients cloud,
+        Function<String, OciClients> otherRegions,
         Timekeeper time,
         Events events,
         Prices prices,
         Duration waitLimit,
+        String waitLimitName,
         Optional<BiFunction<Instance, Addresses, Shell>> shells,
         Set<String> compartments,
         Duration settleTime,
@@ -46,6 +51,23 @@ public record StorageServices(
     private static final Duration AGENT_LOGOUT_LIMIT = Duration.ofSeconds(90);
     private static final Duration LONGEST_POLL = Duration.ofSeconds(10);
 
+    /** For an operation with a limit of its own, in this region or another. */
+    public StorageServices with(OciClients clients, Duration limit, String limitName) {
+        return new StorageServices(
+                clients,
+                otherRegions,
+                time,
+                events,
+                prices,
+                limit,
+                limitName,
+                shells,
+                compartments,
+                settleTime,
+                parallelism,
+                threads);
+    }
+
     /** The pause between two polls: a fortieth of the time waited so far, within bounds. */
     public static Duration pollInterval(Duration waited) {
         return Collections.min(List.of(LONGEST_POLL, Collections.max(List.of(SHORTEST_POLL, waited.dividedBy(40)))));
@@ -55,7 +77,18 @@ public record StorageServices(
     public StorageServices of(String operation, UnaryOperator<Event.Builder> label) {
         Events labelled = events.of(operation).with(label);
         return new StorageServices(
-                cloud, time, labelled, prices, waitLimit, shells, compartments, settleTime, parallelism, threads);
+                cloud,
+                otherRegions,
+                time,
+                labelled,
+                prices,
+                waitLimit,
+                waitLimitName,
+                shells,
+                compartments,
+                settleTime,
+                parallelism,
+                threads);
     }
 
     /** How long a device may take to appear on a node. The Oracle Cloud Agent can take three minutes to log in. */
@@ -87,7 +120,7 @@ public record StorageServices(
     public WaitTimeoutException timeout(String what) {
         return new WaitTimeoutException(
                 "Gave up after " + MessageText.duration(waitLimit) + " of waiting for " + what
-                        + ". Look at it in the Console, or raise waitLimit.",
+                        + ". Look at it in the Console, or raise " + waitLimitName + ".",
                 waitLimit);
     }
 }

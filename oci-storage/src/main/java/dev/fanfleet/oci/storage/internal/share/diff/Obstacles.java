@@ -108,8 +108,9 @@ public record Obstacles(WantedShare wanted, ShareSnapshot snapshot) {
             found.add("is " + node.state() + ", and must be RUNNING.");
         }
         if (!node.availabilityDomain().equalsIgnoreCase(domain)) {
-            found.add("is in " + node.availabilityDomain() + ", and the dataset in " + domain
-                    + ". A volume is attached only within its availability domain.");
+            found.add(
+                    "is in " + node.availabilityDomain() + ", and the dataset in " + domain
+                            + ". A volume is attached only within its availability domain: copy the dataset there with oci.copy.");
         }
         List<Attachment> held = snapshot.attachmentsOf(node.id());
         List<Attachment> serving =

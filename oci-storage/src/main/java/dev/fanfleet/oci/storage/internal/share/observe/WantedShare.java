@@ -128,7 +128,7 @@ public record WantedShare(
     public static MountPoint mountPoint(String path, Volume dataset, String datasetName) {
         boolean sealed =
                 DatasetTags.obstacle(dataset.id(), dataset.tags()).isEmpty() && DatasetRepository.sealed(dataset);
-        return new MountPoint(path, dataset.id(), datasetName, sealed);
+        return new MountPoint(path, DatasetTags.writtenId(dataset), datasetName, sealed);
     }
 
     public boolean tooManyFailed(int failedNodes) {

@@ -250,6 +250,7 @@ class ShareDiffTest {
                 10,
                 null,
                 source,
+                null,
                 true,
                 null,
                 tags,
