@@ -14,7 +14,8 @@ import java.util.OptionalInt;
 import org.immutables.value.Value;
 
 /**
- * One GPU, MIG slice or Gaudi card at the time of discovery. A value that the tool did not report is empty, never 0.
+ * One GPU, slice or Gaudi card at the time of discovery. A value that the tool did not report is empty, never 0. A slice is
+ * a MIG slice, or a partition of an AMD GPU.
  *
  * <p>Immutable. Two readings of one device differ in their memory use, so compare them by {@link #id()}.
  */
@@ -31,7 +32,7 @@ public abstract class Accelerator {
     /** The device's vendor. */
     public abstract Vendor vendor();
 
-    /** The tool's index; for a slice, its number within its parent. A reboot, container or cgroup changes it. */
+    /** The tool's index, or an AMD card's place in the kernel's order; for a slice, its number within its parent. A reboot, container or cgroup changes it. */
     public abstract OptionalInt index();
 
     /** The UUID, which never changes. */
@@ -73,13 +74,13 @@ public abstract class Accelerator {
     /** Whether the driver stays loaded while nothing uses the GPU. */
     public abstract Optional<Boolean> persistenceMode();
 
-    /** Whether this GPU is known to be in MIG mode, so that only its slices can run work. */
+    /** Whether this GPU is known to be in MIG mode or partitioned, so that only its slices can run work. */
     @Value.Default
     public boolean migEnabled() {
         return false;
     }
 
-    /** A slice's profile, such as {@code 3g.40gb}. Present exactly when {@link #parent()} is. */
+    /** A slice's profile, such as {@code 3g.40gb} or {@code CPX}. Present exactly when {@link #parent()} is. */
     public abstract Optional<String> migProfile();
 
     /** The GPU that a slice is part of. */
@@ -125,7 +126,7 @@ public abstract class Accelerator {
     /** The device as messages name it, such as {@code GPU 1 (NVIDIA L40S)}. */
     @Override
     public String toString() {
-        return DeviceNames.name(this, VendorProfile.of(vendor()).noun())
+        return VendorProfile.of(vendor()).nouns().name(this)
                 + migProfile().or(this::model).map(kind -> " (" + kind + ")").orElse("");
     }
 

@@ -14,7 +14,7 @@ import org.immutables.value.Value;
 /**
  * Which devices a job wants. A device must meet every criterion; a value that is unknown meets none.
  *
- * <p>The choice is deterministic and stays inside the mask that the process inherited. MIG slices are taken only if
+ * <p>The choice is deterministic and stays inside the mask that the process inherited. MIG slices and AMD's partitions are taken only if
  * they are asked for, by profile or UUID, or if no whole GPU was granted. Immutable.
  */
 @Value.Immutable
@@ -30,6 +30,11 @@ public abstract class DeviceSelector {
     /** Starts a selector of Gaudi cards. Without criteria, it takes all. */
     public static Builder gaudi() {
         return builder(Vendor.GAUDI);
+    }
+
+    /** Starts a selector of AMD GPUs. Without criteria, it takes all. */
+    public static Builder amd() {
+        return builder(Vendor.AMD);
     }
 
     /** Starts a selector of a vendor's devices. Without criteria, it takes all. */
@@ -58,7 +63,7 @@ public abstract class DeviceSelector {
     /** The minimum compute capability. */
     public abstract Optional<ComputeCapability> minComputeCapability();
 
-    /** Whether a device must have at most 128 MiB in use (Gaudi: 1 GiB) and, if its load is known, be at most 5% busy. */
+    /** Whether a device must have at most 128 MiB in use (AMD: 512 MiB, Gaudi: 1 GiB) and, if its load is known, be at most 5% busy. */
     @Value.Default
     public boolean idle() {
         return false;
@@ -73,7 +78,7 @@ public abstract class DeviceSelector {
     /** Gaudi cards named by module id, in the order wanted. */
     public abstract List<Integer> modules();
 
-    /** The MIG profile, such as {@code 1g.10gb}. */
+    /** The MIG profile, such as {@code 1g.10gb}, or AMD's partition mode, such as {@code CPX}. */
     public abstract Optional<String> migProfile();
 
     /** Whether to take the group with the best links, and not the first devices that fit. */
@@ -187,14 +192,14 @@ public abstract class DeviceSelector {
             return this;
         }
 
-        /** Takes MIG slices of this profile. NVIDIA only. */
+        /** Takes MIG slices of this profile, or AMD's partitions in this mode: DPX, TPX, QPX or CPX. Not for Gaudi. */
         public Builder migProfile(String profile) {
             values.migProfile(profile);
             return this;
         }
 
         /**
-         * Sets whether to take the best-connected group: by NVLink, then PCIe, then NUMA node. Among equal groups, it
+         * Sets whether to take the best-connected group: by NVLink or xGMI, then PCIe, then NUMA node. Among equal groups, it
          * takes the one that leaves the best links for the next caller. False by default. Gaudi cards are always chosen
          * in Intel's recommended groups.
          */
@@ -205,7 +210,7 @@ public abstract class DeviceSelector {
 
         /**
          * Requires this link or a better one between every two GPUs, and takes the {@linkplain #bestConnected best} such
-         * group. {@code Link.nvLink(1)} asks for any NVLink. NVIDIA only.
+         * group. {@code Link.nvLink(1)} asks for any NVLink, and {@code Link.xgmi(1)} for direct xGMI links. Not for Gaudi.
          */
         public Builder minLink(Link link) {
             values.minLink(link);

@@ -39,8 +39,8 @@ public abstract class Inventory implements Renderable {
 
     /**
      * Runs each vendor's tool on the shell's host, and reads the variables that restrict devices (masks), such as
-     * {@code CUDA_VISIBLE_DEVICES}, from the shell's environment. If a tool is not on the {@code PATH}, the host has no
-     * devices of that vendor. If one vendor's tool fails while another finds devices, the failure is a {@linkplain
+     * {@code CUDA_VISIBLE_DEVICES}, from the shell's environment. If a tool is not on the {@code PATH}, the host has no devices of that vendor. AMD GPUs need no tool: they are
+     * read from the kernel's files. If one vendor's tool fails while another finds devices, the failure is a {@linkplain
      * #faults() fault}.
      *
      * @param timeLimit how long each call of a tool may take
@@ -53,7 +53,9 @@ public abstract class Inventory implements Renderable {
 
     /**
      * Reads what a vendor's tool printed on one host: any mix of CSV queries with their headers, {@code nvidia-smi -L},
-     * {@code nvidia-smi topo -m}, {@code hl-smi topo -c -N} and error messages. Other lines are ignored. For a query
+     * {@code nvidia-smi topo -m}, {@code hl-smi topo -c -N} and error messages. Other lines are ignored. For AMD, it is the lines of
+     * the KFD topology's files, each after its path, as {@code grep -H} prints them.
+     * For a query
      * that was printed with {@code noheader}, pass its fields first: {@code parse(vendor, "index,uuid", output)}.
      * The label that {@code srun}, {@code mpirun}, {@code torchrun} or {@code pdsh} puts before each line is removed.
      *
@@ -82,7 +84,7 @@ public abstract class Inventory implements Renderable {
     /** The inherited variables that restrict devices, such as {@code CUDA_VISIBLE_DEVICES}. */
     public abstract Map<String, String> inheritedEnvironment();
 
-    /** The devices that can run work: whole GPUs, MIG slices and Gaudi cards, but no GPU that is in MIG mode. */
+    /** The devices that can run work: whole GPUs, slices and Gaudi cards, but no GPU that is split into slices. */
     @Value.Lazy
     public List<Accelerator> devices() {
         Set<String> split = listed().stream()

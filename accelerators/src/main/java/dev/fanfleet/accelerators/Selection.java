@@ -44,7 +44,9 @@ public final class Selection implements Renderable {
 
     /**
      * The variables for a process on the host. NVIDIA: {@code CUDA_VISIBLE_DEVICES}, with UUIDs. Gaudi:
-     * {@code HABANA_VISIBLE_MODULES}, {@code HABANA_VISIBLE_DEVICES} and, for one card, {@code HLS_MODULE_ID}.
+     * {@code HABANA_VISIBLE_MODULES}, {@code HABANA_VISIBLE_DEVICES} and, for one card, {@code HLS_MODULE_ID}. AMD:
+     * {@code ROCR_VISIBLE_DEVICES}; an inherited {@code HIP_VISIBLE_DEVICES}, {@code CUDA_VISIBLE_DEVICES} or {@code
+     * GPU_DEVICE_ORDINAL} is set to let all of those through.
      *
      * @throws SelectionException if the inventory lacks the ids that the variables need
      */

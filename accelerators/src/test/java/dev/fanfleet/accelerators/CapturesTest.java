@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.fanfleet.accelerators.internal.device.DeviceNames;
+import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.Size;
@@ -19,6 +20,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -292,5 +294,58 @@ class CapturesTest {
                 .containsEntry("HABANA_VISIBLE_MODULES", "6");
         assertThat(Synthetic.all(read("hl-smi-csv-module-only-in-container")).environment())
                 .isEqualTo(Map.of("HABANA_VISIBLE_MODULES", "4,5,6,7"));
+    }
+
+    private static Inventory discover(String tree, Path sys) throws IOException {
+        Path topology = Files.createDirectories(sys.resolve(AmdHost.NODES).getParent());
+        String archive = FOLDER.resolve("kfd-topology-" + tree + ".tar.gz").toString();
+        assertThat(Shell.local()
+                        .run(Command.of("tar", "-xzf", archive, "-C", topology.toString()))
+                        .succeeded())
+                .isTrue();
+        return Inventory.discover(new AmdHost(sys));
+    }
+
+    @Test
+    void eightMi300xInCpxModeHave63Partitions(@TempDir Path sys) throws IOException {
+        Inventory host = discover("mi300x-cpx", sys);
+        List<Accelerator> cards = host.cards();
+
+        assertThat(cards)
+                .map(card -> card.pciAddress().orElseThrow().substring(5, 7) + "/"
+                        + card.numaNode().orElseThrow())
+                .containsExactly("05/0", "27/0", "47/0", "65/0", "85/1", "a7/1", "c7/1", "e5/1");
+        assertThat(cards.get(0).id())
+                .isEqualTo("GPU-" + Long.toHexString(Long.parseUnsignedLong("16404946649897475633")));
+        assertThat(cards).allMatch(card -> card.model().equals(Optional.of("AMD Instinct MI300X")));
+        assertThat(cards)
+                .allSatisfy(one -> assertThat(cards)
+                        .filteredOn(other -> host.link(one, other).equals(Optional.of(Link.xgmi(1))))
+                        .hasSize(7));
+        assertThat(host.devices()).hasSize(63).last().hasToString("partition 7:6 (CPX)");
+        assertThat(DeviceSelector.amd()
+                        .count(7)
+                        .bestConnected(true)
+                        .build()
+                        .select(host)
+                        .environment())
+                .isEqualTo(Map.of("ROCR_VISIBLE_DEVICES", "56,57,58,59,60,61,62"));
+    }
+
+    @Test
+    void twoAmdGpusAtOneAddressAreToldApartByTheirIds(@TempDir Path sys) throws IOException {
+        Inventory host = discover("two-gpus", sys);
+
+        assertThat(host.cards()).isEqualTo(host.devices());
+        assertThat(host.devices())
+                .map(gpu ->
+                        Long.toUnsignedString(Long.parseUnsignedLong(gpu.id().substring(4), 16)))
+                .containsExactly("14073402507705256556", "14073402507705256557");
+        assertThat(host.devices()).allSatisfy(gpu -> {
+            assertThat(gpu.pciAddress()).contains("0000:19:00.0");
+            assertThat(gpu.totalMemory()).contains(Size.bytes(17163091968L));
+            assertThat(gpu.usedMemory()).contains(Size.bytes(14102528));
+        });
+        assertThat(Synthetic.all(host).dockerArguments()).contains("/dev/dri/renderD128", "/dev/dri/renderD129");
     }
 }

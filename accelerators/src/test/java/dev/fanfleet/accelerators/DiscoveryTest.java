@@ -190,4 +190,14 @@ class DiscoveryTest {
         assertThat(Inventory.discover(withGpus()).inheritedEnvironment())
                 .containsOnly(entry("CUDA_VISIBLE_DEVICES", ""), entry("HABANA_VISIBLE_MODULES", "0, 1 *"));
     }
+
+    @Test
+    void lookingForAmdGpusCostsAnNvidiaHostNoCommandAndAddsNoMask() {
+        environment.putAll(Map.of("CUDA_VISIBLE_DEVICES", "0", "ROCR_VISIBLE_DEVICES", "0"));
+
+        assertThat(Inventory.discover(withGpus()).inheritedEnvironment()).containsOnlyKeys("CUDA_VISIBLE_DEVICES");
+        assertThat(shell.commands())
+                .extracting(Command::program)
+                .containsExactly("nvidia-smi", "nvidia-smi", "nvidia-smi", "hl-smi", "sh");
+    }
 }

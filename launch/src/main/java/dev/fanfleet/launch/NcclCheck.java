@@ -1,6 +1,7 @@
 package dev.fanfleet.launch;
 
 import dev.fanfleet.accelerators.DeviceSelector;
+import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.value.Require;
@@ -10,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.immutables.value.Value;
 
-/** A check of a cluster's fabric with nccl-tests' {@code all_reduce_perf}: the job, and how to judge it. Immutable. */
+/** A check of a cluster's fabric with {@code all_reduce_perf}, of nccl-tests or rccl-tests: the job, and how to judge it. Immutable. */
 @Value.Immutable
 @ValueStyle
 public abstract class NcclCheck {
@@ -29,6 +30,12 @@ public abstract class NcclCheck {
 
     /** The bus bandwidth, in GB/s, that the best message size must reach. */
     public abstract double minPeakBusBandwidth();
+
+    /** Whose GPUs the job asks for. NVIDIA by default. */
+    @Value.Default
+    public Vendor vendor() {
+        return Vendor.NVIDIA;
+    }
 
     /** The program, built with {@code MPI=1}. By default {@code all_reduce_perf} on the {@code PATH}. */
     @Value.Default
@@ -56,7 +63,7 @@ public abstract class NcclCheck {
                 .nodes(nodes())
                 .tasksPerNode(1)
                 .cpusPerTask(2 * gpusPerNode())
-                .devices(DeviceSelector.nvidia().count(gpusPerNode()).build())
+                .devices(DeviceSelector.builder(vendor()).count(gpusPerNode()).build())
                 .mpi(Mpi.PMIX)
                 .timeLimit(Duration.ofMinutes(15))
                 .command(command)
@@ -97,6 +104,7 @@ public abstract class NcclCheck {
         Require.that(
                 nodes() > 1 || gpusPerNode() > 1, "gpusPerNode", gpusPerNode(), "must be 2 or more on a single node");
         NcclVerdict.checkThreshold(minPeakBusBandwidth());
+        Require.that(!vendor().equals(Vendor.GAUDI), "vendor", vendor(), "must be NVIDIA or AMD");
         Require.name("program", program());
         Require.that(largestMessage().toBytes() >= 8, "largestMessage", largestMessage(), "must be 8 B or more");
     }
@@ -122,6 +130,12 @@ public abstract class NcclCheck {
         /** Sets the bus bandwidth that the best message size must reach. Required. */
         public Builder minPeakBusBandwidth(double gigabytesPerSecond) {
             values.minPeakBusBandwidth(gigabytesPerSecond);
+            return this;
+        }
+
+        /** Sets whose GPUs the job asks for: NVIDIA, the default, or AMD, whose program comes from rccl-tests. */
+        public Builder vendor(Vendor vendor) {
+            values.vendor(vendor);
             return this;
         }
 

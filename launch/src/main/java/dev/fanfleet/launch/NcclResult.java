@@ -20,7 +20,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** What one run of an nccl-tests program measured. Bandwidths are in GB/s (10<sup>9</sup> bytes). Immutable. */
+/** What one run of an nccl-tests or rccl-tests program measured. Bandwidths are in GB/s (10<sup>9</sup> bytes). Immutable. */
 public final class NcclResult implements Renderable {
     private final NcclLog log;
 
@@ -40,7 +40,7 @@ public final class NcclResult implements Renderable {
         return new NcclResult(NcclLogReader.read(output));
     }
 
-    /** The out-of-place bus bandwidth for each message size. Of rows with one size, the slowest counts. */
+    /** The bus bandwidth for each message size: out of place, if that was measured. Of rows with one size, the slowest counts. */
     public SortedMap<Size, Double> busBandwidths() {
         SortedMap<Size, Double> bandwidths = new TreeMap<>();
         log.rows().forEach(row -> bandwidths.merge(Size.bytes(row.bytes()), row.outOfPlace(), Math::min));

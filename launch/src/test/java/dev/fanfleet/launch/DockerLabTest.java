@@ -68,7 +68,12 @@ class DockerLabTest {
         for (int i = 0; i < 4; i++) {
             devices.addDevices(
                     Accelerator.builder(Vendor.NVIDIA).index(i).uuid(gpu(i)).build(),
-                    Accelerator.builder(Vendor.GAUDI).index(i).moduleId(3 - i).build());
+                    Accelerator.builder(Vendor.GAUDI).index(i).moduleId(3 - i).build(),
+                    Accelerator.builder(Vendor.AMD)
+                            .index(i)
+                            .putProperty("drm_render_minor", "13" + i)
+                            .putProperty("device_groups", "109")
+                            .build());
         }
         return devices.build();
     }
@@ -134,6 +139,23 @@ class DockerLabTest {
         go();
 
         assertThat(lines(job, "cards")).singleElement().asString().matches("cards (0,1|1,0) 2,3");
+    }
+
+    /** This machine has no AMD device files, so a wrapper has the engine put /dev/null in their places. */
+    @Test
+    void amdGpusAreNumberedAsTheContainerSeesThem() {
+        StubPrograms stubs = new StubPrograms(directory);
+        stubs.add("docker", "#!/bin/bash\nexec " + lab.bin() + "/docker \"${@/#\\/dev\\///dev/null:/dev/}\"\n");
+        Launch.Builder launch = sh("echo saw $RANK $ROCR_VISIBLE_DEVICES /dev/kf? /dev/dri/* $(id -G)")
+                .tasksPerNode(2)
+                .devices(DeviceSelector.amd().addIndices(3, 1).build())
+                .container(image().build())
+                .workingDirectory(directory.toString());
+
+        assertThat(lines(launcher.submit(stubs.into(launch).build()), "saw"))
+                .containsExactly(
+                        "saw 0 1 /dev/kfd /dev/dri/renderD131 /dev/dri/renderD133 0 109",
+                        "saw 1 0 /dev/kfd /dev/dri/renderD131 /dev/dri/renderD133 0 109");
     }
 
     @Test

@@ -212,4 +212,19 @@ class LaunchTest {
             assertThat(JobFixtures.lines(job, "")).containsExactly("home");
         }
     }
+
+    @Test
+    void amdsVariablesAreReservedOnlyOnAmdGpusWhichHaveNoMps() {
+        DeviceSelector amd = DeviceSelector.amd().count(1).build();
+        Launch.Builder launch = Launch.builder().command("true").putEnvironment("HIP_VISIBLE_DEVICES", "0");
+
+        assertThat(launch.devices(DeviceSelector.nvidia().build()).build().environment())
+                .hasSize(1);
+        assertThatThrownBy(launch.devices(amd)::build).hasMessageContaining("HIP_VISIBLE_DEVICES");
+        assertThatThrownBy(Launch.builder()
+                        .command("true")
+                        .devices(amd)
+                        .mps(Mps.builder().build())::build)
+                .hasMessageContainingAll("AMD", "mps");
+    }
 }

@@ -55,7 +55,8 @@ class LocalLauncherTest {
         for (int i = 0; i < 4; i++) {
             devices.addDevices(
                     Accelerator.builder(Vendor.NVIDIA).index(i).uuid(gpu(i)).build(),
-                    Accelerator.builder(Vendor.GAUDI).index(i).moduleId(3 - i).build());
+                    Accelerator.builder(Vendor.GAUDI).index(i).moduleId(3 - i).build(),
+                    Accelerator.builder(Vendor.AMD).index(i).uuid("GPU-a" + i).build());
         }
         builder = LocalLauncher.builder()
                 .leases(Leases.builder()
@@ -117,6 +118,16 @@ class LocalLauncherTest {
                 .devices(DeviceSelector.gaudi().addModules(2, 3).build()));
 
         assertThat(lines(job, "")).containsExactly("2,3/2", "2,3/3");
+    }
+
+    @Test
+    void amdTasksGetIdsThatNoOtherVariableFiltersAgain() {
+        Job job = submit(sh("echo $ROCR_VISIBLE_DEVICES ${HIP_VISIBLE_DEVICES-unset}")
+                .addSetupLines("export HIP_VISIBLE_DEVICES=2,3")
+                .tasksPerNode(2)
+                .devices(DeviceSelector.amd().addIndices(2, 3).build()));
+
+        assertThat(lines(job, "")).containsExactly("GPU-a2 unset", "GPU-a3 unset");
     }
 
     @Test

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
+import dev.fanfleet.accelerators.DeviceSelector;
+import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.testkit.ScriptedShell;
@@ -171,5 +173,28 @@ class NcclResultTest {
         } catch (InvalidValueException e) {
             return false;
         }
+    }
+
+    @Test
+    void rcclTestsRunsOnAmdGpusAndMayMeasureInPlaceOnly() {
+        NcclCheck check = CHECK.toBuilder().vendor(Vendor.AMD).build();
+        String synthetic = """
+                rccl-tests: Version develop:0000000
+                # Using devices
+                #   Rank  0 Pid  11 on  a device  0 [0000:05:00.0] Example GPU
+                #   Rank  1 Pid  12 on  b device  0 [0000:05:00.0] Example GPU
+                #  size  count  type  redop  root  time  algbw  busbw #wrong
+                    8589934592  2147483648  float  sum  -1   42736  201.00  201.00  0
+                # Out of bounds values : 0 OK
+                # Avg bus bandwidth    : 201
+                """;
+
+        assertThat(check.launch().devices())
+                .contains(DeviceSelector.amd().count(1).build());
+        assertThat(check.judge(synthetic).requirePassed().result().peakBusBandwidth())
+                .isEqualTo(201);
+        assertThat(check.judge(synthetic.replace("201.00  0", "201.00  4")).problems())
+                .containsExactly("4 values came out wrong.");
+        assertThatThrownBy(CHECK.toBuilder().vendor(Vendor.GAUDI)::build).hasMessageContaining("vendor");
     }
 }

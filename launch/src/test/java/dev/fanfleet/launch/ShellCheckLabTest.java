@@ -89,6 +89,7 @@ class ShellCheckLabTest {
                         sh("true")
                                 .devices(gpus(1))
                                 .mps(Mps.builder().sitePipeDirectory("/run/mps").build()),
+                        sh("true").devices(DeviceSelector.amd().count(4).build()),
                         sh("true")
                                 .devices(DeviceSelector.gaudi().count(4).build())
                                 .tasksPerNode(4),

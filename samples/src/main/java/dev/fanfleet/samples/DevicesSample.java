@@ -34,6 +34,7 @@ public final class DevicesSample {
         showInventory(machine, out);
         shareGaudis(out);
         shareGpus(out);
+        chooseAmdGpus(out);
     }
 
     private static void showInventory(Shell machine, PrintStream out) {
@@ -98,6 +99,21 @@ public final class DevicesSample {
             for (int rank = 0; rank < ranks.size(); rank++) {
                 out.println("rank " + rank + ": " + assignments(daemon.clientEnvironment(ranks.get(rank))));
             }
+        }
+    }
+
+    private static void chooseAmdGpus(PrintStream out) {
+        out.println("\n== Four free AMD GPUs that xGMI links, for two ranks (made-up cards)");
+        Selection gpus = DeviceSelector.amd()
+                .count(4)
+                .minFreeMemory(Size.gibibytes(60))
+                .minLink(Link.xgmi(1))
+                .build()
+                .select(ExampleHosts.amd());
+        out.println(gpus);
+        List<Selection> ranks = gpus.split(2);
+        for (int rank = 0; rank < ranks.size(); rank++) {
+            out.println("rank " + rank + ": " + assignments(ranks.get(rank).environment()));
         }
     }
 

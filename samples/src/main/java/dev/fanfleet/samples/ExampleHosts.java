@@ -1,15 +1,20 @@
 package dev.fanfleet.samples;
 
+import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.Inventory;
+import dev.fanfleet.accelerators.Link;
 import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.core.Command;
 import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.Shell;
+import dev.fanfleet.core.Size;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 
 /** Made-up hosts, for showing devices on a machine that has none. */
 public final class ExampleHosts {
@@ -45,6 +50,27 @@ public final class ExampleHosts {
                 6, 0, HL-225
                 7, 3, HL-225
                 """);
+    }
+
+    /** Two boards of four GPUs, with xGMI links within each. GPU 1 is busy. */
+    static Inventory amd() {
+        List<Accelerator> gpus = IntStream.range(0, 8)
+                .mapToObj(index -> Accelerator.builder(Vendor.AMD)
+                        .index(index)
+                        .uuid("GPU-example" + index)
+                        .model("AMD Instinct MI210")
+                        .totalMemory(Size.gibibytes(64))
+                        .freeMemory(Size.gibibytes(index == 1 ? 4 : 64))
+                        .numaNode(index / 4)
+                        .build())
+                .toList();
+        Inventory.Builder host = Inventory.builder().addDevices(gpus);
+        for (int one = 0; one < gpus.size(); one++) {
+            for (int other = 0; other < one; other++) {
+                host.putLink(gpus.get(one), gpus.get(other), one / 4 == other / 4 ? Link.xgmi(1) : Link.SYS);
+            }
+        }
+        return host.build();
     }
 
     /** This machine, except that MPS's control program only pretends to run a daemon. */

@@ -27,7 +27,9 @@ class DevicesSampleTest {
                         "HABANA_VISIBLE_DEVICES=1,0,3,2 --env HABANA_VISIBLE_MODULES=4,5,6,7",
                         "leased by this process",
                         "rank 3: CUDA_VISIBLE_DEVICES=GPU-example2",
-                        "rank 4: CUDA_VISIBLE_DEVICES=GPU-example3");
+                        "rank 4: CUDA_VISIBLE_DEVICES=GPU-example3",
+                        "4 of 8 AMD devices selected",
+                        "rank 1: ROCR_VISIBLE_DEVICES=GPU-example6,GPU-example7");
     }
 
     @Test

@@ -223,7 +223,7 @@ public final class Checks {
         return new ReadThroughputCheck(mount, megabytesPerSecond, Timekeeper.SYSTEM::sleep).check();
     }
 
-    /** There are exactly this many working cards of the vendor. A GPU in MIG mode counts as one. */
+    /** There are exactly this many working cards of the vendor. A GPU in MIG mode, or in partitions, counts as one. */
     public static Check deviceCount(Vendor vendor, int count) {
         return DeviceChecks.count(vendor, count);
     }
@@ -299,7 +299,7 @@ public final class Checks {
         return MemoryChecks.remappedRows();
     }
 
-    /** The NVLinks between a host's GPUs are all up, at their model's speed. */
+    /** The NVLinks between a host's GPUs are all up, at their model's speed. AMD's xGMI links are all there, without errors. */
     public static Check gpuLinks() {
         return LinkChecks.betweenGpus();
     }

@@ -4,6 +4,7 @@ import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.core.internal.value.Require;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -11,6 +12,11 @@ import java.util.regex.Pattern;
 
 /** The names and identities of devices. */
 public final class DeviceNames {
+    /** By the card's index, and then by the slice's. */
+    public static final Comparator<Accelerator> BY_INDEX = Comparator.comparingInt(
+                    (Accelerator device) -> card(device).index().orElse(0))
+            .thenComparingInt(device -> device.index().orElse(0));
+
     private static final Pattern UUID_TEXT = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_./-]{0,99}");
 
     private DeviceNames() {}
@@ -48,18 +54,6 @@ public final class DeviceNames {
                 .map(module -> "module-" + module)
                 .or(() -> device.pciAddress().map(address -> "pci-" + address))
                 .or(() -> text(device.index()).map(index -> "index-" + index));
-    }
-
-    /** "GPU 1", "MIG 0:2", "module 5". */
-    public static String name(Accelerator device, String noun) {
-        if (device.parent().isPresent()) {
-            return "MIG " + text(card(device).index()).orElse("?") + ":"
-                    + text(device.index()).orElse("?");
-        }
-        return text(device.moduleId())
-                .map(module -> "module " + module)
-                .orElseGet(
-                        () -> noun + " " + text(device.index()).or(device::uuid).orElse("?"));
     }
 
     /** Whether the devices are the same, or one is a slice of the other. Two slices of one GPU do not overlap. */

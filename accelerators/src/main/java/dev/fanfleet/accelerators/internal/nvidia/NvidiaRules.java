@@ -3,11 +3,13 @@ package dev.fanfleet.accelerators.internal.nvidia;
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.DeviceSelector;
 import dev.fanfleet.accelerators.Inventory;
-import dev.fanfleet.accelerators.Link;
 import dev.fanfleet.accelerators.SelectionException;
+import dev.fanfleet.accelerators.internal.device.BestGroup;
 import dev.fanfleet.accelerators.internal.device.ChosenDevices;
-import dev.fanfleet.accelerators.internal.device.DeviceNames;
+import dev.fanfleet.accelerators.internal.device.DeviceNouns;
 import dev.fanfleet.accelerators.internal.device.SelectionRules;
+import dev.fanfleet.accelerators.internal.device.SelectionRules.Candidates;
+import dev.fanfleet.accelerators.internal.device.SelectionRules.VisibleDevices;
 import dev.fanfleet.accelerators.internal.parse.DeviceHealth;
 import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.core.internal.value.Require;
@@ -15,13 +17,12 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** The rules for NVIDIA GPUs and their MIG slices. */
 public final class NvidiaRules implements SelectionRules {
-    public static final String NOUN = "GPU";
+    public static final DeviceNouns NOUNS = new DeviceNouns("GPU", "MIG", "MIG slice");
 
     private static final int FIRST_DRIVER_WITH_SEVERAL_SLICES = 570;
     private static final Pattern DRIVER_RELEASE = Pattern.compile("^\\d{1,6}");
@@ -34,23 +35,23 @@ public final class NvidiaRules implements SelectionRules {
     @Override
     public void validate(DeviceSelector selector) {
         Require.that(selector.modules().isEmpty(), "modules", selector.modules(), "must be empty for NVIDIA devices");
+        selector.minLink()
+                .ifPresent(link -> Require.that(
+                        link.xgmiHops() == 0, "minLink", link, "must be NVLink or PCIe for NVIDIA devices"));
+        selector.migProfile()
+                .ifPresent(profile -> Require.that(
+                        profile.matches("(\\d+c\\.)?\\d+g\\.\\d+gb([+-][a-z.]+)*+"),
+                        "migProfile",
+                        profile,
+                        "must be of the form 1g.10gb"));
     }
 
     @Override
     public ChosenDevices pick(Candidates candidates, int count) {
-        List<Accelerator> fitting = candidates.fitting();
-        List<Accelerator> chosen = fitting.subList(0, count);
-        List<String> warnings = new ArrayList<>();
-        Optional<Link> minLink = candidates.selector().minLink();
-        if ((candidates.selector().bestConnected() || minLink.isPresent()) && count < fitting.size()) {
-            chosen = new BestGroup(candidates.inventory(), fitting).of(count);
-            if (count > 1 && !BestGroup.linksKnown(candidates.inventory(), fitting)) {
-                warnings.add("Some links between the GPUs are unknown, so the group may not be the best connected.");
-            }
-        }
-        if (minLink.isPresent()) {
-            requireLinks(candidates.inventory(), chosen, minLink.get());
-        }
+        ChosenDevices group = BestGroup.pick(candidates, count);
+        List<Accelerator> chosen = group.devices();
+        BestGroup.requireLinks(candidates, chosen, NOUNS);
+        List<String> warnings = new ArrayList<>(group.warnings());
         if (count > 1 && chosen.stream().anyMatch(device -> device.parent().isPresent())) {
             warnings.add(
                     driverAtLeast(chosen.get(0), FIRST_DRIVER_WITH_SEVERAL_SLICES)
@@ -58,20 +59,6 @@ public final class NvidiaRules implements SelectionRules {
                             : "Before driver 570 one process can use only one MIG slice: split the selection over ranks.");
         }
         return ChosenDevices.of(candidates.inventory(), chosen, warnings);
-    }
-
-    private static void requireLinks(Inventory inventory, List<Accelerator> group, Link least) {
-        for (int i = 0; i < group.size(); i++) {
-            for (Accelerator other : group.subList(i + 1, group.size())) {
-                Optional<Link> link = inventory.link(group.get(i), other);
-                if (link.isEmpty() || link.get().compareTo(least) < 0) {
-                    throw new SelectionException(
-                            "in the best group that fits, the link between " + DeviceNames.name(group.get(i), NOUN)
-                                    + " and " + DeviceNames.name(other, NOUN) + " is "
-                                    + link.map(Link::toString).orElse("unknown"));
-                }
-            }
-        }
     }
 
     @Override

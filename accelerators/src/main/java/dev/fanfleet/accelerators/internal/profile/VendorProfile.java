@@ -1,7 +1,11 @@
 package dev.fanfleet.accelerators.internal.profile;
 
+import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.Inventory;
+import dev.fanfleet.accelerators.Selection;
 import dev.fanfleet.accelerators.Vendor;
+import dev.fanfleet.accelerators.internal.device.DeviceNames;
+import dev.fanfleet.accelerators.internal.device.DeviceNouns;
 import dev.fanfleet.accelerators.internal.device.SelectionRules;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.value.ValueStyle;
@@ -27,21 +31,25 @@ public interface VendorProfile {
     static List<String> allDeviceVariables() {
         return Vendor.values().stream()
                 .flatMap(vendor -> of(vendor).deviceVariables().stream())
+                .distinct()
                 .toList();
     }
 
     // Discovery
 
-    VendorCli cli();
+    /** The tool that lists the devices, unless {@link #script()} does. */
+    Optional<VendorCli> cli();
+
+    /** A POSIX shell script that lists the devices from the kernel's files. It prints nothing without their driver. */
+    Optional<String> script();
 
     /** How the cards' {@code vendor:class} ids on the PCI bus begin, in hex, such as {@code 10de:03}. */
     String pciPrefix();
 
-    /** Parses any mix of the outputs of the commands in {@link #cli()}. */
+    /** Parses any mix of the outputs of the commands in {@link #cli()}, or that of {@link #script()}. */
     Function<String, Inventory> parser();
 
-    /** What precedes a card's index in messages, such as "GPU". */
-    String noun();
+    DeviceNouns nouns();
 
     // Selection
 
@@ -64,11 +72,30 @@ public interface VendorProfile {
      */
     Optional<String> ownDeviceVariable();
 
+    /** The variables that a task unsets, because they would filter {@link #visibleDevicesVariable()} again. */
+    List<String> secondMasks();
+
     /** Variables that every task with these devices gets, always with the same value. */
     Map<String, String> fixedEnvironment();
 
-    /** The prefix of the vendor's variables, such as {@code CUDA_}. A container must be given these. */
-    String variablePrefix();
+    /** The prefixes of the vendor's variables, such as {@code CUDA_}. A container must be given these. */
+    List<String> variablePrefixes();
+
+    /**
+     * Whether Docker is given the devices' files, in {@link Selection#dockerArguments()}, in place of {@link #dockerFlags}.
+     * A container then numbers them from 0, in the host's order.
+     */
+    @Value.Default
+    default boolean dockerTakesFiles() {
+        return false;
+    }
+
+    /** The numbers that these devices have in a container that was given their files. */
+    default List<Integer> numbersInContainer(List<Accelerator> devices) {
+        List<Accelerator> inOrder =
+                devices.stream().sorted(DeviceNames.BY_INDEX).toList();
+        return devices.stream().map(inOrder::indexOf).toList();
+    }
 
     /**
      * The flags of {@code docker run} that give a container the devices, unquoted.

@@ -1,6 +1,10 @@
 package dev.fanfleet.accelerators.internal.profile;
 
 import dev.fanfleet.accelerators.Vendor;
+import dev.fanfleet.accelerators.internal.amd.AmdRules;
+import dev.fanfleet.accelerators.internal.amd.KfdTopology;
+import dev.fanfleet.accelerators.internal.amd.RocmMasks;
+import dev.fanfleet.accelerators.internal.device.DeviceNouns;
 import dev.fanfleet.accelerators.internal.gaudi.GaudiRules;
 import dev.fanfleet.accelerators.internal.gaudi.HlSmi;
 import dev.fanfleet.accelerators.internal.nvidia.CudaMask;
@@ -23,13 +27,13 @@ final class VendorRegistry {
                     "nvidia-smi topo -m"))
             .pciPrefix("10de:03") // class 03 is display controllers, which leaves out NVSwitches
             .parser(NvidiaSmi::parse)
-            .noun(NvidiaRules.NOUN)
+            .nouns(NvidiaRules.NOUNS)
             .rules(new NvidiaRules())
             .idleMemory(Size.mebibytes(128))
             .addDeviceVariables(CudaMask.VISIBLE, CudaMask.ORDER)
             .visibleDevicesVariable(CudaMask.VISIBLE)
             .putFixedEnvironment(CudaMask.ORDER, CudaMask.PCI_ORDER) // CUDA then numbers GPUs as nvidia-smi does
-            .variablePrefix("CUDA_")
+            .addVariablePrefixes("CUDA_")
             .addApptainerFlags("--nv")
             .slurmResource("gpu")
             .supportsMps(true)
@@ -45,18 +49,37 @@ final class VendorRegistry {
                     "hl-smi topo -c -N"))
             .pciPrefix("1da3:")
             .parser(HlSmi::parse)
-            .noun("card")
+            .nouns(new DeviceNouns("card", "slice", "slice"))
             .rules(new GaudiRules())
             .idleMemory(Size.gibibytes(1)) // an idle card reports 672 or 768 MiB
             .deviceVariables(GaudiRules.VARIABLES)
             .visibleDevicesVariable(GaudiRules.MODULES)
             .ownDeviceVariable(GaudiRules.MODULE)
-            .variablePrefix("HABANA_")
+            .addVariablePrefixes("HABANA_")
             .slurmResource("gpu")
             .supportsMps(false)
             .build();
 
-    static final Map<Vendor, VendorProfile> PROFILES = Map.of(Vendor.NVIDIA, NVIDIA, Vendor.GAUDI, GAUDI);
+    private static final VendorProfile AMD = new ImmutableVendorProfile.Builder()
+            .script(KfdTopology.SCRIPT)
+            .pciPrefix("1002:12") // class 12 is accelerators, from the MI300 on; class 03 has servers' own graphics too
+            .parser(KfdTopology::parse)
+            .nouns(AmdRules.NOUNS)
+            .rules(new AmdRules())
+            .idleMemory(Size.mebibytes(512)) // the driver keeps about 280 MiB of an MI300X
+            .addDeviceVariables(RocmMasks.ROCR)
+            .addAllDeviceVariables(RocmMasks.SECOND)
+            .visibleDevicesVariable(RocmMasks.ROCR)
+            .secondMasks(RocmMasks.SECOND)
+            .addVariablePrefixes("HIP_", "HSA_", "RCCL_", "ROCR_")
+            .dockerTakesFiles(true)
+            .addApptainerFlags("--rocm")
+            .slurmResource("gpu")
+            .supportsMps(false)
+            .build();
+
+    static final Map<Vendor, VendorProfile> PROFILES =
+            Map.of(Vendor.NVIDIA, NVIDIA, Vendor.GAUDI, GAUDI, Vendor.AMD, AMD);
 
     private VendorRegistry() {}
 }

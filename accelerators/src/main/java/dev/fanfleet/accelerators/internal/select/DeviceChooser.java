@@ -6,6 +6,7 @@ import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.SelectionException;
 import dev.fanfleet.accelerators.internal.device.ChosenDevices;
 import dev.fanfleet.accelerators.internal.device.DeviceNames;
+import dev.fanfleet.accelerators.internal.device.DeviceNouns;
 import dev.fanfleet.accelerators.internal.device.SelectionRules;
 import dev.fanfleet.accelerators.internal.device.SelectionRules.Candidates;
 import dev.fanfleet.accelerators.internal.device.SelectionRules.VisibleDevices;
@@ -24,6 +25,7 @@ public final class DeviceChooser {
     private final DeviceSelector selector;
     private final Inventory inventory;
     private final SelectionRules rules;
+    private final DeviceNouns nouns;
     private final VisibleDevices visible;
     private final Function<Accelerator, List<String>> transientMisses;
 
@@ -32,6 +34,7 @@ public final class DeviceChooser {
         this.selector = selector;
         this.inventory = inventory;
         this.rules = VendorProfile.of(selector.vendor()).rules();
+        this.nouns = VendorProfile.of(selector.vendor()).nouns();
         this.visible = rules.visibleDevices(inventory);
         this.transientMisses = transientMisses;
     }
@@ -94,7 +97,7 @@ public final class DeviceChooser {
         if (device.parent().isPresent()
                 && !slicesWanted
                 && visible.devices().stream().anyMatch(other -> other.parent().isEmpty())) {
-            misses.add("a MIG slice, and no migProfile was asked for");
+            misses.add("a " + nouns.slice() + ", and no migProfile was asked for");
         }
         misses.addAll(transientMisses.apply(device));
         return misses;
@@ -106,7 +109,7 @@ public final class DeviceChooser {
         List<String> lines = new ArrayList<>();
         cards.stream()
                 .filter(Accelerator::migEnabled)
-                .forEach(card -> lines.add(card + ": in MIG mode, so only its slices run work"));
+                .forEach(card -> lines.add(card + ": in " + nouns.split() + " mode, so only its slices run work"));
         devices.forEach(device ->
                 lines.add(device + ": " + (misses(device).isEmpty() ? "fits" : String.join("; ", misses(device)))));
         SelectorCriteria.names(selector).stream()

@@ -30,11 +30,6 @@ public final class SelectorCriteria {
         selector.migProfile().ifPresent(profile -> {
             Require.name("migProfile", profile);
             Require.that(
-                    profile.matches("(\\d+c\\.)?\\d+g\\.\\d+gb([+-][a-z.]+)*+"),
-                    "migProfile",
-                    profile,
-                    "must be of the form 1g.10gb");
-            Require.that(
                     selector.indices().isEmpty(),
                     "indices",
                     selector.indices(),
@@ -58,7 +53,9 @@ public final class SelectorCriteria {
     public static String describe(DeviceSelector selector) {
         List<String> criteria = new ArrayList<>(names(selector));
         selector.model().ifPresent(model -> criteria.add("model " + model));
-        selector.migProfile().ifPresent(profile -> criteria.add("MIG " + profile));
+        selector.migProfile()
+                .ifPresent(profile ->
+                        criteria.add(VendorProfile.of(selector.vendor()).nouns().split() + " " + profile));
         selector.minMemory().ifPresent(size -> criteria.add("at least " + size));
         selector.minFreeMemory().ifPresent(size -> criteria.add("at least " + size + " free"));
         selector.minComputeCapability().ifPresent(least -> criteria.add("compute capability " + least + " or more"));
@@ -113,7 +110,8 @@ public final class SelectorCriteria {
                 .ifPresent(model -> misses.add(
                         device.model().isEmpty() ? "model is unknown" : "not model " + MessageText.quoted(model)));
         selector.migProfile()
-                .filter(profile -> !device.migProfile().equals(Optional.of(profile)))
+                .filter(profile ->
+                        device.migProfile().filter(profile::equalsIgnoreCase).isEmpty())
                 .ifPresent(profile -> misses.add("not a " + profile + " slice"));
         atLeast("memory", device.totalMemory(), selector.minMemory()).ifPresent(misses::add);
         atLeast("compute capability", device.computeCapability(), selector.minComputeCapability())

@@ -64,9 +64,15 @@ public record DeviceView(
         Table table = new Table("Device", "Index", "Model", "Memory", "Free", "NUMA", "UUID").alignRight(1, 3, 4, 5);
         for (Accelerator device : rows) {
             table.row(
-                    DeviceNames.name(device, VendorProfile.of(device.vendor()).noun()),
+                    VendorProfile.of(device.vendor()).nouns().name(device),
                     DeviceNames.text(device.index()).orElse(UNKNOWN),
-                    device.migProfile().or(device::model).orElse(UNKNOWN) + (device.migEnabled() ? " (MIG)" : ""),
+                    device.migProfile().or(device::model).orElse(UNKNOWN)
+                            + (device.migEnabled()
+                                    ? " ("
+                                            + VendorProfile.of(device.vendor())
+                                                    .nouns()
+                                                    .split() + ")"
+                                    : ""),
                     device.totalMemory().map(Size::toString).orElse(UNKNOWN),
                     device.freeMemory().map(Size::toString).orElse(UNKNOWN),
                     DeviceNames.text(device.numaNode()).orElse(UNKNOWN),

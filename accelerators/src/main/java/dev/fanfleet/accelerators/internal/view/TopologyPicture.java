@@ -2,6 +2,7 @@ package dev.fanfleet.accelerators.internal.view;
 
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.Inventory;
+import dev.fanfleet.accelerators.Link;
 import dev.fanfleet.accelerators.internal.device.DeviceNames;
 import dev.fanfleet.accelerators.internal.parse.DeviceHealth;
 import dev.fanfleet.accelerators.internal.profile.VendorProfile;
@@ -14,7 +15,7 @@ import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
 /**
- * Draws the cards in a row as SVG, framed by NUMA node, with their slices inside and their NVLink and PCIe links below.
+ * Draws the cards in a row as SVG, framed by NUMA node, with their slices inside and their links below.
  */
 final class TopologyPicture {
     private static final int WIDTH = 96;
@@ -98,8 +99,8 @@ final class TopologyPicture {
     private void drawCard(int column) {
         Accelerator card = cards.get(column);
         boolean faulty = inventory.faults().stream().anyMatch(fault -> DeviceHealth.isAt(fault, card));
-        String model = card.model().orElse("").replaceFirst("^NVIDIA (GeForce )?", "");
-        String name = DeviceNames.name(card, VendorProfile.of(card.vendor()).noun());
+        String model = card.model().orElse("").replaceFirst("^(NVIDIA (GeForce )?|AMD (Instinct )?)", "");
+        String name = VendorProfile.of(card.vendor()).nouns().name(card);
         drawBox(column, faulty ? "ff-bad" : tone(card), tick(card) + name, model);
         int y = TOP + CARD_HEIGHT - 2;
         for (Accelerator slice : slices(inventory, card)) {
@@ -131,7 +132,7 @@ final class TopologyPicture {
             }
             laneEnds.set(lane, last);
             int y = bottom + 8 + (lane + 1) * LANE - 4;
-            String tone = group.link().nvLinks() > 0 ? "ff-good" : "ff-plain";
+            String tone = group.link().compareTo(Link.PIX) > 0 ? "ff-good" : "ff-plain";
             svg.append(Html.format(LINE, tone, middle(first), y, middle(last)));
             group.columns().forEach(column -> svg.append(Html.format(DOT, tone, middle(column), y)));
             text("ff-muted", "start", middle(first) + 10, y - 4, group.link().toString());

@@ -3,6 +3,7 @@ package dev.fanfleet.launch.internal.local;
 import dev.fanfleet.accelerators.Selection;
 import dev.fanfleet.accelerators.internal.profile.VendorProfile;
 import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.launch.Container;
 import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.Mpi;
 import dev.fanfleet.launch.internal.script.Bash;
@@ -38,7 +39,13 @@ public record LocalScript(Launch launch, List<Selection> nodes, int port, Durati
         job.addAll(JobSetupSection.rankLogs(task));
         job.add("ff_export_world " + port + " " + tasks + " " + task.tasksPerNode());
         if (!nodes.isEmpty()) {
-            job.add("export ff_leased_devices=" + forEachNode(LocalScript::identifiers));
+            boolean files = TaskSpec.usesRuntime(launch, Container.Kind.DOCKER)
+                    && task.vendor().orElseThrow().dockerTakesFiles();
+            job.add("export ff_leased_devices="
+                    + forEachNode(files ? LocalScript::numbersInContainer : LocalScript::identifiers));
+            if (files) {
+                job.add("export ff_leased_files=" + forEachNode(node -> String.join(" ", node.dockerArguments())));
+            }
             job.add("export ff_leased_indices=" + forEachNode(LocalScript::indices));
         }
         job.addAll(JobSetupSection.render(task, "" + stopLimit.toSeconds()));
@@ -62,6 +69,12 @@ public record LocalScript(Launch launch, List<Selection> nodes, int port, Durati
     private static String indices(Selection node) {
         return node.devices().stream()
                 .flatMap(device -> device.index().stream().mapToObj(Integer::toString))
+                .collect(Collectors.joining(","));
+    }
+
+    private static String numbersInContainer(Selection node) {
+        return VendorProfile.of(node.vendor()).numbersInContainer(node.devices()).stream()
+                .map(String::valueOf)
                 .collect(Collectors.joining(","));
     }
 }

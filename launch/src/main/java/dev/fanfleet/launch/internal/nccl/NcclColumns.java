@@ -30,7 +30,9 @@ record NcclColumns(int mostLeadingCells, List<String> names) {
                 .skip(leading)
                 .takeWhile(name -> !name.equals("timestamp"))
                 .toList();
-        return Collections.frequency(names, "busbw") == 2
+        // With -O 0, rccl-tests measures in place only.
+        boolean inPlaceOnly = names.size() == 4 && names.get(2).equals("busbw") && isVerdict(names.get(3));
+        return inPlaceOnly || Collections.frequency(names, "busbw") == 2
                 ? Optional.of(new NcclColumns(leading, names))
                 : Optional.empty();
     }
@@ -61,7 +63,7 @@ record NcclColumns(int mostLeadingCells, List<String> names) {
             }
         }
         return Optional.of(new NcclLog.Measurement(
-                Long.parseLong(all.get(0)), bandwidths.get(0), bandwidths.get(1), checked, wrong));
+                Long.parseLong(all.get(0)), bandwidths.get(0), bandwidths.get(bandwidths.size() - 1), checked, wrong));
     }
 
     /** If a row has lost cells, the others are in the wrong columns, which shows as a cell of the wrong form. */

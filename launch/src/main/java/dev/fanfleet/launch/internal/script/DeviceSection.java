@@ -14,6 +14,9 @@ final class DeviceSection {
 
     static List<String> render(TaskSpec task, VendorProfile vendor) {
         List<String> lines = new ArrayList<>(List.of("ff_find_devices " + task.devicesWord()));
+        if (!vendor.secondMasks().isEmpty()) {
+            lines.add("unset " + String.join(" ", vendor.secondMasks()) + " # or the devices would be filtered twice");
+        }
         lines.addAll(Bash.assignments("export ", vendor.fixedEnvironment()));
         lines.addAll(task.launch().mps().map(mps -> shared(task, mps)).orElseGet(() -> exclusive(task, vendor)));
         return lines;

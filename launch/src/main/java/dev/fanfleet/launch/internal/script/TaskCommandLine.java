@@ -9,13 +9,15 @@ import dev.fanfleet.launch.internal.task.ReservedVariables;
 import dev.fanfleet.launch.internal.task.TaskSpec;
 import dev.fanfleet.launch.internal.task.TorchrunArguments;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 
 /** The statements that start a task's command, inside its container runtime, adapt script and torchrun, in that order. */
 final class TaskCommandLine {
-    /** A clean container keeps these and the vendors'. Without them each task would run alone as rank 0, and succeed. */
+    /** A clean container keeps these and its vendor's. Without them each task would run alone as rank 0, and succeed. */
     private static final List<String> KEPT_PREFIXES =
-            List.of("SLURM_", "PMIX_", "PMI_", "OMPI_", "NCCL_", "UCX_", "FI_", "FANFLEET_ATTEMPT");
+            List.of("SLURM_", "PMIX_", "PMI_", "OMPI_", "NCCL_", "UCX_", "FI_", "FANFLEET_ATTEMPT", "CUDA_", "HABANA_");
 
     private final TaskSpec task;
     private final Launch launch;
@@ -112,6 +114,10 @@ final class TaskCommandLine {
         command.addAll(Bash.assignments("--env ", task.commandEnvironment()));
         command.add(""); // the device and resource options get a line of their own
         task.vendor().ifPresent(vendor -> {
+            if (vendor.dockerTakesFiles()) {
+                preparation.add("ff_add_device_files");
+                append("\"${ff_device_files[@]}\"");
+            }
             for (String flag : vendor.dockerFlags("$ff_granted", "$(ff_print_host_indices)")) {
                 append(flag.contains("$") ? '"' + flag.replace("\"", "\\\"") + '"' : flag);
             }
@@ -180,10 +186,9 @@ final class TaskCommandLine {
         List<String> names = new ArrayList<>(task.taskVariables());
         names.addAll(task.jobVariables());
         if (cleanEnvironment) {
-            KEPT_PREFIXES.forEach(prefix -> names.add("\"${!" + prefix + "@}\""));
-            Vendor.values()
-                    .forEach(vendor ->
-                            names.add("\"${!" + VendorProfile.of(vendor).variablePrefix() + "@}\""));
+            Set<String> prefixes = new LinkedHashSet<>(KEPT_PREFIXES);
+            task.vendor().ifPresent(vendor -> prefixes.addAll(vendor.variablePrefixes()));
+            prefixes.forEach(prefix -> names.add("\"${!" + prefix + "@}\""));
         }
         call(function, names);
     }

@@ -1,5 +1,6 @@
 package dev.fanfleet.launch.internal.task;
 
+import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.accelerators.internal.profile.VendorProfile;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.internal.value.Require;
@@ -8,6 +9,7 @@ import dev.fanfleet.launch.Launch;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The variables that the scripts, Slurm or bash set, and that a launch therefore may not. */
 public final class ReservedVariables {
@@ -20,7 +22,6 @@ public final class ReservedVariables {
     static final String MPS_MEMORY = "CUDA_MPS_PINNED_DEVICE_MEM_LIMIT";
 
     private static final List<String> MPS = List.of(MPS_PIPES, MPS_THREADS, MPS_MEMORY);
-    private static final List<String> DEVICES = VendorProfile.allDeviceVariables();
     private static final Pattern SLURM = Pattern.compile(
             "SLURM_((JOB|ARRAY|STEP|NTASKS|GPUS)(_.*)?|JOBID|NNODES|NPROCS|PROCID|LOCALID|NODEID|RESTART_COUNT)");
     private static final Pattern BASH = Pattern.compile("ff_.*|BASH(_.*|OPTS|PID)?|_|E?UID|GROUPS|PPID|S?RANDOM|SECONDS"
@@ -48,7 +49,7 @@ public final class ReservedVariables {
         if (port != null && (!port.matches("[1-9]\\d{0,4}") || Integer.parseInt(port) > 65_535)) {
             throw new InvalidValueException("MASTER_PORT in environment must be a number from 1 to 65535");
         }
-        boolean devices = RankLayout.devicesPerNode(launch).isPresent();
+        List<String> devices = deviceVariables(launch);
         boolean apptainer = TaskSpec.usesApptainer(launch);
         boolean tilde = launch.container()
                 .filter(it -> it.image().startsWith("~/")
@@ -56,13 +57,21 @@ public final class ReservedVariables {
                 .isPresent();
         for (String name : environment.keySet()) {
             refuseIf(RANKS.contains(name), name, "must not be a rank or world size, which each task sets itself");
-            refuseIf(devices && DEVICES.contains(name), name, "must leave the choice of devices to devices(..)");
+            refuseIf(devices.contains(name), name, "must leave the choice of devices to devices(..)");
             refuseIf(launch.mps().isPresent() && MPS.contains(name), name, "must leave MPS to mps(..)");
             refuseIf(SLURM.matcher(name).matches(), name, "must not be one that Slurm sets");
             refuseIf(BASH.matcher(name).matches(), name, "must not be one that bash or the job's script uses");
             refuseIf(apptainer && name.equals("HOME"), name, "must not be one that Apptainer overrides: use --home");
             refuseIf(tilde && name.equals("HOME"), name, "must not change what ~ means in the container's paths");
         }
+    }
+
+    /** A launch on other devices may set AMD's variables, as some frameworks ask it to. */
+    private static List<String> deviceVariables(Launch launch) {
+        return RankLayout.devicesPerNode(launch).stream()
+                .flatMap(selector -> Stream.of(selector.vendor(), Vendor.NVIDIA, Vendor.GAUDI))
+                .flatMap(vendor -> VendorProfile.of(vendor).deviceVariables().stream())
+                .toList();
     }
 
     private static void refuseIf(boolean reserved, String name, String rule) {

@@ -25,6 +25,13 @@ ff_print_host_indices() {
   echo "${ff_nodes[NODE_RANK]}"
 }
 
+# Collects the options that give a Docker container the files of the same devices.
+ff_add_device_files() {
+  local ff_nodes
+  IFS=';' read -ra ff_nodes <<<"$ff_leased_files"
+  read -ra ff_device_files <<<"${ff_nodes[NODE_RANK]}"
+}
+
 # The supervisor signals the whole process group, so nothing has to be passed on to the command.
 ff_handle_signals() {
   trap ff_on_sigterm TERM

@@ -13,8 +13,7 @@ for name in $(compgen -e); do
       OMPI_COMM_* | RANK | LOCAL_RANK | NODE_RANK | GROUP_RANK | WORLD_SIZE | LOCAL_WORLD_SIZE | MASTER_ADDR | MASTER_PORT | \
       TORCHELASTIC_* | FANFLEET_ATTEMPT)
       unset "$name" ;;
-    # Slurm sets these for a job with GPUs, whatever their vendor.
-    CUDA_MPS_* | ROCR_VISIBLE_DEVICES | GPU_DEVICE_ORDINAL) unset "$name" ;;
+    CUDA_MPS_*) unset "$name" ;;
   esac
 done
 for name in $1; do

@@ -25,7 +25,8 @@ import java.util.function.Function;
 
 /** Which devices a host has, and their state. */
 public final class DeviceChecks {
-    private static final String LOST = "Look for Xid errors in dmesg. A lost device needs a power cycle or replacing.";
+    private static final String LOST =
+            "Look for Xid or driver errors in dmesg. A lost device needs a power cycle or replacing.";
     private static final String RECOVERY =
             "End the jobs on the host. Then do what the driver asks: nvidia-smi --gpu-reset, or a reboot.";
 
@@ -40,12 +41,7 @@ public final class DeviceChecks {
                     DeviceProbeReader devices = new DeviceProbeReader(fields);
                     List<String> faults = devices.faults();
                     if (!faults.isEmpty()) {
-                        boolean recoverable = faults.stream().allMatch(fault -> fault.contains("asks for recovery"));
-                        return Verdict.fail(String.join("; ", faults))
-                                .withAdvice(
-                                        recoverable
-                                                ? RECOVERY
-                                                : "Check that the driver is installed and loaded. " + LOST);
+                        return Verdict.fail(String.join("; ", faults)).withAdvice(advice(faults));
                     }
                     List<String> unlisted = devices.unlisted();
                     if (!unlisted.isEmpty()) {
@@ -57,6 +53,15 @@ public final class DeviceChecks {
                             ? Verdict.notApplicable("no accelerator")
                             : Verdict.pass("no fault");
                 });
+    }
+
+    private static String advice(List<String> faults) {
+        if (faults.stream().allMatch(fault -> fault.contains("asks for recovery"))) {
+            return RECOVERY;
+        }
+        return faults.stream().allMatch(fault -> fault.contains("bad memory"))
+                ? "End the jobs on the host, and reboot it. If the fault stays, report the GPU."
+                : "Check that the driver is installed and loaded. " + LOST;
     }
 
     public static Check count(Vendor vendor, int expected) {

@@ -17,6 +17,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -26,24 +27,31 @@ import java.util.stream.Stream;
  */
 public record DeviceProbeReader(ProbeFields fields) {
     static final ProbeScript SCRIPT = new ProbeScript(DeviceProbeReader.class, "devices.sh");
-    static final Probe PROBE = probe(Vendor.values(), VendorProfile::cli);
+    static final Probe PROBE = probe(Vendor.values(), UnaryOperator.identity());
 
     /** A probe that lists the vendors' cards with other fields or commands than discovery uses. */
-    public static Probe probe(List<Vendor> vendors, Function<VendorProfile, VendorCli> commands) {
+    public static Probe probe(List<Vendor> vendors, UnaryOperator<VendorCli> commands) {
         return SCRIPT.call(
                 "inventory",
                 String.join(" ", VendorProfile.allDeviceVariables()),
                 VendorCli.FIELD_REJECTED,
                 vendors.stream()
-                        .flatMap(vendor -> vendorArguments(vendor, commands.apply(VendorProfile.of(vendor))))
+                        .flatMap(vendor -> vendorArguments(vendor, commands))
                         .toList());
     }
 
     /** The arguments of {@code inventory_of_vendor} in devices.sh. */
-    private static Stream<String> vendorArguments(Vendor vendor, VendorCli cli) {
-        String prefix = VendorProfile.of(vendor).pciPrefix();
-        String listings = String.join("\n", cli.listings());
-        return Stream.of(vendor.name(), prefix, cli.query(), cli.fields(), cli.newerFields(), listings);
+    private static Stream<String> vendorArguments(Vendor vendor, UnaryOperator<VendorCli> commands) {
+        VendorProfile profile = VendorProfile.of(vendor);
+        VendorCli cli = profile.cli().map(commands).orElse(new VendorCli("", "", "", List.of(), ""));
+        return Stream.of(
+                vendor.name(),
+                profile.pciPrefix(),
+                cli.query(),
+                cli.fields(),
+                cli.newerFields(),
+                String.join("\n", cli.listings()),
+                profile.script().orElse(""));
     }
 
     /** Judges each host by the vendor's inventory. Where the vendor's tool failed, the result is "could not check". */
@@ -64,9 +72,19 @@ public record DeviceProbeReader(ProbeFields fields) {
         });
     }
 
-    /** The cards of all vendors. */
+    /** The vendors whose cards count. An AMD GPU beside another vendor's cards is taken for the CPU's own graphics. */
+    public List<Vendor> vendors() {
+        List<Vendor> others = Vendor.values().stream()
+                .filter(vendor -> !vendor.equals(Vendor.AMD))
+                .toList();
+        boolean graphics = !fields.all("on-bus").contains(Vendor.AMD.name())
+                && others.stream().anyMatch(vendor -> fields.all("on-bus").contains(vendor.name()));
+        return graphics ? others : Vendor.values();
+    }
+
+    /** The cards of all {@link #vendors()}. */
     List<Accelerator> cards() {
-        return Vendor.values().stream()
+        return vendors().stream()
                 .flatMap(vendor -> inventory(vendor).cards().stream())
                 .toList();
     }
@@ -75,8 +93,8 @@ public record DeviceProbeReader(ProbeFields fields) {
     public Inventory inventory(Vendor vendor) {
         List<String> output = fields.all(vendor.name());
         if (output.isEmpty() && fields.all("on-bus").contains(vendor.name())) {
-            throw new FanfleetException(
-                    vendor + " cards are on the PCI bus, but their driver's tool is not on the PATH");
+            throw new FanfleetException(vendor + " cards are on the PCI bus, but their driver"
+                    + (hasTool(vendor) ? "'s tool is not on the PATH" : " is not loaded"));
         }
         Inventory.Builder inventory =
                 output.isEmpty() ? Inventory.builder() : Inventory.parse(vendor, String.join("\n", output)).toBuilder();
@@ -90,7 +108,7 @@ public record DeviceProbeReader(ProbeFields fields) {
     List<String> faults() {
         List<String> faults = new ArrayList<>();
         fields.all("fallen").forEach(address -> faults.add("the device at " + address + " has fallen off the bus"));
-        for (Vendor vendor : Vendor.values()) {
+        for (Vendor vendor : vendors()) {
             try {
                 Inventory inventory = inventory(vendor);
                 inventory.faults().forEach(fault -> faults.add(fault.toString()));
@@ -117,14 +135,18 @@ public record DeviceProbeReader(ProbeFields fields) {
             return List.of();
         }
         List<String> unlisted = new ArrayList<>();
-        for (Vendor vendor : Vendor.values()) {
+        for (Vendor vendor : vendors()) {
             int onBus = Collections.frequency(fields.all("on-bus"), vendor.name());
             int listed = inventory(vendor).cards().size();
             if (listed < onBus) {
-                unlisted.add("the " + vendor + " tool lists " + listed + " of the " + MessageText.count(onBus, "card")
-                        + " on the PCI bus");
+                unlisted.add("the " + vendor + (hasTool(vendor) ? " tool" : " driver") + " lists " + listed + " of the "
+                        + MessageText.count(onBus, "card") + " on the PCI bus");
             }
         }
         return unlisted;
+    }
+
+    private static boolean hasTool(Vendor vendor) {
+        return VendorProfile.of(vendor).cli().isPresent();
     }
 }

@@ -1,6 +1,7 @@
 package dev.fanfleet.launch.preflight.internal.health;
 
 import dev.fanfleet.accelerators.Accelerator;
+import dev.fanfleet.accelerators.Vendor;
 
 /** What a person should do about a sick device. All of it stops work, so none of it is a remedy that a script runs. */
 final class Actions {
@@ -11,7 +12,7 @@ final class Actions {
     private Actions() {}
 
     static String reset(Accelerator gpu) {
-        return reset(gpu.pciAddress().orElseGet(gpu::id));
+        return gpu.vendor().equals(Vendor.NVIDIA) ? reset(gpu.pciAddress().orElseGet(gpu::id)) : REBOOT;
     }
 
     static String reset(String address) {

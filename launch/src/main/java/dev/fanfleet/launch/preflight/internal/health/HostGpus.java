@@ -2,6 +2,7 @@ package dev.fanfleet.launch.preflight.internal.health;
 
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.Inventory;
+import dev.fanfleet.accelerators.Link;
 import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.accelerators.internal.profile.VendorCli;
 import dev.fanfleet.core.internal.text.MessageText;
@@ -13,7 +14,10 @@ import dev.fanfleet.launch.preflight.internal.accelerator.DeviceProbeReader;
 import dev.fanfleet.launch.preflight.internal.probe.ProbeFields;
 import dev.fanfleet.launch.preflight.internal.probe.ProbeScript;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
@@ -22,8 +26,8 @@ import java.util.function.Function;
  *
  * @param unseen the signs that there are further GPUs, which did not answer
  */
-record HostGpus(ProbeFields fields, List<Accelerator> cards, List<String> unseen) {
-    private static final List<Vendor> VENDORS = List.of(Vendor.NVIDIA);
+record HostGpus(ProbeFields fields, List<Accelerator> cards, Map<Vendor, Inventory> inventories, List<String> unseen) {
+    private static final List<Vendor> VENDORS = List.of(Vendor.NVIDIA, Vendor.AMD);
 
     /**
      * Each check has its own probe, so that a field which an old nvidia-smi rejects costs no other check its result.
@@ -35,8 +39,7 @@ record HostGpus(ProbeFields fields, List<Accelerator> cards, List<String> unseen
     static Probe probe(String fields, String... commands) {
         return DeviceProbeReader.probe(
                 VENDORS,
-                vendor -> new VendorCli(
-                        vendor.cli().query(), "index,uuid,name,pci.bus_id", fields, List.of(commands), ""));
+                cli -> new VendorCli(cli.query(), "index,uuid,name,pci.bus_id", fields, List.of(commands), ""));
     }
 
     /** A check that judges each GPU by what its own host reports. */
@@ -49,9 +52,12 @@ record HostGpus(ProbeFields fields, List<Accelerator> cards, List<String> unseen
 
     static HostGpus read(ProbeFields fields) {
         List<Accelerator> cards = new ArrayList<>();
+        Map<Vendor, Inventory> inventories = new HashMap<>();
         List<String> unseen = new ArrayList<>();
-        for (Vendor vendor : VENDORS) {
-            Inventory inventory = new DeviceProbeReader(fields).inventory(vendor);
+        DeviceProbeReader reader = new DeviceProbeReader(fields);
+        for (Vendor vendor : reader.vendors()) {
+            Inventory inventory = reader.inventory(vendor);
+            inventories.put(vendor, inventory);
             cards.addAll(inventory.cards());
             inventory.faults().stream()
                     .filter(fault -> fault.pciAddress().isEmpty()
@@ -62,7 +68,11 @@ record HostGpus(ProbeFields fields, List<Accelerator> cards, List<String> unseen
                 unseen.add("no " + vendor + " card on the PCI bus answers");
             }
         }
-        return new HostGpus(fields, cards, unseen);
+        return new HostGpus(fields, cards, inventories, unseen);
+    }
+
+    Optional<Link> link(Accelerator one, Accelerator other) {
+        return Optional.ofNullable(inventories.get(one.vendor())).flatMap(inventory -> inventory.link(one, other));
     }
 
     /** The GPUs of this one's model, itself included. */

@@ -1,6 +1,7 @@
 package dev.fanfleet.launch.preflight.internal.health;
 
 import dev.fanfleet.accelerators.Accelerator;
+import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.launch.preflight.Check;
 import dev.fanfleet.launch.preflight.Inspection;
 import dev.fanfleet.launch.preflight.Verdict;
@@ -24,7 +25,7 @@ public final class LinkChecks {
                 "GPU links",
                 "all up, at full speed",
                 HostGpus.probe("mig.mode.current", NvLinks.COMMAND),
-                NvLinks::judge);
+                (host, gpu) -> gpu.vendor().equals(Vendor.AMD) ? XgmiLinks.judge(host, gpu) : NvLinks.judge(host, gpu));
     }
 
     public static Check pcieWidth() {

@@ -1,6 +1,7 @@
 package dev.fanfleet.launch.preflight.internal.health;
 
 import dev.fanfleet.accelerators.Accelerator;
+import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.launch.preflight.Check;
 import dev.fanfleet.launch.preflight.Status;
@@ -13,6 +14,7 @@ public final class MemoryChecks {
     private static final String PENDING_ROWS = "remapped_rows.pending";
     private static final String FAILED_ROWS = "remapped_rows.failure";
     private static final String PENDING_PAGES = "retired_pages.pending";
+    private static final String FAILED_PAGES = "retired_pages.failure";
     private static final Verdict NONE = Verdict.pass("none");
 
     private MemoryChecks() {}
@@ -22,10 +24,10 @@ public final class MemoryChecks {
                 "ECC errors",
                 "none uncorrected",
                 HostGpus.probe(SINCE_LOAD + "," + LIFETIME),
-                (host, gpu) -> nvidiaErrors(gpu));
+                (host, gpu) -> judgeErrors(gpu));
     }
 
-    private static Verdict nvidiaErrors(Accelerator gpu) {
+    private static Verdict judgeErrors(Accelerator gpu) {
         Verdict recent = new GpuField(gpu, SINCE_LOAD)
                 .judgeNumber(count -> count == 0
                         ? NONE
@@ -49,7 +51,14 @@ public final class MemoryChecks {
                 "remapped rows",
                 "none pending or failed",
                 HostGpus.probe(PENDING_PAGES + ",mig.mode.current", rows),
-                (host, gpu) -> nvidiaRepairs(gpu));
+                (host, gpu) -> gpu.vendor().equals(Vendor.AMD) ? amdRepairs(gpu) : nvidiaRepairs(gpu));
+    }
+
+    private static Verdict amdRepairs(Accelerator gpu) {
+        Verdict failed = noneOr(new GpuField(gpu, FAILED_PAGES), "a page could not be retired", Actions.REPORT);
+        return Verdicts.isProblem(failed)
+                ? failed
+                : noneOr(new GpuField(gpu, PENDING_PAGES), "a page waits to be retired", Actions.reset(gpu));
     }
 
     /** GPUs before Ampere retire pages instead of remapping rows. */

@@ -24,9 +24,12 @@ query_cards() { # VENDOR QUERY FIELDS NEWER_FIELDS
   ((code == 0)) || fact "$1-exit-code" $code
 }
 
-inventory_of_vendor() { # VENDOR PCI_PREFIX QUERY FIELDS NEWER_FIELDS LISTINGS
-  local command
-  if have "${3%% *}"; then
+inventory_of_vendor() { # VENDOR PCI_PREFIX QUERY FIELDS NEWER_FIELDS LISTINGS SCRIPT
+  local command listing
+  if [[ $7 ]]; then
+    listing=$(eval "$7" 2>/dev/null)
+    [[ -z $listing ]] || run_as_field "$1" echo "$listing"
+  elif have "${3%% *}"; then
     query_cards "$1" "$3" "$4" "$5"
     while read -ra command; do
       if ((${#command[@]})); then run_as_field "$1" "${command[@]}" </dev/null; fi
@@ -40,7 +43,7 @@ inventory_of_vendor() { # VENDOR PCI_PREFIX QUERY FIELDS NEWER_FIELDS LISTINGS
 }
 
 # All arguments come from the vendor profiles: the names of the device variables, the pattern of a rejected field, and
-# then the six arguments of inventory_of_vendor for each vendor.
+# then the seven arguments of inventory_of_vendor for each vendor.
 inventory() {
   local variable field_rejected=$2
   for variable in $1; do
@@ -48,8 +51,8 @@ inventory() {
   done
   shift 2
   while (($#)); do
-    inventory_of_vendor "${@:1:6}"
-    shift 6
+    inventory_of_vendor "${@:1:7}"
+    shift 7
   done
 }
 

@@ -1,14 +1,16 @@
-package dev.fanfleet.accelerators.internal.nvidia;
+package dev.fanfleet.accelerators.internal.device;
 
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.Inventory;
 import dev.fanfleet.accelerators.Link;
-import dev.fanfleet.accelerators.internal.device.DeviceNames;
+import dev.fanfleet.accelerators.SelectionException;
+import dev.fanfleet.accelerators.internal.device.SelectionRules.Candidates;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -16,25 +18,59 @@ import java.util.stream.Stream;
  * Finds the best-connected group of GPUs. A collective runs at the speed of its worst link, so groups are compared by
  * their worst link, then by their second worst, and so on.
  */
-final class BestGroup {
+public final class BestGroup {
     /** Up to this many devices, every group is tried. Beyond it, a group is built greedily from each device in turn. */
     private static final int MOST_FOR_FULL_SEARCH = 16;
-
-    private static final List<Link> PCIE_FAR_TO_NEAR = List.of(Link.SYS, Link.NODE, Link.PHB, Link.PXB, Link.PIX);
 
     private final List<Accelerator> devices;
     private final int[][] quality;
 
-    BestGroup(Inventory inventory, List<Accelerator> devices) {
+    private BestGroup(Inventory inventory, List<Accelerator> devices) {
+        List<Link> worstFirst = devices.stream()
+                .flatMap(one -> devices.stream().flatMap(other -> inventory.link(one, other).stream()))
+                .distinct()
+                .sorted()
+                .toList();
         this.devices = devices;
         this.quality = devices.stream()
                 .map(one -> devices.stream()
-                        .mapToInt(other -> quality(inventory, one, other))
+                        .mapToInt(other -> quality(inventory, worstFirst, one, other))
                         .toArray())
                 .toArray(int[][]::new);
     }
 
-    static boolean linksKnown(Inventory inventory, List<Accelerator> devices) {
+    /** The best-connected group if the selector asks about links, and otherwise the first devices that fit. */
+    public static ChosenDevices pick(Candidates candidates, int count) {
+        Inventory inventory = candidates.inventory();
+        List<Accelerator> fitting = candidates.fitting();
+        boolean byLinks = candidates.selector().bestConnected()
+                || candidates.selector().minLink().isPresent();
+        if (!byLinks || count == fitting.size()) {
+            return ChosenDevices.of(inventory, fitting.subList(0, count), List.of());
+        }
+        List<String> warnings = count == 1 || linksKnown(inventory, fitting)
+                ? List.of()
+                : List.of("Some links between the GPUs are unknown, so the group may not be the best connected.");
+        return ChosenDevices.of(inventory, new BestGroup(inventory, fitting).of(count), warnings);
+    }
+
+    /** Throws unless every two of the group have the selector's {@code minLink}, if it has one. */
+    public static void requireLinks(Candidates candidates, List<Accelerator> group, DeviceNouns nouns) {
+        candidates.selector().minLink().ifPresent(least -> {
+            for (int i = 0; i < group.size(); i++) {
+                for (Accelerator other : group.subList(i + 1, group.size())) {
+                    Optional<Link> link = candidates.inventory().link(group.get(i), other);
+                    if (link.isEmpty() || link.get().compareTo(least) < 0) {
+                        throw new SelectionException("in the best group that fits, the link between "
+                                + nouns.name(group.get(i)) + " and " + nouns.name(other) + " is "
+                                + link.map(Link::toString).orElse("unknown"));
+                    }
+                }
+            }
+        });
+    }
+
+    private static boolean linksKnown(Inventory inventory, List<Accelerator> devices) {
         return devices.stream()
                 .allMatch(one -> devices.stream()
                         .allMatch(other -> onOneCard(one, other)
@@ -46,21 +82,19 @@ final class BestGroup {
     }
 
     /** The link counts first; sharing a NUMA node decides between equal links. */
-    private static int quality(Inventory inventory, Accelerator one, Accelerator other) {
+    private static int quality(Inventory inventory, List<Link> worstFirst, Accelerator one, Accelerator other) {
         if (onOneCard(one, other)) {
             return Integer.MAX_VALUE;
         }
         int link = inventory
                 .link(one, other)
-                .map(known -> known.nvLinks() > 0
-                        ? PCIE_FAR_TO_NEAR.size() + known.nvLinks()
-                        : PCIE_FAR_TO_NEAR.indexOf(known) + 1)
+                .map(known -> worstFirst.indexOf(known) + 1)
                 .orElse(0);
         return 2 * link + (one.numaNode().isPresent() && one.numaNode().equals(other.numaNode()) ? 1 : 0);
     }
 
     /** Among equally good groups, takes the first that leaves the best links for the next caller. */
-    List<Accelerator> of(int count) {
+    private List<Accelerator> of(int count) {
         List<Integer> all = IntStream.range(0, devices.size()).boxed().toList();
         Comparator<List<Integer>> better = Comparator.comparing(this::links, Arrays::compare);
         List<Integer> best = Collections.max(
