@@ -4,6 +4,7 @@ import static dev.fanfleet.launch.JobFixtures.lines;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fanfleet.accelerators.DeviceSelector;
+import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.testkit.lab.Lab;
 import dev.fanfleet.testkit.lab.SlurmLab;
 import java.nio.file.Path;
@@ -13,6 +14,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Real Slurm, torchrun and Apptainer with AMD's GRES flags. There is no GPU, so the tasks print their variables. */
 @Tag("lab")
@@ -83,5 +86,49 @@ class AmdLabTest {
         assertThat(slurm.script(launch)).contains("--rocm").doesNotContain("--nv");
         assertThat(lines(slurm.submit(launch), "saw"))
                 .containsExactly("saw 0 0,1 1", "saw 1 2,3 1", "saw 2 0,1 1", "saw 3 2,3 1");
+    }
+
+    /** The stand-in for rccl-tests is slow on node1, and hangs or gets values wrong on node2. */
+    @ParameterizedTest
+    @CsvSource({"node2) exec sleep 600, did not end within 6 s", "node2) wrong=3, 3 values came out wrong"})
+    void aSearchNamesTheBadNodesForALaunchToAvoid(String fault, String reason) {
+        String program = new StubPrograms(directory)
+                .add(
+                        "all_reduce_perf",
+                        """
+                        #!/bin/bash
+                        bandwidth=200 wrong=0
+                        for node in $(scontrol show hostnames); do
+                          case $node in node1) bandwidth=20 ;; FAULT ;; esac
+                        done
+                        ((RANK == 0)) || exit 0
+                        cat <<TABLE
+                        """.replace("FAULT", fault) + NcclSearchTest.table("${bandwidth}", "$wrong") + "TABLE\n");
+        NcclCheck check = NcclCheck.builder()
+                .vendor(Vendor.AMD)
+                .nodes(4)
+                .gpusPerNode(1)
+                .minPeakBusBandwidth(100)
+                .program(program)
+                .build();
+
+        NcclSearchResult found = NcclSearch.builder()
+                .check(check)
+                .nodeList("node[1-4]")
+                .launch(check.launch().toBuilder()
+                        .workingDirectory(directory.toString())
+                        .build())
+                .pairTimeLimit(Duration.ofSeconds(fault.contains("sleep") ? 6 : 60))
+                .build()
+                .run(slurm);
+
+        assertThat(found.excludedNodes()).as("%s", found).contains("node[1-2]");
+        assertThat(found.toString()).containsSubsequence("node1 is bad", "20.00 GB/s", "node2 is bad", reason);
+        Job job = slurm.submit(twoByTwo()
+                .slurm(SlurmOptions.builder()
+                        .excludedNodes(found.excludedNodes().orElseThrow())
+                        .build())
+                .build());
+        assertThat(job.await(JobFixtures.LIMIT).status().hosts()).containsExactly("node3", "node4");
     }
 }

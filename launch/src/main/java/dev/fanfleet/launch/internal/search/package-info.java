@@ -1,0 +1,5 @@
+/** Finds bad nodes by testing pairs: which pairs to test, and how to run their jobs. */
+@NullMarked
+package dev.fanfleet.launch.internal.search;
+
+import org.jspecify.annotations.NullMarked;
