@@ -32,12 +32,14 @@ class DiscoveryTest {
 
     private final Map<String, String> environment = new HashMap<>();
 
-    /** The masks are read by a real sh. */
+    /** The masks are read by a real sh, which does not see this machine's own GPUs. */
     private final ScriptedShell shell = ScriptedShell.named("node7")
             .on(
                     "sh -c",
                     command -> Shell.local()
-                            .run(command.toBuilder()
+                            .run(Command.builder("sh")
+                                    .addArguments(
+                                            "-c", command.arguments().get(1).replace("/sys/", "/absent/"))
                                     .removeEnvironment(
                                             VendorProfile.allDeviceVariables().toArray(String[]::new))
                                     .putEnvironment(environment)
