@@ -17,6 +17,7 @@
     <module>oci-storage</module>
     <module>accelerators</module>
     <module>launch</module>
+    <module>json</module>
     <module>samples</module>
   </modules>
 
@@ -28,6 +29,8 @@
     <!-- The last Error Prone that runs on Java 17. -->
     <errorprone.version>2.42.0</errorprone.version>
     <immutables.version>2.12.2</immutables.version>
+    <!-- The OCI SDK's own version. -->
+    <jackson.version>2.17.1</jackson.version>
     <oci.version>3.72.1</oci.version>
     <!-- The OCI SDK's own version: mixing two versions fails to link. -->
     <resilience4j.version>1.7.1</resilience4j.version>
@@ -72,6 +75,16 @@
         <artifactId>fanfleet-testkit</artifactId>
         <version>${project.version}</version>
         <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <groupId>dev.fanfleet</groupId>
+        <artifactId>fanfleet-json</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.fasterxml.jackson.dataformat</groupId>
+        <artifactId>jackson-dataformat-yaml</artifactId>
+        <version>${jackson.version}</version>
       </dependency>
       <dependency>
         <groupId>org.junit</groupId>

@@ -10,18 +10,7 @@ import java.util.List;
 
 /** Sets of checks for {@link Preflight.Builder#addChecks(Iterable)}. The lists are immutable; later releases may add to them. */
 public final class Profiles {
-    private Profiles() {}
-
-    /**
-     * What every node of a GPU or Gaudi cluster should have. It needs no root, leaves no file behind, and usually takes
-     * one round trip.
-     *
-     * <p>Required: as many healthy devices and the same driver everywhere, a fabric manager where there are NVSwitches,
-     * the same UID and GID, clocks within 5 seconds, 20,480 open files, and 1 GiB free in {@code /tmp}. Advised: the same
-     * system and kernel, 40,960 processes, unlimited locked memory, and the persistence daemon.
-     */
-    public static List<Check> gpuCluster() {
-        return List.of(
+    private static final List<Check> GPU_CLUSTER = List.of(
                 SystemChecks.sameSystem().advisory(),
                 Checks.sameUser(),
                 Checks.clockSkew(Duration.ofSeconds(5)),
@@ -34,15 +23,8 @@ public final class Profiles {
                 Checks.sameDriver(),
                 Checks.persistenceDaemon().advisory(),
                 Checks.fabricManager());
-    }
 
-    /**
-     * Finds hardware that still answers, but would slow a job down or end it: a GPU that needs a reset, memory errors,
-     * a sick fabric, links that are down or narrow, fatal Xids, and RDMA ports that are down. It takes one round trip,
-     * which it shares with other profiles. Only {@link Checks#xidErrors()} needs any rights.
-     */
-    public static List<Check> gpuHealth() {
-        return List.of(
+    private static final List<Check> GPU_HEALTH = List.of(
                 Checks.deviceHealth(),
                 Checks.eccErrors(),
                 Checks.remappedRows(),
@@ -52,6 +34,28 @@ public final class Profiles {
                 Checks.pcieWidth(),
                 Checks.xidErrors(),
                 Checks.rdmaPorts());
+
+    private Profiles() {}
+
+    /**
+     * What every node of a GPU or Gaudi cluster should have. It needs no root, leaves no file behind, and usually takes
+     * one round trip.
+     *
+     * <p>Required: as many healthy devices and the same driver everywhere, a fabric manager where there are NVSwitches,
+     * the same UID and GID, clocks within 5 seconds, 20,480 open files, and 1 GiB free in {@code /tmp}. Advised: the same
+     * system and kernel, 40,960 processes, unlimited locked memory, and the persistence daemon.
+     */
+    public static List<Check> gpuCluster() {
+        return GPU_CLUSTER;
+    }
+
+    /**
+     * Finds hardware that still answers, but would slow a job down or end it: a GPU that needs a reset, memory errors,
+     * a sick fabric, links that are down or narrow, fatal Xids, and RDMA ports that are down. It takes one round trip,
+     * which it shares with other profiles. Only {@link Checks#xidErrors()} needs any rights.
+     */
+    public static List<Check> gpuHealth() {
+        return GPU_HEALTH;
     }
 
     /**

@@ -14,18 +14,30 @@ import java.util.stream.Collectors;
 
 /** What {@link Runner#run} would do, for people to read. Immutable. */
 public final class RunPlan implements Renderable {
+    private final String name;
+    private final Action action;
     private final String title;
     private final List<Map.Entry<String, String>> steps = new ArrayList<>();
 
+    /** What becomes of the run. */
+    public enum Action {
+        /** A new run starts. */
+        START,
+        /** A run that has not ended carries on. */
+        CARRY_ON,
+        /** The run has ended, and gives its stored result. */
+        STORED_RESULT
+    }
+
     RunPlan(Run run, String launcher, Optional<RunRecord> carriedOn) {
-        String action = carriedOn
-                .map(record -> record.ending().isPresent()
-                        ? "has ended, and gives its stored result"
-                        : "carries on after "
-                                + MessageText.count(record.attempts().size(), "attempt"))
-                .orElse("starts");
-        this.title = "Run " + run.name() + " " + action + ": " + launcher + ", in "
-                + run.launch().workingDirectory().orElseThrow();
+        this.name = run.name();
+        this.action = carriedOn.map(record -> record.ending().isPresent() ? Action.STORED_RESULT : Action.CARRY_ON).orElse(Action.START);
+        String what = switch (action) {
+            case START -> "starts";
+            case CARRY_ON -> "carries on after " + MessageText.count(carriedOn.orElseThrow().attempts().size(), "attempt");
+            case STORED_RESULT -> "has ended, and gives its stored result";
+        };
+        this.title = "Run " + name + " " + what + ": " + launcher + ", in " + run.launch().workingDirectory().orElseThrow();
         if (carriedOn.flatMap(RunRecord::upload).isEmpty()) {
             run.uploads().forEach(source -> add("Upload", source.toString()));
         }
@@ -54,6 +66,21 @@ public final class RunPlan implements Renderable {
 
     private void add(String step, String what) {
         steps.add(Map.entry(step, MessageText.visible(what)));
+    }
+
+    /** The run's name. */
+    public String name() {
+        return name;
+    }
+
+    /** What becomes of the run. */
+    public Action action() {
+        return action;
+    }
+
+    /** A line for each step, for people. Their wording may change between releases. */
+    public List<String> steps() {
+        return steps.stream().map(step -> step.getKey() + " " + step.getValue()).toList();
     }
 
     @Override

@@ -14,6 +14,11 @@ import org.immutables.value.Value;
 public abstract class Dataset {
     Dataset() {}
 
+    /** Starts a copy of a dataset that was looked up earlier and stored. All values are required, and none is checked against OCI. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
     static Dataset of(Volume volume) {
         Optional<DatasetTags.Part> part = DatasetTags.partOf(volume);
         int parts = part.map(DatasetTags.Part::count).orElse(1);
@@ -60,5 +65,69 @@ public abstract class Dataset {
     public String toString() {
         return name() + " (" + size() + (parts() == 1 ? "" : " in " + parts() + " parts") + ", " + vpusPerGb()
                 + " VPU/GB, " + id() + ")";
+    }
+
+    /** Builds a {@link Dataset}. Not thread-safe. */
+    public static final class Builder {
+        private final ImmutableDataset.Builder values = new ImmutableDataset.Builder();
+
+        private Builder() {}
+
+        /** Sets the OCID of the volume, or of the first part. */
+        public Builder id(String id) {
+            values.id(id);
+            return this;
+        }
+
+        /** Sets the display name. */
+        public Builder name(String name) {
+            values.name(name);
+            return this;
+        }
+
+        /** Sets the OCID of the volume's compartment. */
+        public Builder compartmentId(String compartmentId) {
+            values.compartmentId(compartmentId);
+            return this;
+        }
+
+        /** Sets where the volume is. */
+        public Builder availabilityDomain(String availabilityDomain) {
+            values.availabilityDomain(availabilityDomain);
+            return this;
+        }
+
+        /** Sets the size of all parts together. */
+        public Builder size(Size size) {
+            values.size(size);
+            return this;
+        }
+
+        /** Sets on how many volumes it lies. */
+        public Builder parts(int parts) {
+            values.parts(parts);
+            return this;
+        }
+
+        /** Sets the performance level. */
+        public Builder vpusPerGb(int vpusPerGb) {
+            values.vpusPerGb(vpusPerGb);
+            return this;
+        }
+
+        /** Sets when the volume was created. */
+        public Builder created(Instant created) {
+            values.created(created);
+            return this;
+        }
+
+        /**
+         * Builds the dataset.
+         *
+         * @throws InvalidValueException if a value is missing
+         */
+        public Dataset build() {
+            return values.build();
+        }
     }
 }

@@ -1,5 +1,7 @@
 package dev.fanfleet.oci.storage;
 
+import java.util.stream.Stream;
+
 import dev.fanfleet.core.Renderable;
 import dev.fanfleet.core.internal.text.Html;
 import dev.fanfleet.core.internal.text.MessageText;
@@ -32,6 +34,16 @@ public final class MultiattachPlan implements Renderable {
     /** The volumes, speed and cost of the share once it is applied. */
     public Estimate estimate() {
         return estimate;
+    }
+
+    /** The dataset's volumes and their clones, with the nodes that read each. A new clone comes after its parent. */
+    public List<PlannedVolume> volumes() {
+        return PlannedVolume.of(preview.changes().layout());
+    }
+
+    /** What may go wrong, and where the description differs from what exists, though neither is an obstacle. */
+    public List<String> warnings() {
+        return Stream.concat(preview.notes().stream(), preview.warnings().stream()).toList();
     }
 
     /** Whether the cloud has to change. Applying checks the mounts either way. */

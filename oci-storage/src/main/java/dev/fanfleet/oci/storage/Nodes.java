@@ -18,6 +18,22 @@ import org.jspecify.annotations.Nullable;
 public final class Nodes {
     private final NodeSource source;
 
+    /** The factory that made the nodes. Later releases may add kinds. */
+    public enum Kind {
+        /** From {@link Nodes#instances}. */
+        INSTANCES,
+        /** From {@link Nodes#instancePool}. */
+        INSTANCE_POOL,
+        /** From {@link Nodes#clusterNetwork}. */
+        CLUSTER_NETWORK,
+        /** From {@link Nodes#computeCluster}. */
+        COMPUTE_CLUSTER,
+        /** From {@link Nodes#named}. */
+        NAMED,
+        /** From {@link Nodes#granted}. */
+        GRANTED
+    }
+
     private Nodes(NodeSource.Kind kind, String compartmentId, Collection<String> ids) {
         this(new NodeSource(kind, compartmentId, List.copyOf(new LinkedHashSet<>(ids)), Optional.empty()));
     }
@@ -71,6 +87,26 @@ public final class Nodes {
         Require.that(source.byHostName(), "nodes", this, "must be Nodes.named or Nodes.granted to take mappedBy");
         return new Nodes(new NodeSource(
                 source.kind(), source.compartmentId(), source.ids(), Optional.of(requireNonNull(mapping, "mapping"))));
+    }
+
+    /** The factory that made these nodes. */
+    public Kind kind() {
+        return source.kind() == NodeSource.Kind.POOL ? Kind.INSTANCE_POOL : Kind.valueOf(source.kind().name());
+    }
+
+    /** The OCID of the compartment, unless the instances are given by their own. */
+    public Optional<String> compartmentId() {
+        return Optional.of(source.compartmentId()).filter(any -> kind() != Kind.INSTANCES);
+    }
+
+    /** The OCIDs of the instances, the OCID of their group, or the names of the hosts. Empty for granted nodes. */
+    public List<String> ids() {
+        return source.ids();
+    }
+
+    /** What {@link #mappedBy} was given. */
+    public Optional<Function<String, @Nullable String>> mapping() {
+        return source.mapping();
     }
 
     NodeSource source() {

@@ -220,7 +220,7 @@ public final class OciStorage implements AutoCloseable {
      * @throws InvalidValueException without {@link Nodes#granted}, {@code mountAt} or {@link Builder#nodeShells}, or with
      *     {@code mountByHand} or {@code maxFailedNodes}
      */
-    public DatasetSupply supply(Multiattach multiattach) {
+    public OciSupply supply(Multiattach multiattach) {
         return new OciSupply(this, multiattach);
     }
 

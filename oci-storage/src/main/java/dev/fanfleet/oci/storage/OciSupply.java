@@ -23,18 +23,20 @@ import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
-/** A share that follows a job from host to host. Thread-safe. */
-final class OciSupply implements DatasetSupply {
+/** A share that follows a job from host to host. {@link OciStorage#supply} makes one. Thread-safe. */
+public final class OciSupply implements DatasetSupply {
     private static final Duration DEFAULT_EXPIRY = Duration.ofHours(4);
     private static final int MOST_NODES = 100_000;
 
     private final OciStorage oci;
+    private final Multiattach given;
     private final Multiattach description;
     private final NodeSource granted;
     private final SupplyExpiry expiry;
 
     OciSupply(OciStorage oci, Multiattach given) {
         this.oci = oci;
+        this.given = given;
         this.granted = given.nodes().source();
         Require.that(
                 granted.kind() == NodeSource.Kind.GRANTED,
@@ -58,6 +60,11 @@ final class OciSupply implements DatasetSupply {
                 .expireAfter(given.expireAfter().orElse(DEFAULT_EXPIRY))
                 .build();
         this.expiry = new SupplyExpiry(description);
+    }
+
+    /** The description that it was made from. */
+    public Multiattach multiattach() {
+        return given;
     }
 
     @Override
@@ -98,7 +105,7 @@ final class OciSupply implements DatasetSupply {
         expiry.renewIfDue(oci.services().of("renew", event -> event.share(description.name())));
     }
 
-    /** Runners store this, so its words must not change from one release to the next. */
+    /** The share and its options. Runners store this, so its words stay the same from one release to the next. */
     @Override
     public String describe() {
         Multiattach share = description;
