@@ -1,5 +1,7 @@
 package dev.fanfleet.json;
 
+import dev.fanfleet.oci.storage.DatasetCopy;
+
 import dev.fanfleet.launch.ArrayElement;
 import java.util.Comparator;
 import dev.fanfleet.accelerators.ComputeCapability;
@@ -64,6 +66,7 @@ final class RandomDescriptions {
             Map.entry(Preflight.class, List.of(Preflight.builder().addChecks(Profiles.gpuCluster()).build(), Preflight.builder().addChecks(Profiles.gpuHealth()).addChecks(Profiles.gpuCluster()).build())),
             Map.entry(Run.class, List.of(Run.builder().name("a").launch(Launch.builder().command("a").workingDirectory("/a").build()).build())),
             Map.entry(DatasetVolume.class, List.of(DatasetVolume.builder().name("a").compartment(COMPARTMENT).availabilityDomain("Simu:PHX-AD-1").size(Size.gibibytes(500)).build())),
+            Map.entry(DatasetCopy.class, List.of(DatasetCopy.builder().source(DATASET).name("copy").availabilityDomain("Simu:PHX-AD-3").build())),
             Map.entry(Multiattach.class, List.of(Multiattach.builder().name("a").dataset(DATASET).nodes(Nodes.granted(COMPARTMENT)).build())));
 
     /** These take code or live objects, and have tests of their own. */
@@ -71,7 +74,7 @@ final class RandomDescriptions {
 
     private static final List<?> VALUES = List.of(
             "b", "1.10", "no", "null", "*x", "~", "007", "é \"$x\" #: {y}", "/data", "/data/x y", "0-1", "gpu", "gpu-[1-2]", "1g.5gb", "--comment=x", "afterok:7", "a.b",
-            "docker://b", "GPU-8a1f0c52-1111-2222-3333-444455556666", "/dev/oracleoci/oraclevdc", "ocid1.compartment.oc1..bbb", "ocid1.key.oc1.iad.a.b", "Simu:PHX-AD-2",
+            "docker://b", "GPU-8a1f0c52-1111-2222-3333-444455556666", "/dev/oracleoci/oraclevdc", "ocid1.compartment.oc1..bbb", "ocid1.key.oc1.iad.a.b", "Simu:PHX-AD-2", "us-ashburn-1",
             0, 1, 2, 4, 20, 0.1, 350.0, true, false,
             Size.gibibytes(100), Size.mebibytes(1536), Size.bytes(1_000_000_001),
             Duration.ofMinutes(90), Duration.ofSeconds(90_061), Duration.ofNanos(1_500_000_001),

@@ -41,6 +41,7 @@ class ArchitectureTest {
             "dev.fanfleet.launch.preflight",
             "dev.fanfleet.launch.run",
             "dev.fanfleet.launch.testing",
+            "dev.fanfleet.json",
             "dev.fanfleet.testkit");
 
     @ParameterizedTest
@@ -49,6 +50,7 @@ class ArchitectureTest {
         "accelerators, ''",
         "launch, dev.fanfleet.accelerators..",
         "oci.storage, com.oracle.bmc.. org.glassfish.jersey.. io.github.resilience4j..",
+        "json, dev.fanfleet.accelerators.. dev.fanfleet.launch.. dev.fanfleet.oci.storage com.fasterxml.jackson..",
         "testkit, com.github.tomakehurst.wiremock.. wiremock.. org.junit.."
     })
     void aModuleUsesOnlyWhatTheDesignGivesIt(String module, String others) {
@@ -65,7 +67,7 @@ class ArchitectureTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"oci.storage", "accelerators", "launch", "testkit"})
+    @ValueSource(strings = {"oci.storage", "accelerators", "launch", "json", "testkit"})
     void aModulesInternalsAreItsOwn(String module) {
         noClasses()
                 .that()
@@ -123,7 +125,7 @@ class ArchitectureTest {
         published()
                 .forEach(type -> signatureTypes(type)
                         .flatMap(used -> used.getAllInvolvedRawTypes().stream())
-                        .filter(used -> !mayAppearInSignatures(used))
+                        .filter(used -> !mayAppearInSignatures(used) && !isJacksonInJson(used, type))
                         .forEach(used -> leaks.add(type.getName() + " exposes " + used.getName())));
 
         assertThat(leaks).isEmpty();
@@ -210,5 +212,9 @@ class ArchitectureTest {
                 || isPublished(type)
                 || type.getName()
                         .matches("java\\..*|org\\.junit\\.jupiter\\..*|com\\.oracle\\.bmc\\.auth\\..*Provider");
+    }
+
+    private static boolean isJacksonInJson(JavaClass used, JavaClass user) {
+        return used.getName().startsWith("com.fasterxml.jackson.") && user.getPackageName().equals("dev.fanfleet.json");
     }
 }

@@ -1,5 +1,14 @@
 package dev.fanfleet.samples.project;
 
+import java.util.ArrayList;
+import dev.fanfleet.json.OciJson;
+import dev.fanfleet.testkit.OciSimulator;
+import dev.fanfleet.oci.storage.OciStorage;
+import dev.fanfleet.launch.run.Run;
+import dev.fanfleet.core.Shell;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fanfleet.testkit.lab.Lab;
@@ -29,6 +38,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ManualTest {
     private static final Pattern BLOCK =
             Pattern.compile("(?ms)(?:<!-- given: ([^\\n]*?) -->\\s*)?^ *```java\\n(.*?)^ *```");
+    private static final Pattern RUN_FILE = Pattern.compile("(?ms)^```yaml\\n(.*?)^```");
     private static final Pattern IMPORT = Pattern.compile("(?m)^import .*;$");
     private static final Pattern DECLARES_CLASS = Pattern.compile("(?m)^(public |final )*class ");
     private static final Pattern LINK = Pattern.compile("(?:]\\(|`]: )(?!https?:|#)([^)#\\s]+)");
@@ -46,6 +56,7 @@ class ManualTest {
                     "dev.fanfleet.launch.preflight",
                     "dev.fanfleet.launch.run",
                     "dev.fanfleet.launch.testing",
+                    "dev.fanfleet.json",
                     "dev.fanfleet.testkit")
             .map(name -> "import " + name + ".*;")
             .collect(Collectors.joining());
@@ -111,5 +122,21 @@ class ManualTest {
                         .call()
                 ? ""
                 : errors.toString();
+    }
+
+    /** Each YAML block is a run. */
+    @Test
+    void everyYamlExampleIsRead() throws IOException {
+        try (OciSimulator cloud = OciSimulator.start();
+                OciStorage oci = OciStorage.builder().configFile(cloud.configFile()).endpoint(cloud.endpoint()).nodeShells(node -> Shell.local()).build()) {
+            ObjectMapper yaml = new YAMLMapper().registerModule(OciJson.module(oci));
+            List<Run> runs = new ArrayList<>();
+            for (Path page : pages()) {
+                for (MatchResult block : RUN_FILE.matcher(Files.readString(page)).results().toList()) {
+                    runs.add(yaml.readValue(block.group(1).replace("ocid1.volume.oc1.iad.example", cloud.addVolume()), Run.class));
+                }
+            }
+            assertThat(runs).isNotEmpty();
+        }
     }
 }

@@ -1,5 +1,9 @@
 package dev.fanfleet.json.internal.types;
 
+import dev.fanfleet.oci.storage.CopyPlan;
+import dev.fanfleet.oci.storage.DatasetCopy;
+import dev.fanfleet.oci.storage.DatasetListing;
+
 import dev.fanfleet.json.internal.read.Containers;
 import dev.fanfleet.oci.storage.Dataset;
 import dev.fanfleet.oci.storage.DatasetVolume;
@@ -73,6 +77,7 @@ public final class StorageTypes {
         types.writtenAs(OciSupply.class, OciSupply::multiattach);
         types.description(VOLUME, DatasetVolume.builder().name("any").compartment(ANY_COMPARTMENT).availabilityDomain("Any:PHX-AD-1").size(Size.gibibytes(50)).build());
         types.description(multiattach, Multiattach.builder().name("any").dataset(anyDataset()).nodes(Nodes.granted(ANY_COMPARTMENT)).build());
+        types.description(copy(dataset), DatasetCopy.builder().source(anyDataset()).name("copy").availabilityDomain("Any:PHX-AD-2").build(), "compartment", "vpusPerGb");
         NodesType.addTo(types);
         addOutputs(types);
         return types;
@@ -106,7 +111,34 @@ public final class StorageTypes {
 .map("cloneDefinedTags", TEXT, Multiattach::cloneDefinedTags, builder -> builder::putCloneDefinedTag);
     }
 
+    private static Description<DatasetCopy, DatasetCopy.Builder> copy(ValueReader<Dataset> dataset) {
+        return new Description<>(DatasetCopy.class, required -> DatasetCopy.builder(), DatasetCopy.Builder::build)
+.required("source", dataset, DatasetCopy::source, DatasetCopy.Builder::source)
+.required("name", TEXT, DatasetCopy::name, DatasetCopy.Builder::name)
+.required("availabilityDomain", TEXT, DatasetCopy::availabilityDomain, DatasetCopy.Builder::availabilityDomain)
+.field("region", TEXT, DatasetCopy::region, DatasetCopy.Builder::region)
+.field("compartment", TEXT, DatasetCopy::compartment, DatasetCopy.Builder::compartment)
+.field("vpusPerGb", WHOLE_NUMBER, DatasetCopy::vpusPerGb, DatasetCopy.Builder::vpusPerGb)
+.field("kmsKeyId", TEXT, DatasetCopy::kmsKeyId, DatasetCopy.Builder::kmsKeyId)
+.field("oracleManagedKey", FLAG, DatasetCopy::oracleManagedKey, DatasetCopy.Builder::oracleManagedKey)
+.map("definedTags", TEXT, DatasetCopy::definedTags, builder -> builder::putDefinedTag)
+.field("timeLimit", TIME, DatasetCopy::timeLimit, DatasetCopy.Builder::timeLimit);
+    }
+
     private static void addOutputs(Types types) {
+        types.output(CopyPlan.class).with("costPerMonth", CopyPlan::costPerMonth).with("text", CopyPlan::toString);
+        types.output(DatasetListing.Entry.class)
+.with("dataset", DatasetListing.Entry::dataset)
+.with("sealed", DatasetListing.Entry::sealed)
+.with("parentId", DatasetListing.Entry::parentId)
+.with("shares", DatasetListing.Entry::shares)
+.with("otherInstanceIds", DatasetListing.Entry::otherInstanceIds)
+.with("costPerMonth", DatasetListing.Entry::costPerMonth);
+        types.output(DatasetListing.class)
+.with("entries", DatasetListing::entries)
+.with("loaderIds", DatasetListing::loaderIds)
+.with("backupIds", DatasetListing::backupIds)
+.with("costPerMonth", DatasetListing::costPerMonth);
         types.output(Estimate.class)
 .with("parts", Estimate::parts)
 .with("datasetSize", Estimate::datasetSize)
@@ -147,7 +179,7 @@ public final class StorageTypes {
 .with("age", Share::age)
 .with("expiry", Share::expiry)
 .with("costPerHour", Share::costPerHour);
-        types.output(SweepPlan.class).with("removable", SweepPlan::removable)
+        types.output(SweepPlan.class).with("removable", SweepPlan::removable).with("removableLoaderIds", SweepPlan::removableLoaderIds)
             .with("kept", plan -> plan.kept().entrySet().stream().map(kept -> Map.of("share", kept.getKey(), "reason", kept.getValue())).toList());
     }
 

@@ -64,10 +64,11 @@ public final class Types {
                 .map(writer -> writer.getValue().apply(value));
     }
 
-    /** A field that is as in {@code plain} has its default, and is left out. */
-    <T> void description(Description<T, ?> description, T plain) {
+    /** A field that is as in {@code plain} has its default, and is left out, unless its default is {@code derived} from other fields. */
+    <T> void description(Description<T, ?> description, T plain, String... derived) {
         Map<String, Object> defaults = description.valuesOf(plain);
         description.requiredChoices().forEach(defaults.keySet()::removeAll);
+        List.of(derived).forEach(defaults::remove);
         single(description.type(), description, value -> {
             Map<String, Object> values = description.valuesOf(value);
             defaults.forEach(values::remove);
