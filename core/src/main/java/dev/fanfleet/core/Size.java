@@ -1,15 +1,14 @@
 package dev.fanfleet.core;
 
 import dev.fanfleet.core.internal.text.Invisible;
-import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-
 import dev.fanfleet.core.internal.value.Require;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** An amount of memory or storage, never negative. Units are binary, as OCI's "GB" and Slurm's "G" are. Immutable. */
@@ -57,9 +56,12 @@ public final class Size implements Comparable<Size> {
      */
     public static Size parse(String text) {
         Matcher parts = WRITTEN.matcher(Invisible.strip(text));
-        Require.that(parts.matches(), "size", text, "must be a number without commas and a unit, such as 40GiB or 1.5 TiB");
+        Require.that(
+                parts.matches(), "size", text, "must be a number without commas and a unit, such as 40GiB or 1.5 TiB");
         int unit = parts.group(2) == null ? 0 : "KMGTPE".indexOf(parts.group(2).toUpperCase(Locale.ROOT)) + 1;
-        BigInteger amount = new BigDecimal(parts.group(1)).multiply(BigDecimal.valueOf(1L << (10 * unit))).toBigInteger();
+        BigInteger amount = new BigDecimal(parts.group(1))
+                .multiply(BigDecimal.valueOf(1L << (10 * unit)))
+                .toBigInteger();
         Require.that(amount.bitLength() < Long.SIZE, "size", text, "must be less than 8 EiB");
         return new Size(amount.longValue());
     }

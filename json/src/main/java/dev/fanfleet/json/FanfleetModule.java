@@ -1,11 +1,10 @@
 package dev.fanfleet.json;
 
-import dev.fanfleet.json.internal.mapper.Documents;
-import dev.fanfleet.core.InvalidValueException;
-import dev.fanfleet.json.internal.types.Types;
-
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.module.SimpleModule;
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.json.internal.mapper.Documents;
+import dev.fanfleet.json.internal.types.Types;
 
 /**
  * Teaches a Jackson mapper Fanfleet's types, and changes nothing about other types. {@code findAndRegisterModules} finds it,

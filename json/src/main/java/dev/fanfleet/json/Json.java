@@ -4,7 +4,6 @@ import dev.fanfleet.json.internal.mapper.Documents;
 import dev.fanfleet.json.internal.mapper.JsonText;
 import dev.fanfleet.json.internal.types.Types;
 
-
 /**
  * Reads and writes Fanfleet's values as JSON. Descriptions, such as a launch or a run, go both ways. Plans, results,
  * reports, inventories and events are written. For YAML or a mapper of your own, register a {@link FanfleetModule}.

@@ -1,10 +1,9 @@
 package dev.fanfleet.json;
 
 import dev.fanfleet.json.internal.mapper.JsonText;
+import dev.fanfleet.json.internal.types.StorageTypes;
 import dev.fanfleet.oci.storage.OciStorage;
 import java.util.Optional;
-import dev.fanfleet.json.internal.types.StorageTypes;
-
 
 /**
  * Reads descriptions that need an {@link OciStorage}: those that name a dataset by its OCID, which is looked up, and runs

@@ -1,36 +1,36 @@
 package dev.fanfleet.samples;
 
-import dev.fanfleet.core.FanfleetException;
-import dev.fanfleet.json.FanfleetModule;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.fanfleet.core.InvalidValueException;
-import dev.fanfleet.json.Json;
-import java.util.List;
-import dev.fanfleet.core.Listener;
-import dev.fanfleet.launch.LocalLauncher;
-import dev.fanfleet.json.OciJson;
-import dev.fanfleet.oci.storage.OciStorage;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.io.PrintStream;
-import dev.fanfleet.launch.run.Run;
-import dev.fanfleet.launch.run.RunResult;
-import dev.fanfleet.launch.run.Runner;
-import java.util.Set;
-import dev.fanfleet.core.Shell;
-import dev.fanfleet.launch.Slurm;
-import dev.fanfleet.core.Ssh;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.Listener;
+import dev.fanfleet.core.Shell;
+import dev.fanfleet.core.Ssh;
+import dev.fanfleet.json.FanfleetModule;
+import dev.fanfleet.json.Json;
+import dev.fanfleet.json.OciJson;
+import dev.fanfleet.launch.LocalLauncher;
+import dev.fanfleet.launch.Slurm;
+import dev.fanfleet.launch.run.Run;
+import dev.fanfleet.launch.run.RunResult;
+import dev.fanfleet.launch.run.Runner;
+import dev.fanfleet.oci.storage.OciStorage;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 
 /** Plans, runs, resumes or cancels a run that a YAML or JSON file describes. */
 public final class FileSample {
     private static final List<String> ACTIONS = List.of("--run", "--restart", "--status", "--cancel");
-    private static final Set<String> SWITCHES = Set.of("--run", "--restart", "--status", "--cancel", "--local", "--json");
+    private static final Set<String> SWITCHES =
+            Set.of("--run", "--restart", "--status", "--cancel", "--local", "--json");
     private static final String USAGE = """
             Usage: samples/run file RUN.yaml [ACTION] [options]
                    samples/run file --schema
@@ -72,7 +72,8 @@ public final class FileSample {
                 throw new InvalidValueException("The run's file must come first.");
             }
             Options options = new Options(args.subList(1, args.size()), SWITCHES, Set.of("--login"));
-            if (ACTIONS.stream().filter(options::has).count() > 1 || (options.has("--local") && options.has("--login"))) {
+            if (ACTIONS.stream().filter(options::has).count() > 1
+                    || (options.has("--local") && options.has("--login"))) {
                 throw new InvalidValueException("Give at most one action, and at most one of --local and --login.");
             }
             return open(Path.of(args.get(0)), options, out, Listener.printing(err));
@@ -86,18 +87,24 @@ public final class FileSample {
             if (yaml.readTree(content).path("datasets").isEmpty()) {
                 return launch(read(yaml.copy().registerModule(new FanfleetModule()), content), options, out, listener);
             }
-            try (OciStorage oci = options.storage().nodeShells(options::nodeShell).listener(listener).build()) {
+            try (OciStorage oci = options.storage()
+                    .nodeShells(options::nodeShell)
+                    .listener(listener)
+                    .build()) {
                 return launch(read(yaml.copy().registerModule(OciJson.module(oci)), content), options, out, listener);
             }
         } catch (JsonProcessingException e) {
-            throw e.getCause() instanceof FanfleetException ours ? ours : new InvalidValueException(file + ": " + e.getOriginalMessage());
+            throw e.getCause() instanceof FanfleetException ours
+                    ? ours
+                    : new InvalidValueException(file + ": " + e.getOriginalMessage());
         } catch (IOException e) {
             throw new InvalidValueException("Cannot read " + file + ": " + e);
         }
     }
 
     private static Run read(ObjectMapper yaml, byte[] content) throws IOException {
-        return Optional.ofNullable(yaml.readValue(content, Run.class)).orElseThrow(() -> new InvalidValueException("The file is empty."));
+        return Optional.ofNullable(yaml.readValue(content, Run.class))
+                .orElseThrow(() -> new InvalidValueException("The file is empty."));
     }
 
     private static int launch(Run run, Options options, PrintStream out, Listener listener) {
@@ -106,7 +113,9 @@ public final class FileSample {
                 return act(Runner.builder(local).listener(listener).build(), run, options, out);
             }
         }
-        try (Shell login = options.find("--login").map(host -> Ssh.builder().host(host).build().open()).orElseGet(Shell::local)) {
+        try (Shell login = options.find("--login")
+                .map(host -> Ssh.builder().host(host).build().open())
+                .orElseGet(Shell::local)) {
             return act(Runner.builder(Slurm.on(login)).listener(listener).build(), run, options, out);
         }
     }
@@ -117,7 +126,9 @@ public final class FileSample {
             case "--run" -> runner.run(run);
             case "--restart" -> runner.restart(run);
             case "--cancel" -> runner.cancel(run);
-            case "--status" -> runner.status(run).orElseThrow(() -> new FanfleetException("Run " + run.name() + " has not been started."));
+            case "--status" ->
+                runner.status(run)
+                        .orElseThrow(() -> new FanfleetException("Run " + run.name() + " has not been started."));
             default -> runner.plan(run);
         };
         out.println(options.has("--json") ? Json.write(outcome) : outcome);

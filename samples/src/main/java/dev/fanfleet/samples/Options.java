@@ -1,21 +1,20 @@
 package dev.fanfleet.samples;
 
 import dev.fanfleet.core.FanfleetException;
-import java.util.HashMap;
 import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.Shell;
+import dev.fanfleet.core.Ssh;
+import dev.fanfleet.oci.storage.Node;
+import dev.fanfleet.oci.storage.OciStorage;
+import java.io.PrintStream;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import dev.fanfleet.oci.storage.Node;
-import dev.fanfleet.oci.storage.OciStorage;
 import java.util.Optional;
-import java.nio.file.Path;
-import java.io.PrintStream;
 import java.util.Set;
-import dev.fanfleet.core.Shell;
-import dev.fanfleet.core.Ssh;
-import java.net.URI;
-
 import java.util.function.IntSupplier;
 
 /** A sample's command line. */
@@ -83,7 +82,11 @@ final class Options {
 
     /** SSH to the node's private address. */
     Shell nodeShell(Node node) {
-        return Ssh.builder().host(node.privateIp()).user(find("--ssh-user").orElse("opc")).build().open();
+        return Ssh.builder()
+                .host(node.privateIp())
+                .user(find("--ssh-user").orElse("opc"))
+                .build()
+                .open();
     }
 
     private static URI address(String url) {

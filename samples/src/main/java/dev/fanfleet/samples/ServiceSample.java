@@ -1,21 +1,20 @@
 package dev.fanfleet.samples;
 
 import dev.fanfleet.core.FanfleetException;
-import dev.fanfleet.samples.service.HttpApi;
-import java.io.IOException;
 import dev.fanfleet.core.InvalidValueException;
-import java.util.List;
 import dev.fanfleet.core.Listener;
-import dev.fanfleet.samples.service.MetricsListener;
-import dev.fanfleet.oci.storage.OciStorage;
-import java.util.Set;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.launch.Slurm;
+import dev.fanfleet.oci.storage.OciStorage;
+import dev.fanfleet.samples.service.HttpApi;
+import dev.fanfleet.samples.service.MetricsListener;
 import dev.fanfleet.samples.service.TrainingService;
-import java.util.UUID;
-
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
 
 /** Starts the training service, on a real tenancy and this machine's Slurm. */
 public final class ServiceSample {
@@ -56,8 +55,12 @@ public final class ServiceSample {
         Listener listener = new MetricsListener(metrics);
         Slurm slurm = Slurm.builder(Shell.local()).listener(listener).build();
         String token = UUID.randomUUID().toString();
-        try (OciStorage oci = options.storage().nodeShells(options::nodeShell).listener(listener).build();
-                HttpApi api = new HttpApi(new TrainingService(oci, slurm, metrics), metrics::scrape, Integer.parseInt(port), token)) {
+        try (OciStorage oci = options.storage()
+                        .nodeShells(options::nodeShell)
+                        .listener(listener)
+                        .build();
+                HttpApi api = new HttpApi(
+                        new TrainingService(oci, slurm, metrics), metrics::scrape, Integer.parseInt(port), token)) {
             System.out.println("Listening on " + api.address() + " for the token " + token);
             Thread.currentThread().join();
         } catch (IOException e) {

@@ -1,28 +1,21 @@
 package dev.fanfleet.samples;
 
-import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Listener;
-import dev.fanfleet.core.Ssh;
 import dev.fanfleet.oci.storage.Dataset;
 import dev.fanfleet.oci.storage.Multiattach;
 import dev.fanfleet.oci.storage.MultiattachPlan;
 import dev.fanfleet.oci.storage.Nodes;
 import dev.fanfleet.oci.storage.OciStorage;
 import java.io.PrintStream;
-import java.net.URI;
-import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 
 /** Shares a dataset in a real tenancy. It prints the plan, and changes nothing unless told to. */
 public final class ShareSample {
     private static final Set<String> SWITCHES = Set.of("--apply", "--release", "--help");
-    private static final Set<String> OPTIONS = Set.of("--name", "--dataset", "--instances", "--pool", "--compartment", "--mount-at");
+    private static final Set<String> OPTIONS =
+            Set.of("--name", "--dataset", "--instances", "--pool", "--compartment", "--mount-at");
     private static final String USAGE = """
             Usage: samples/run share --name NAME --dataset VOLUME_OCID --instances OCID,OCID,... [options]
 

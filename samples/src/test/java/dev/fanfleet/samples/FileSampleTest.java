@@ -1,19 +1,20 @@
 package dev.fanfleet.samples;
 
-import java.io.ByteArrayOutputStream;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.fanfleet.testkit.lab.Lab;
-import java.util.List;
-import dev.fanfleet.testkit.OciSimulator;
-import java.nio.file.Path;
-import java.io.PrintStream;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.fanfleet.testkit.VolumeSpec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.fanfleet.testkit.OciSimulator;
+import dev.fanfleet.testkit.VolumeSpec;
+import dev.fanfleet.testkit.lab.Lab;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class FileSampleTest {
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
@@ -33,7 +34,8 @@ class FileSampleTest {
     private int run(String yaml, String... options) throws IOException {
         out.reset();
         Path file = Files.writeString(temp.resolve("run.yaml"), yaml);
-        List<String> arguments = Stream.concat(Stream.of(file.toString(), "--local"), Stream.of(options)).toList();
+        List<String> arguments = Stream.concat(Stream.of(file.toString(), "--local"), Stream.of(options))
+                .toList();
         return FileSample.run(arguments, new PrintStream(out, true, UTF_8), new PrintStream(err, true, UTF_8));
     }
 
@@ -61,13 +63,19 @@ class FileSampleTest {
     @Test
     void aDatasetIsLookedUpByItsId() throws IOException {
         try (OciSimulator cloud = OciSimulator.start()) {
-            String dataset = cloud.addVolume(VolumeSpec.builder().name("imagenet").build());
+            String dataset =
+                    cloud.addVolume(VolumeSpec.builder().name("imagenet").build());
             String yaml = example() + """
                     datasets:
                       - {name: count, dataset: %s, mountAt: /mnt/data, nodes: {granted: true, compartment: %s}}
                     """.formatted(dataset, cloud.compartmentId());
 
-            int code = run(yaml, "--config", cloud.configFile().toString(), "--endpoint", cloud.endpoint().toString());
+            int code = run(
+                    yaml,
+                    "--config",
+                    cloud.configFile().toString(),
+                    "--endpoint",
+                    cloud.endpoint().toString());
 
             assertThat(code).as(err.toString(UTF_8)).isZero();
             assertThat(out.toString(UTF_8)).contains("imagenet at /mnt/data");

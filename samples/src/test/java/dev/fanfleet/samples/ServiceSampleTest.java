@@ -1,28 +1,28 @@
 package dev.fanfleet.samples;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import java.time.Duration;
-import dev.fanfleet.launch.testing.FakeLauncher;
-import dev.fanfleet.samples.service.HttpApi;
-import java.io.IOException;
-import java.util.List;
-import dev.fanfleet.samples.service.MetricsListener;
-import dev.fanfleet.testkit.OciSimulator;
-import dev.fanfleet.oci.storage.OciStorage;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import dev.fanfleet.samples.service.TrainingService;
-import java.net.URI;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.fanfleet.launch.testing.FakeLauncher;
+import dev.fanfleet.oci.storage.OciStorage;
+import dev.fanfleet.samples.service.HttpApi;
+import dev.fanfleet.samples.service.MetricsListener;
+import dev.fanfleet.samples.service.TrainingService;
+import dev.fanfleet.testkit.OciSimulator;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** The service on the simulator and a fake launcher. */
 class ServiceSampleTest {
@@ -30,7 +30,11 @@ class ServiceSampleTest {
     private final FakeLauncher launcher = FakeLauncher.create();
     private final PrometheusMeterRegistry metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final OciStorage oci = OciStorage.builder()
-            .configFile(cloud.configFile()).endpoint(cloud.endpoint()).settleTime(Duration.ZERO).listener(new MetricsListener(metrics)).build();
+            .configFile(cloud.configFile())
+            .endpoint(cloud.endpoint())
+            .settleTime(Duration.ZERO)
+            .listener(new MetricsListener(metrics))
+            .build();
     private HttpApi api;
     private Client client;
 
@@ -89,14 +93,17 @@ class ServiceSampleTest {
         assertThat(cloud.attachments()).hasSize(9);
         client.call("/release", share, 200);
         assertThat(cloud.leftovers()).isEmpty();
-        assertThat(client.call("/metrics", "", 200)).contains(
-                "fanfleet_step_seconds_count{operation=\"apply\",step=\"attach\"} 1",
-                "fanfleet_events_total{kind=\"finished\",operation=\"release\"");
+        assertThat(client.call("/metrics", "", 200))
+                .contains(
+                        "fanfleet_step_seconds_count{operation=\"apply\",step=\"attach\"} 1",
+                        "fanfleet_events_total{kind=\"finished\",operation=\"release\"");
     }
 
     @Test
     void submitsAJobAndCountsItsEnd() throws Exception {
-        String id = client.json("/jobs", "{torchrun: [train.py], nodes: 2, timeLimit: 4h}").get("id").asText();
+        String id = client.json("/jobs", "{torchrun: [train.py], nodes: 2, timeLimit: 4h}")
+                .get("id")
+                .asText();
 
         launcher.submitted().get(0).start("gpu-1", "gpu-2").fail(1, "torch.OutOfMemoryError: CUDA out of memory");
 
@@ -116,8 +123,15 @@ class ServiceSampleTest {
     private JsonNode planInAnotherProcess(String share) throws Exception {
         Process other = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-XX:TieredStopAtLevel=1", "-Dorg.slf4j.simpleLogger.defaultLogLevel=error", "-cp", System.getProperty("java.class.path"),
-                        ServiceSample.class.getName(), "--config", cloud.configFile().toString(), "--endpoint", cloud.endpoint().toString())
+                        "-XX:TieredStopAtLevel=1",
+                        "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        ServiceSample.class.getName(),
+                        "--config",
+                        cloud.configFile().toString(),
+                        "--endpoint",
+                        cloud.endpoint().toString())
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
         try {

@@ -11,29 +11,29 @@ import java.util.List;
 /** Sets of checks for {@link Preflight.Builder#addChecks(Iterable)}. The lists are immutable; later releases may add to them. */
 public final class Profiles {
     private static final List<Check> GPU_CLUSTER = List.of(
-                SystemChecks.sameSystem().advisory(),
-                Checks.sameUser(),
-                Checks.clockSkew(Duration.ofSeconds(5)),
-                Checks.openFiles(20_480),
-                Checks.processes(40_960).advisory(),
-                Checks.unlimitedLockedMemory().advisory(),
-                Checks.freeSpace("/tmp", Size.gibibytes(1)),
-                Checks.sameDeviceCount(),
-                Checks.deviceHealth(),
-                Checks.sameDriver(),
-                Checks.persistenceDaemon().advisory(),
-                Checks.fabricManager());
+            SystemChecks.sameSystem().advisory(),
+            Checks.sameUser(),
+            Checks.clockSkew(Duration.ofSeconds(5)),
+            Checks.openFiles(20_480),
+            Checks.processes(40_960).advisory(),
+            Checks.unlimitedLockedMemory().advisory(),
+            Checks.freeSpace("/tmp", Size.gibibytes(1)),
+            Checks.sameDeviceCount(),
+            Checks.deviceHealth(),
+            Checks.sameDriver(),
+            Checks.persistenceDaemon().advisory(),
+            Checks.fabricManager());
 
     private static final List<Check> GPU_HEALTH = List.of(
-                Checks.deviceHealth(),
-                Checks.eccErrors(),
-                Checks.remappedRows(),
-                Checks.fabricManager(),
-                Checks.fabricHealth(),
-                Checks.gpuLinks(),
-                Checks.pcieWidth(),
-                Checks.xidErrors(),
-                Checks.rdmaPorts());
+            Checks.deviceHealth(),
+            Checks.eccErrors(),
+            Checks.remappedRows(),
+            Checks.fabricManager(),
+            Checks.fabricHealth(),
+            Checks.gpuLinks(),
+            Checks.pcieWidth(),
+            Checks.xidErrors(),
+            Checks.rdmaPorts());
 
     private Profiles() {}
 

@@ -31,13 +31,18 @@ public final class RunPlan implements Renderable {
 
     RunPlan(Run run, String launcher, Optional<RunRecord> carriedOn) {
         this.name = run.name();
-        this.action = carriedOn.map(record -> record.ending().isPresent() ? Action.STORED_RESULT : Action.CARRY_ON).orElse(Action.START);
+        this.action = carriedOn
+                .map(record -> record.ending().isPresent() ? Action.STORED_RESULT : Action.CARRY_ON)
+                .orElse(Action.START);
         String what = switch (action) {
             case START -> "starts";
-            case CARRY_ON -> "carries on after " + MessageText.count(carriedOn.orElseThrow().attempts().size(), "attempt");
+            case CARRY_ON ->
+                "carries on after "
+                        + MessageText.count(carriedOn.orElseThrow().attempts().size(), "attempt");
             case STORED_RESULT -> "has ended, and gives its stored result";
         };
-        this.title = "Run " + name + " " + what + ": " + launcher + ", in " + run.launch().workingDirectory().orElseThrow();
+        this.title = "Run " + name + " " + what + ": " + launcher + ", in "
+                + run.launch().workingDirectory().orElseThrow();
         if (carriedOn.flatMap(RunRecord::upload).isEmpty()) {
             run.uploads().forEach(source -> add("Upload", source.toString()));
         }

@@ -1,7 +1,5 @@
 package dev.fanfleet.oci.storage;
 
-import java.util.stream.Stream;
-
 import dev.fanfleet.core.Renderable;
 import dev.fanfleet.core.internal.text.Html;
 import dev.fanfleet.core.internal.text.MessageText;
@@ -13,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What {@link OciStorage#apply} would do, for a person to approve. Immutable. */
 public final class MultiattachPlan implements Renderable {
@@ -43,7 +42,8 @@ public final class MultiattachPlan implements Renderable {
 
     /** What may go wrong, and where the description differs from what exists, though neither is an obstacle. */
     public List<String> warnings() {
-        return Stream.concat(preview.notes().stream(), preview.warnings().stream()).toList();
+        return Stream.concat(preview.notes().stream(), preview.warnings().stream())
+                .toList();
     }
 
     /** Whether the cloud has to change. Applying checks the mounts either way. */

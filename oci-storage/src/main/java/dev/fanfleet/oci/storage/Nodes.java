@@ -91,7 +91,9 @@ public final class Nodes {
 
     /** The factory that made these nodes. */
     public Kind kind() {
-        return source.kind() == NodeSource.Kind.POOL ? Kind.INSTANCE_POOL : Kind.valueOf(source.kind().name());
+        return source.kind() == NodeSource.Kind.POOL
+                ? Kind.INSTANCE_POOL
+                : Kind.valueOf(source.kind().name());
     }
 
     /** The OCID of the compartment, unless the instances are given by their own. */

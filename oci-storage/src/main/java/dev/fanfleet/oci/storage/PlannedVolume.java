@@ -1,14 +1,14 @@
 package dev.fanfleet.oci.storage;
 
+import dev.fanfleet.core.Size;
+import dev.fanfleet.core.internal.value.ValueStyle;
+import dev.fanfleet.oci.storage.internal.plan.ShareLayout;
+import dev.fanfleet.oci.storage.internal.plan.TreePicture;
+import dev.fanfleet.oci.storage.internal.plan.VolumeLayout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import dev.fanfleet.oci.storage.internal.plan.ShareLayout;
-import dev.fanfleet.core.Size;
-import dev.fanfleet.oci.storage.internal.plan.TreePicture;
 import org.immutables.value.Value;
-import dev.fanfleet.core.internal.value.ValueStyle;
-import dev.fanfleet.oci.storage.internal.plan.VolumeLayout;
 
 /** One volume of a {@link MultiattachPlan}: the dataset's own, or a clone. Immutable. */
 @Value.Immutable
@@ -20,14 +20,16 @@ public abstract class PlannedVolume {
         List<PlannedVolume> all = new ArrayList<>();
         for (int part = 1; part <= layout.parts().size(); part++) {
             String prefix = layout.parts().size() == 1 ? "" : "part " + part + " ";
-            List<VolumeLayout.PlannedVolume> volumes = layout.parts().get(part - 1).volumes();
+            List<VolumeLayout.PlannedVolume> volumes =
+                    layout.parts().get(part - 1).volumes();
             for (int index = 0; index < volumes.size(); index++) {
                 VolumeLayout.PlannedVolume volume = volumes.get(index);
                 all.add(new ImmutablePlannedVolume.Builder()
                         .name(prefix + TreePicture.name(index))
                         .part(part)
                         .id(Optional.ofNullable(volume.volumeId()))
-                        .parent(Optional.of(prefix + TreePicture.name(volume.parent())).filter(any -> !volume.exists()))
+                        .parent(Optional.of(prefix + TreePicture.name(volume.parent()))
+                                .filter(any -> !volume.exists()))
                         .round(volume.round())
                         .size(Size.gibibytes(volume.limits().sizeGb()))
                         .vpusPerGb(volume.limits().vpusPerGb())

@@ -1,25 +1,25 @@
 package dev.fanfleet.samples.service;
 
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import dev.fanfleet.core.FanfleetException;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import dev.fanfleet.core.InvalidValueException;
-import dev.fanfleet.json.Json;
-import java.util.Map;
-import java.security.MessageDigest;
-import org.jspecify.annotations.Nullable;
-import dev.fanfleet.oci.storage.ObstaclesException;
-import dev.fanfleet.oci.storage.PlanChangedException;
-import java.util.function.Supplier;
-import java.net.URI;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.json.Json;
+import dev.fanfleet.oci.storage.ObstaclesException;
+import dev.fanfleet.oci.storage.PlanChangedException;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.security.MessageDigest;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Serves a {@link TrainingService} on loopback, to callers that have its token. It takes YAML and answers with JSON. */
 public final class HttpApi implements AutoCloseable {
@@ -63,7 +63,8 @@ public final class HttpApi implements AutoCloseable {
             case "POST /apply/*" -> Reply.of(service.apply(body, last));
             case "POST /release" -> Reply.of(service.release(body));
             case "POST /jobs" -> Reply.of(service.submit(body));
-            case "GET /jobs/*" -> service.status(last).map(Reply::of).orElse(Reply.error(404, "There is no job " + last));
+            case "GET /jobs/*" ->
+                service.status(last).map(Reply::of).orElse(Reply.error(404, "There is no job " + last));
             case "GET /metrics" -> new Reply(200, "text/plain; version=0.0.4", metrics.get());
             default -> Reply.error(404, "There is no " + request);
         };
@@ -79,7 +80,8 @@ public final class HttpApi implements AutoCloseable {
             return Reply.error(413, "The body must be at most 1 MiB");
         }
         try {
-            return route(exchange.getRequestMethod() + " " + exchange.getRequestURI().getPath(), body);
+            return route(
+                    exchange.getRequestMethod() + " " + exchange.getRequestURI().getPath(), body);
         } catch (JsonProcessingException e) {
             return Reply.error(400, e.getOriginalMessage());
         } catch (InvalidValueException | ObstaclesException e) {

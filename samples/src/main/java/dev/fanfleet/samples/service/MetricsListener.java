@@ -1,17 +1,16 @@
 package dev.fanfleet.samples.service;
 
-import java.time.Duration;
 import dev.fanfleet.core.Event;
+import dev.fanfleet.core.Listener;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
-import dev.fanfleet.core.Listener;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-
-import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.Tags;
 
 /** Feeds Micrometer with a count of events, and the time that each step took. Listeners of several sources may share it. */
 public final class MetricsListener implements Listener {
@@ -30,7 +29,8 @@ public final class MetricsListener implements Listener {
     @Override
     public synchronized void onEvent(Event event) {
         Tags tags = Tags.of("operation", event.operation().orElse("none"), "step", event.step());
-        registry.counter("fanfleet.events", tags.and("kind", event.kind().name().toLowerCase(Locale.ROOT))).increment();
+        registry.counter("fanfleet.events", tags.and("kind", event.kind().name().toLowerCase(Locale.ROOT)))
+                .increment();
 
         List<Object> step = List.of(tags, event.dataset(), event.share(), event.job(), event.run());
         if (event.kind() == Event.Kind.STARTED) {
@@ -40,7 +40,8 @@ public final class MetricsListener implements Listener {
             }
         } else if (event.kind() == Event.Kind.FINISHED) {
             Optional.ofNullable(started.remove(step))
-                    .ifPresent(start -> registry.timer("fanfleet.step", tags).record(Duration.between(start, event.time())));
+                    .ifPresent(start ->
+                            registry.timer("fanfleet.step", tags).record(Duration.between(start, event.time())));
         }
     }
 }

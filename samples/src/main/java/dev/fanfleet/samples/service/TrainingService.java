@@ -1,27 +1,26 @@
 package dev.fanfleet.samples.service;
 
-import java.util.concurrent.CompletableFuture;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.fanfleet.core.FanfleetException;
-import java.io.IOException;
 import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.json.OciJson;
 import dev.fanfleet.launch.Job;
 import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.JobStatus;
 import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.Launcher;
-import java.util.Locale;
-import java.util.Map;
 import dev.fanfleet.oci.storage.Multiattach;
 import dev.fanfleet.oci.storage.MultiattachPlan;
-import dev.fanfleet.json.OciJson;
 import dev.fanfleet.oci.storage.OciStorage;
-import java.util.Optional;
 import dev.fanfleet.oci.storage.Share;
-
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 
 /** What the service does. It keeps no state, so a plan that one process showed can be applied by another. */
 public final class TrainingService {
@@ -34,7 +33,9 @@ public final class TrainingService {
         this.oci = oci;
         this.launcher = launcher;
         this.metrics = metrics;
-        this.yaml = new YAMLMapper().registerModule(OciJson.module(oci)).enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+        this.yaml = new YAMLMapper()
+                .registerModule(OciJson.module(oci))
+                .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
     }
 
     MultiattachPlan plan(byte[] multiattach) throws IOException {
@@ -45,7 +46,8 @@ public final class TrainingService {
     Share apply(byte[] multiattach, String approvedFingerprint) throws IOException {
         MultiattachPlan plan = plan(multiattach);
         if (!plan.fingerprint().equals(approvedFingerprint)) {
-            throw new NotApprovedException("This is not the plan that was approved, so nothing was changed. It is now:\n" + plan);
+            throw new NotApprovedException(
+                    "This is not the plan that was approved, so nothing was changed. It is now:\n" + plan);
         }
         return oci.applyExactly(plan);
     }
@@ -60,7 +62,8 @@ public final class TrainingService {
         Job job = launcher.submit(read(launch, Launch.class));
         CompletableFuture<?> unused = job.awaitAsync().whenComplete((result, failure) -> {
             JobState state = result == null ? JobState.UNKNOWN : result.state();
-            metrics.counter("fanfleet.jobs.ended", "state", state.name().toLowerCase(Locale.ROOT)).increment();
+            metrics.counter("fanfleet.jobs.ended", "state", state.name().toLowerCase(Locale.ROOT))
+                    .increment();
         });
         return job.status();
     }
@@ -70,7 +73,8 @@ public final class TrainingService {
     }
 
     private <T> T read(byte[] body, Class<T> type) throws IOException {
-        return Optional.ofNullable(yaml.readValue(body, type)).orElseThrow(() -> new InvalidValueException("The body is empty."));
+        return Optional.ofNullable(yaml.readValue(body, type))
+                .orElseThrow(() -> new InvalidValueException("The body is empty."));
     }
 
     static final class NotApprovedException extends FanfleetException {

@@ -215,6 +215,7 @@ class ArchitectureTest {
     }
 
     private static boolean isJacksonInJson(JavaClass used, JavaClass user) {
-        return used.getName().startsWith("com.fasterxml.jackson.") && user.getPackageName().equals("dev.fanfleet.json");
+        return used.getName().startsWith("com.fasterxml.jackson.")
+                && user.getPackageName().equals("dev.fanfleet.json");
     }
 }

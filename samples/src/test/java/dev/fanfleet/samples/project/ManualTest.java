@@ -1,21 +1,20 @@
 package dev.fanfleet.samples.project;
 
-import java.util.ArrayList;
-import dev.fanfleet.json.OciJson;
-import dev.fanfleet.testkit.OciSimulator;
-import dev.fanfleet.oci.storage.OciStorage;
-import dev.fanfleet.launch.run.Run;
-import dev.fanfleet.core.Shell;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.fanfleet.core.Shell;
+import dev.fanfleet.json.OciJson;
+import dev.fanfleet.launch.run.Run;
+import dev.fanfleet.oci.storage.OciStorage;
+import dev.fanfleet.testkit.OciSimulator;
 import dev.fanfleet.testkit.lab.Lab;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.MatchResult;
@@ -128,12 +127,18 @@ class ManualTest {
     @Test
     void everyYamlExampleIsRead() throws IOException {
         try (OciSimulator cloud = OciSimulator.start();
-                OciStorage oci = OciStorage.builder().configFile(cloud.configFile()).endpoint(cloud.endpoint()).nodeShells(node -> Shell.local()).build()) {
+                OciStorage oci = OciStorage.builder()
+                        .configFile(cloud.configFile())
+                        .endpoint(cloud.endpoint())
+                        .nodeShells(node -> Shell.local())
+                        .build()) {
             ObjectMapper yaml = new YAMLMapper().registerModule(OciJson.module(oci));
             List<Run> runs = new ArrayList<>();
             for (Path page : pages()) {
-                for (MatchResult block : RUN_FILE.matcher(Files.readString(page)).results().toList()) {
-                    runs.add(yaml.readValue(block.group(1).replace("ocid1.volume.oc1.iad.example", cloud.addVolume()), Run.class));
+                for (MatchResult block :
+                        RUN_FILE.matcher(Files.readString(page)).results().toList()) {
+                    runs.add(yaml.readValue(
+                            block.group(1).replace("ocid1.volume.oc1.iad.example", cloud.addVolume()), Run.class));
                 }
             }
             assertThat(runs).isNotEmpty();

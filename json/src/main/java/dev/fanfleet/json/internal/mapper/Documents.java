@@ -1,26 +1,25 @@
 package dev.fanfleet.json.internal.mapper;
 
-import java.io.IOException;
-import dev.fanfleet.core.InvalidValueException;
-import java.util.List;
-import java.util.Optional;
-import dev.fanfleet.json.internal.read.Place;
-import dev.fanfleet.core.internal.value.Require;
-import dev.fanfleet.json.internal.read.TypedTree;
-import dev.fanfleet.json.internal.types.Types;
-import dev.fanfleet.json.internal.read.ValueReader;
-
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.DeserializationContext;
-import com.fasterxml.jackson.databind.SerializerProvider;
-import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.JsonSerializer;
+import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.module.SimpleModule;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.json.internal.read.Place;
+import dev.fanfleet.json.internal.read.TypedTree;
+import dev.fanfleet.json.internal.read.ValueReader;
+import dev.fanfleet.json.internal.types.Types;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
 
 /** Fanfleet's values as whole documents, which have the format's version in front of their fields. */
 public final class Documents {
@@ -35,7 +34,8 @@ public final class Documents {
     }
 
     public static ObjectNode schema(Types types, Class<?> type) {
-        ObjectNode schema = JsonNodeFactory.instance.objectNode().put(SCHEMA_FIELD, "https://json-schema.org/draft/2020-12/schema");
+        ObjectNode schema =
+                JsonNodeFactory.instance.objectNode().put(SCHEMA_FIELD, "https://json-schema.org/draft/2020-12/schema");
         schema.setAll(reader(types, type).schema());
         if (schema.get("properties") instanceof ObjectNode properties) {
             properties.putObject(VERSION_FIELD).put("const", VERSION);
@@ -66,7 +66,10 @@ public final class Documents {
     private static JsonNode write(Types types, Object value) {
         JsonNode tree = new TreeWriter(types).write(value);
         return tree instanceof ObjectNode fields
-                ? JsonNodeFactory.instance.objectNode().put(VERSION_FIELD, VERSION).setAll(fields)
+                ? JsonNodeFactory.instance
+                        .objectNode()
+                        .put(VERSION_FIELD, VERSION)
+                        .setAll(fields)
                 : tree;
     }
 
@@ -74,8 +77,13 @@ public final class Documents {
         Place root = Place.root();
         JsonNode tree = TypedTree.read(parser, root);
         if (tree instanceof ObjectNode fields) {
-            String version = fields.has(VERSION_FIELD) ? fields.get(VERSION_FIELD).asText() : Integer.toString(VERSION);
-            Require.that(version.equals(Integer.toString(VERSION)), VERSION_FIELD, version, "must be " + VERSION + ", since a later one needs a newer Fanfleet");
+            String version =
+                    fields.has(VERSION_FIELD) ? fields.get(VERSION_FIELD).asText() : Integer.toString(VERSION);
+            Require.that(
+                    version.equals(Integer.toString(VERSION)),
+                    VERSION_FIELD,
+                    version,
+                    "must be " + VERSION + ", since a later one needs a newer Fanfleet");
             fields.remove(List.of(VERSION_FIELD, SCHEMA_FIELD));
         }
         Optional<?> value = reader(types, type).read(tree, root);
@@ -85,6 +93,7 @@ public final class Documents {
 
     private static ValueReader<?> reader(Types types, Class<?> type) {
         return types.reader(type)
-                .orElseThrow(() -> new InvalidValueException("A " + type.getSimpleName() + " is not a description, and only those are read."));
+                .orElseThrow(() -> new InvalidValueException(
+                        "A " + type.getSimpleName() + " is not a description, and only those are read."));
     }
 }

@@ -1,23 +1,25 @@
 package dev.fanfleet.json.internal.mapper;
 
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
 import dev.fanfleet.core.FanfleetException;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.internal.text.Invisible;
 import java.util.Optional;
-
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.JsonLocation;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.module.SimpleModule;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 
 /** A JSON mapper that throws Fanfleet's errors. */
 public final class JsonText {
     private final ObjectMapper mapper;
 
     public JsonText(SimpleModule module) {
-        this.mapper = JsonMapper.builder().addModule(module).enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).build();
+        this.mapper = JsonMapper.builder()
+                .addModule(module)
+                .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+                .build();
     }
 
     public String write(Object value) {
@@ -31,7 +33,8 @@ public final class JsonText {
     public <T> T read(String text, Class<T> type) {
         try {
             return Optional.ofNullable(mapper.readValue(Invisible.strip(text), type))
-                    .orElseThrow(() -> new InvalidValueException("Cannot read the " + type.getSimpleName() + ": the text is null"));
+                    .orElseThrow(() -> new InvalidValueException(
+                            "Cannot read the " + type.getSimpleName() + ": the text is null"));
         } catch (JsonProcessingException e) {
             throw translate(e, "Cannot read the " + type.getSimpleName());
         }

@@ -1,22 +1,21 @@
 package dev.fanfleet.json.internal.mapper;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.json.internal.read.Times;
+import dev.fanfleet.json.internal.types.Types;
 import java.math.BigDecimal;
-import java.util.Collection;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import dev.fanfleet.core.InvalidValueException;
+import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
-import java.nio.file.Path;
-import dev.fanfleet.json.internal.read.Times;
-import dev.fanfleet.json.internal.types.Types;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 
 /** Turns a value into a tree. An empty {@code Optional} leaves its field out. */
 record TreeWriter(Types types) {
@@ -39,11 +38,13 @@ record TreeWriter(Types types) {
             return NODES.arrayNode().addAll(elements.stream().map(this::write).toList());
         } else if (value instanceof Map<?, ?> fields) {
             ObjectNode object = NODES.objectNode();
-            fields.forEach((name, field) -> present(field).ifPresent(there -> object.set(write(name).asText(), write(there))));
+            fields.forEach((name, field) ->
+                    present(field).ifPresent(there -> object.set(write(name).asText(), write(there))));
             return object;
         }
         return write(types.replacement(value)
-                .orElseThrow(() -> new InvalidValueException("A " + value.getClass().getName() + " is code, and cannot be written.")));
+                .orElseThrow(() -> new InvalidValueException(
+                        "A " + value.getClass().getName() + " is code, and cannot be written.")));
     }
 
     private static Optional<?> present(Object value) {

@@ -1,13 +1,12 @@
 package dev.fanfleet.json.internal.read;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 
 /** Readers of lists and maps. */
 public final class Containers {
@@ -22,27 +21,32 @@ public final class Containers {
 
     /** One value alone stands for a list of it. */
     public static <T> ValueReader<List<T>> listOf(ValueReader<T> element) {
-        return ValueReader.of(() -> anyOf(element.schema(), ValueReader.schemaOf("array").set("items", element.schema())), (node, place) -> {
-            if (!node.isArray()) {
-                return element.read(node, place).map(List::of);
-            }
-            List<T> values = new ArrayList<>();
-            for (int index = 0; index < node.size(); index++) {
-                element.read(node.get(index), place.element(index)).ifPresent(values::add);
-            }
-            return Optional.of(values).filter(all -> all.size() == node.size());
-        });
+        return ValueReader.of(
+                () -> anyOf(element.schema(), ValueReader.schemaOf("array").set("items", element.schema())),
+                (node, place) -> {
+                    if (!node.isArray()) {
+                        return element.read(node, place).map(List::of);
+                    }
+                    List<T> values = new ArrayList<>();
+                    for (int index = 0; index < node.size(); index++) {
+                        element.read(node.get(index), place.element(index)).ifPresent(values::add);
+                    }
+                    return Optional.of(values).filter(all -> all.size() == node.size());
+                });
     }
 
     public static <T> ValueReader<Map<String, T>> mapOf(ValueReader<T> value) {
-        return ValueReader.of(() -> ValueReader.schemaOf("object").set("additionalProperties", value.schema()), (node, place) -> {
-            if (!node.isObject()) {
-                return place.fault("must be a map, such as {NAME: value}");
-            }
-            Map<String, T> values = new LinkedHashMap<>();
-            node.fieldNames().forEachRemaining(key -> value.read(node.get(key), place.field(key)).ifPresent(read -> values.put(key, read)));
-            return Optional.of(values).filter(all -> all.size() == node.size());
-        });
+        return ValueReader.of(
+                () -> ValueReader.schemaOf("object").set("additionalProperties", value.schema()), (node, place) -> {
+                    if (!node.isObject()) {
+                        return place.fault("must be a map, such as {NAME: value}");
+                    }
+                    Map<String, T> values = new LinkedHashMap<>();
+                    node.fieldNames()
+                            .forEachRemaining(key -> value.read(node.get(key), place.field(key))
+                                    .ifPresent(read -> values.put(key, read)));
+                    return Optional.of(values).filter(all -> all.size() == node.size());
+                });
     }
 
     /** Takes a single value with the first reader, and anything else with the second. */

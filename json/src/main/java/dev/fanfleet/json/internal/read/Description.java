@@ -1,22 +1,21 @@
 package dev.fanfleet.json.internal.read;
 
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
-import java.util.Collections;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.HashSet;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.fanfleet.core.InvalidValueException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 
 /** The fields of a value {@code T} that is made with a builder {@code B}. It is both read and written. */
 public final class Description<T, B> implements ValueReader<T> {
@@ -43,12 +42,14 @@ public final class Description<T, B> implements ValueReader<T> {
         return type;
     }
 
-    public <V> Description<T, B> field(String name, ValueReader<V> reader, Function<T, ?> getter, BiConsumer<B, V> setter) {
+    public <V> Description<T, B> field(
+            String name, ValueReader<V> reader, Function<T, ?> getter, BiConsumer<B, V> setter) {
         fields.put(name, new Field<>(reader, getter, setter, false));
         return this;
     }
 
-    public <V> Description<T, B> required(String name, ValueReader<V> reader, Function<T, ?> getter, BiConsumer<B, V> setter) {
+    public <V> Description<T, B> required(
+            String name, ValueReader<V> reader, Function<T, ?> getter, BiConsumer<B, V> setter) {
         fields.put(name, new Field<>(reader, getter, setter, true));
         return this;
     }
@@ -59,10 +60,15 @@ public final class Description<T, B> implements ValueReader<T> {
     }
 
     public <V> Description<T, B> list(String name, ValueReader<V> reader, Function<T, ?> getter, BiConsumer<B, V> add) {
-        return field(name, Containers.listOf(reader), getter, (builder, values) -> values.forEach(value -> add.accept(builder, value)));
+        return field(
+                name,
+                Containers.listOf(reader),
+                getter,
+                (builder, values) -> values.forEach(value -> add.accept(builder, value)));
     }
 
-    public <V> Description<T, B> map(String name, ValueReader<V> reader, Function<T, ?> getter, Function<B, BiConsumer<String, V>> put) {
+    public <V> Description<T, B> map(
+            String name, ValueReader<V> reader, Function<T, ?> getter, Function<B, BiConsumer<String, V>> put) {
         return field(name, Containers.mapOf(reader), getter, (builder, values) -> values.forEach(put.apply(builder)));
     }
 
@@ -92,19 +98,22 @@ public final class Description<T, B> implements ValueReader<T> {
             if (field == null) {
                 noteUnknown(name, place).ifPresent(faulty::add);
             } else if (node.hasNonNull(name)) {
-                field.read(node.get(name), place.field(name)).ifPresentOrElse(setter -> setters.put(name, setter), () -> faulty.add(name));
+                field.read(node.get(name), place.field(name))
+                        .ifPresentOrElse(setter -> setters.put(name, setter), () -> faulty.add(name));
             }
         });
         if (!hasRequired(setters.keySet(), faulty, place)) {
             return Optional.empty();
         }
-        return build(new Required(node), setters, faulty, place).filter(value -> place.faults().size() == faultsBefore);
+        return build(new Required(node), setters, faulty, place)
+                .filter(value -> place.faults().size() == faultsBefore);
     }
 
     private Optional<String> noteUnknown(String name, Place place) {
         Optional<String> meant = Spelling.nearest(name, fields.keySet());
-        place.field(name).fault(meant.map(field -> "is not a field. Did you mean " + field + "?")
-                .orElse("is not a field. These are: " + String.join(", ", fields.keySet())));
+        place.field(name)
+                .fault(meant.map(field -> "is not a field. Did you mean " + field + "?")
+                        .orElse("is not a field. These are: " + String.join(", ", fields.keySet())));
         return meant;
     }
 
@@ -124,7 +133,9 @@ public final class Description<T, B> implements ValueReader<T> {
 
     /** One field of each of these lists must be given. */
     public List<List<String>> requiredChoices() {
-        Stream<List<String>> single = fields.entrySet().stream().filter(field -> field.getValue().required()).map(field -> List.of(field.getKey()));
+        Stream<List<String>> single = fields.entrySet().stream()
+                .filter(field -> field.getValue().required())
+                .map(field -> List.of(field.getKey()));
         return Stream.concat(single, alternatives.stream()).toList();
     }
 
@@ -147,7 +158,8 @@ public final class Description<T, B> implements ValueReader<T> {
             List<String> words = List.of(message.split("\\W+"));
             String refused = setting.isEmpty() ? words.get(0) : setting;
             if (Collections.disjoint(words, faulty)) {
-                (setters.containsKey(refused) ? place.field(refused) : place).fault(message.replaceFirst("^" + (setters.containsKey(refused) ? refused + " " : ""), ""));
+                (setters.containsKey(refused) ? place.field(refused) : place)
+                        .fault(message.replaceFirst("^" + (setters.containsKey(refused) ? refused + " " : ""), ""));
             }
             boolean canDoWithout = requiredChoices().stream().noneMatch(choice -> choice.contains(refused));
             if (!canDoWithout || setters.remove(refused) == null) {
@@ -160,7 +172,9 @@ public final class Description<T, B> implements ValueReader<T> {
 
     @Override
     public ObjectNode schema() {
-        ObjectNode schema = ValueReader.schemaOf("object").put("title", type.getSimpleName()).put("additionalProperties", false);
+        ObjectNode schema = ValueReader.schemaOf("object")
+                .put("title", type.getSimpleName())
+                .put("additionalProperties", false);
         ObjectNode properties = schema.putObject("properties");
         fields.forEach((name, field) -> properties.set(name, field.reader().schema()));
         for (List<String> choice : requiredChoices()) {

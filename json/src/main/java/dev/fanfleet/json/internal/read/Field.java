@@ -1,11 +1,10 @@
 package dev.fanfleet.json.internal.read;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.Optional;
-
-import com.fasterxml.jackson.databind.JsonNode;
 
 /**
  * One field of a description {@code T}, which is set on its builder {@code B}.

@@ -1,12 +1,11 @@
 package dev.fanfleet.json.internal.read;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import dev.fanfleet.core.InvalidValueException;
-import java.util.List;
 import dev.fanfleet.core.internal.text.MessageText;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
-
+import java.util.stream.Collectors;
 
 /** A place in a document, such as {@code launch.mounts[0].path}, and the faults found in the whole document. */
 public record Place(String path, List<String> faults) {
@@ -33,7 +32,10 @@ public record Place(String path, List<String> faults) {
     public void requireNoFault(String what) {
         if (!faults.isEmpty()) {
             throw new InvalidValueException("Cannot read the " + what + ":"
-                    + faults.stream().limit(MOST_SHOWN).map(fault -> "\n  " + fault).collect(Collectors.joining())
+                    + faults.stream()
+                            .limit(MOST_SHOWN)
+                            .map(fault -> "\n  " + fault)
+                            .collect(Collectors.joining())
                     + (faults.size() > MOST_SHOWN ? "\n  and " + (faults.size() - MOST_SHOWN) + " more" : ""));
         }
     }

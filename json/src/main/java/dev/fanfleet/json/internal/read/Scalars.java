@@ -1,22 +1,21 @@
 package dev.fanfleet.json.internal.read;
-import java.time.DateTimeException;
-
-import java.time.Duration;
-import java.util.function.Function;
-import java.time.Instant;
-import dev.fanfleet.core.InvalidValueException;
-import dev.fanfleet.core.internal.text.Invisible;
-import java.util.List;
-import java.util.Locale;
-import dev.fanfleet.core.internal.text.MessageText;
-import java.util.Optional;
-import java.nio.file.Path;
-import dev.fanfleet.core.internal.value.Require;
-import dev.fanfleet.core.Size;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.Size;
+import dev.fanfleet.core.internal.text.Invisible;
+import dev.fanfleet.core.internal.text.MessageText;
+import dev.fanfleet.core.internal.value.Require;
+import java.nio.file.Path;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Readers of single values. */
 public final class Scalars {
@@ -34,10 +33,11 @@ public final class Scalars {
     /** A constant by its name, in any case. */
     public static <T> ValueReader<T> oneOf(List<T> constants, Function<T, String> name) {
         List<String> names = constants.stream().map(name).toList();
-        ValueReader<T> reader = word("string").map(word -> constants.stream()
-                .filter(constant -> name.apply(constant).equalsIgnoreCase(word))
-                .findFirst()
-                .orElseThrow(() -> refusal("one of " + String.join(", ", names), word)));
+        ValueReader<T> reader = word("string")
+                .map(word -> constants.stream()
+                        .filter(constant -> name.apply(constant).equalsIgnoreCase(word))
+                        .findFirst()
+                        .orElseThrow(() -> refusal("one of " + String.join(", ", names), word)));
         Supplier<ObjectNode> schema = () -> {
             ObjectNode choice = reader.schema();
             Stream.concat(names.stream(), names.stream().map(word -> word.toLowerCase(Locale.ROOT)))
@@ -68,7 +68,8 @@ public final class Scalars {
             }
             return node.isTextual()
                     ? Optional.of(node.textValue())
-                    : place.fault("must be a single value. In YAML, text that holds \": \" or starts with [ or { needs quotes");
+                    : place.fault(
+                            "must be a single value. In YAML, text that holds \": \" or starts with [ or { needs quotes");
         });
     }
 

@@ -2,10 +2,9 @@ package dev.fanfleet.json.internal.read;
 
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.stream.IntStream;
 import java.util.Locale;
 import java.util.Optional;
-
+import java.util.stream.IntStream;
 
 /** Finds the name that was meant. */
 final class Spelling {

@@ -1,14 +1,13 @@
 package dev.fanfleet.json.internal.read;
-import java.time.DateTimeException;
 
-import java.math.BigDecimal;
-import java.time.Duration;
 import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.internal.value.Require;
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.Duration;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import dev.fanfleet.core.internal.value.Require;
-
 
 /** Times as people write them, such as {@code 4h} or {@code 1h30m}. */
 public final class Times {
@@ -62,7 +61,8 @@ public final class Times {
                     .orElseThrow(() -> refusal(text))
                     .length();
             BigDecimal count = new BigDecimal(part.group(1));
-            sum = sum.plus(unit.multipliedBy(count.unscaledValue().longValueExact()).dividedBy((long) Math.pow(10, count.scale())));
+            sum = sum.plus(unit.multipliedBy(count.unscaledValue().longValueExact())
+                    .dividedBy((long) Math.pow(10, count.scale())));
         }
         if (end == 0 || end < text.length()) {
             throw refusal(text);

@@ -1,15 +1,14 @@
 package dev.fanfleet.json.internal.read;
 
-import java.util.function.BiFunction;
-import java.util.function.Function;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.fanfleet.core.InvalidValueException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Supplier;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 
 /** Reads one kind of value from a {@link TypedTree}, and describes what it takes in JSON Schema. */
 public interface ValueReader<T> {

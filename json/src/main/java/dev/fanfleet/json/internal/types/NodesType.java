@@ -1,26 +1,19 @@
 package dev.fanfleet.json.internal.types;
 
-import java.util.function.BiConsumer;
-import java.util.function.BiFunction;
+import static dev.fanfleet.json.internal.read.Scalars.FLAG;
+import static dev.fanfleet.json.internal.read.Scalars.TEXT;
+
+import dev.fanfleet.core.InvalidValueException;
+import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.json.internal.read.Containers;
 import dev.fanfleet.json.internal.read.Description;
 import dev.fanfleet.launch.HostList;
-import dev.fanfleet.core.InvalidValueException;
-import java.util.List;
 import dev.fanfleet.oci.storage.Nodes;
+import java.util.List;
 import java.util.Optional;
-import dev.fanfleet.core.internal.value.Require;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
-
-
-import static dev.fanfleet.json.internal.read.Scalars.TEXT;
-import static dev.fanfleet.json.internal.read.Scalars.WHOLE_NUMBER;
-import static dev.fanfleet.json.internal.read.Scalars.NUMBER;
-import static dev.fanfleet.json.internal.read.Scalars.FLAG;
-import static dev.fanfleet.json.internal.read.Scalars.SIZE;
-import static dev.fanfleet.json.internal.read.Scalars.TIME;
-import static dev.fanfleet.json.internal.read.Scalars.PATH;
-import static dev.fanfleet.json.internal.read.Containers.WORDS;
 
 /** {@link Nodes} as one field that is named after its factory, beside the compartment where that takes one. */
 final class NodesType {
@@ -28,10 +21,26 @@ final class NodesType {
             .field("compartment", TEXT, Nodes::compartmentId, (parts, id) -> parts.compartment = Optional.of(id))
             .field("instances", Containers.listOf(TEXT), nodes -> ids(nodes, Nodes.Kind.INSTANCES), Parts::instances)
             .field("instancePool", TEXT, nodes -> id(nodes, Nodes.Kind.INSTANCE_POOL), within(Nodes::instancePool))
-            .field("clusterNetwork", TEXT, nodes -> id(nodes, Nodes.Kind.CLUSTER_NETWORK), within(Nodes::clusterNetwork))
-            .field("computeCluster", TEXT, nodes -> id(nodes, Nodes.Kind.COMPUTE_CLUSTER), within(Nodes::computeCluster))
-            .field("named", Containers.listOf(TEXT.map(HostList::expand)), nodes -> ids(nodes, Nodes.Kind.NAMED), within(NodesType::named))
-            .field("granted", FLAG, nodes -> ids(nodes, Nodes.Kind.GRANTED).map(any -> true), within(NodesType::granted))
+            .field(
+                    "clusterNetwork",
+                    TEXT,
+                    nodes -> id(nodes, Nodes.Kind.CLUSTER_NETWORK),
+                    within(Nodes::clusterNetwork))
+            .field(
+                    "computeCluster",
+                    TEXT,
+                    nodes -> id(nodes, Nodes.Kind.COMPUTE_CLUSTER),
+                    within(Nodes::computeCluster))
+            .field(
+                    "named",
+                    Containers.listOf(TEXT.map(HostList::expand)),
+                    nodes -> ids(nodes, Nodes.Kind.NAMED),
+                    within(NodesType::named))
+            .field(
+                    "granted",
+                    FLAG,
+                    nodes -> ids(nodes, Nodes.Kind.GRANTED).map(any -> true),
+                    within(NodesType::granted))
             .oneOf("instances", "instancePool", "clusterNetwork", "computeCluster", "named", "granted");
 
     /** Nodes have no builder. The compartment may come after the field that needs it. */
@@ -57,14 +66,15 @@ final class NodesType {
 
     static void addTo(Types types) {
         types.single(Nodes.class, NODES, nodes -> {
-            Require.that(nodes.mapping().isEmpty(), "nodes", nodes, "must not use mappedBy, which is code, to be written");
+            Require.that(
+                    nodes.mapping().isEmpty(), "nodes", nodes, "must not use mappedBy, which is code, to be written");
             return NODES.valuesOf(nodes);
         });
     }
 
     private static <V> BiConsumer<Parts, V> within(BiFunction<String, V, Nodes> factory) {
-        return (parts, value) -> parts.factory = Optional.of(() ->
-                factory.apply(parts.compartment.orElseThrow(() -> new InvalidValueException("must have compartment")), value));
+        return (parts, value) -> parts.factory = Optional.of(() -> factory.apply(
+                parts.compartment.orElseThrow(() -> new InvalidValueException("must have compartment")), value));
     }
 
     private static Nodes named(String compartment, List<List<String>> hostLists) {

@@ -1,17 +1,16 @@
 package dev.fanfleet.json.internal.types;
 
 import dev.fanfleet.core.DatasetSupply;
+import dev.fanfleet.core.Size;
 import dev.fanfleet.json.internal.read.Description;
-import java.util.function.Function;
+import dev.fanfleet.json.internal.read.Scalars;
+import dev.fanfleet.json.internal.read.ValueReader;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.fanfleet.json.internal.read.Scalars;
 import java.util.Set;
-import dev.fanfleet.core.Size;
-import dev.fanfleet.json.internal.read.ValueReader;
-
+import java.util.function.Function;
 
 /** Every type that is written, and those of them that are read. */
 public final class Types {
@@ -30,12 +29,14 @@ public final class Types {
 
     /** With the storage types if their module is there, but with no storage to look anything up in. */
     public static Types all() {
-        boolean hasStorage = Types.class.getClassLoader().getResource("dev/fanfleet/oci/storage/OciStorage.class") != null;
+        boolean hasStorage =
+                Types.class.getClassLoader().getResource("dev/fanfleet/oci/storage/OciStorage.class") != null;
         if (hasStorage) {
             return new StorageTypes(Optional.empty()).withOthers();
         }
         return withoutStorage(ValueReader.of(
-                () -> ValueReader.schemaOf("object"), (node, place) -> place.fault("needs fanfleet-oci-storage on the class path")));
+                () -> ValueReader.schemaOf("object"),
+                (node, place) -> place.fault("needs fanfleet-oci-storage on the class path")));
     }
 
     static Types withoutStorage(ValueReader<DatasetSupply> supply) {
@@ -98,7 +99,8 @@ public final class Types {
     /** In the largest unit that loses nothing, such as {@code 1536GiB}. */
     private static String exact(Size size) {
         List<String> units = List.of("B", "KiB", "MiB", "GiB", "TiB");
-        int unit = size.toBytes() == 0 ? 0 : Math.min(Long.numberOfTrailingZeros(size.toBytes()) / 10, units.size() - 1);
+        int unit =
+                size.toBytes() == 0 ? 0 : Math.min(Long.numberOfTrailingZeros(size.toBytes()) / 10, units.size() - 1);
         return (size.toBytes() >> (10 * unit)) + units.get(unit);
     }
 }
