@@ -135,7 +135,8 @@ public record ServeOperation(
                 throw error;
             }
             if (cause instanceof OciException
-                    || error instanceof OutcomeUnknownException unknown && unknown.getCause() instanceof OciException) {
+                    || (error instanceof OutcomeUnknownException unknown
+                            && unknown.getCause() instanceof OciException)) {
                 throw clonesAreGone() ? tooFewClones() : error; // no other host would fare better
             }
             HostUnreachableException blamed = new HostUnreachableException(
