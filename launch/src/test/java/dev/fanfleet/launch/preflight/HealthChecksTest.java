@@ -4,8 +4,13 @@ import static dev.fanfleet.launch.preflight.StubHost.results;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.fanfleet.testkit.lab.Lab;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -134,6 +139,24 @@ class HealthChecksTest {
         assertThat(StubHost.result(finding)).isEqualTo(status + ": GPU 1 at 0000:11:00.0: " + found);
         assertThat(finding.advice().orElseThrow()).contains(action);
         assertThat(finding.remedy()).isEmpty();
+    }
+
+    /** Real output of every field, which is third-party data and lies beside the checkout. */
+    @Tag("captures")
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            h100-590     | pass: none | registered, but no health is reported
+            h100-mig-590 | not applicable: remapped_rows.failure is not supported in MIG mode | registered, but no health is reported
+            l40s-595     | pass: none | no fabric is reported
+            """)
+    void theFieldsOfRealGpusAreUnderstood(String name, String rows, String fabric) throws IOException {
+        Path capture = Lab.root().resolve("../shared/tool-outputs/nvidia-smi-csv-" + name + "-all-fields.txt");
+        StubHost host = host().withFile("/fields", Files.readString(capture))
+                .with("nvidia-smi", "case $1 in --query-gpu*) cat \"$HOME/fields\";; esac");
+
+        assertThat(Stream.of(Checks.eccErrors(), Checks.remappedRows(), Checks.fabricHealth(), Checks.pcieWidth())
+                        .map(host::result))
+                .containsExactly("pass: none", rows, "not applicable: " + fabric, "pass: x16");
     }
 
     private static Check checkOf(String field) {
