@@ -21,6 +21,9 @@ public final class BenchSample {
               estimate-N    the same layout worked out with no service to ask
               preflight-N   the general preflight profile on N local shells
               held-N        how long a run holds the GPUs of N nodes (1 to 4) of the Slurm lab before its tasks start
+              load-large-N  a load of N files of 128 MiB, against tar | ssh tar (root)
+              load-small-N  the same for N thousand files of 4 KiB
+              load-empty-N  the same for N thousand empty files
               tofu-N        OpenTofu does what share-N does, at its default parallelism
               tofu-tuned-N  the same with a parallelism of N
 

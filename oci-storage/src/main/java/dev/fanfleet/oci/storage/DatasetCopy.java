@@ -1,8 +1,10 @@
 package dev.fanfleet.oci.storage;
 
+import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.core.internal.value.ValueStyle;
 import dev.fanfleet.oci.storage.internal.cloud.DefinedTags;
+import dev.fanfleet.oci.storage.internal.cloud.Domains;
 import dev.fanfleet.oci.storage.internal.cloud.Ocid;
 import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
 import java.time.Duration;
@@ -87,18 +89,13 @@ public abstract class DatasetCopy {
                 "region",
                 name,
                 "must be an identifier such as us-ashburn-1"));
-        boolean near = regionOf(availabilityDomain()).equalsIgnoreCase(regionOf(source().availabilityDomain()));
+        boolean near = Domains.inSameRegion(availabilityDomain(), source().availabilityDomain());
         Require.that(
                 near == region().isEmpty(),
                 "region",
                 region().orElse("unset"),
                 "must be " + (near ? "unset" : "set") + ", as " + availabilityDomain() + " is " + (near ? "" : "not ")
                         + "in the region of the source's " + source().availabilityDomain());
-    }
-
-    /** Such as PHX, of Uocm:PHX-AD-1. */
-    private static String regionOf(String domain) {
-        return domain.replaceAll("(?i)^[^:]*:|-AD-\\d+$", "");
     }
 
     /** Builds a {@link DatasetCopy}. Not thread-safe. */

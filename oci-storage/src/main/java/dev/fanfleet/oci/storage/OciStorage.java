@@ -85,8 +85,8 @@ public final class OciStorage implements AutoCloseable {
     }
 
     /**
-     * Clones a dataset, changes the clone, and seals it as a new dataset. A directory adds files and replaces those of
-     * the same name; a command may also delete. The source stays as it is. In all else this is like {@link #load}.
+     * Clones a dataset, changes the clone, and seals it as a new dataset. A directory or bucket adds files and replaces
+     * those of the same name, unless it is {@linkplain Content#mirrored mirrored}; a command may also delete. The source stays as it is. In all else this is like {@link #load}.
      *
      * @param revision the new volume: in the source's availability domain, and at least as large
      */

@@ -99,6 +99,7 @@ class CopyTest {
         assertThat(far.volumes()).hasSize(12).allMatch(part -> part.kmsKeyId().equals(Optional.of(FAR_KEY)));
         assertThat(far.backups()).isEmpty();
         assertThat(sim.backups()).isEmpty();
+        assertThatThrownBy(() -> oci.delete(copy)).hasMessageContaining("an OciStorage of that region");
         far.close();
     }
 

@@ -211,7 +211,7 @@ class IscsiLabTest {
     }
 
     @Test
-    void aStripeIsLoadedThroughAFailureMountedInAnyOrderAndRevised() {
+    void aStripeIsLoadedThroughAFailureMountedInAnyOrderCopiedAndRevised() {
         DatasetVolume inParts = volume(10).toBuilder()
                 .name("striped")
                 .size(Size.gibibytes(100))
@@ -244,10 +244,19 @@ class IscsiLabTest {
         requireWholeStripe(share);
         assertThat(guest.run("iscsiadm -m session")).hasLineCount(2);
 
+        Dataset copy = oci.copy(DatasetCopy.builder()
+                .source(striped)
+                .name("copy")
+                .availabilityDomain(cloud.availabilityDomain())
+                .build());
+        try (Share ofCopy = apply(share().dataset(copy).mountAt("/mnt/copy"))) {
+            ofCopy.verify(node);
+        }
+
         DatasetVolume larger =
                 inParts.toBuilder().name("revised").size(Size.gibibytes(120)).build();
         Dataset revised =
-                oci.revise(striped, larger, Loader.instance(node), Content.command("sh", "-c", "echo revised > name"));
+                oci.revise(copy, larger, Loader.instance(node), Content.command("sh", "-c", "echo revised > name"));
         try (Share other = apply(share().dataset(revised).mountAt("/mnt/revised"))) {
             other.verify(node);
             assertThat(guest.run(
@@ -257,6 +266,7 @@ class IscsiLabTest {
         }
         share.close();
         oci.delete(revised);
+        oci.delete(copy);
         oci.delete(striped);
     }
 

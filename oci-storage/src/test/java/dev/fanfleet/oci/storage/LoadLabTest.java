@@ -4,10 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.fanfleet.core.Command;
-import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.Event;
 import dev.fanfleet.core.FanfleetException;
-import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.testkit.InstanceSpec;
 import dev.fanfleet.testkit.OciSimulator;
@@ -18,6 +16,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -68,6 +67,7 @@ class LoadLabTest {
                 mkdir -p empty private 'a b/-rf' "$(printf 'd%.0s' {1..120})"
                 echo 1 > $'new\\nline'; echo 2 > 'back\\slash'; echo 3 > $'caf\\xc3\\xa9'; echo 4 > $'latin\\xe9'
                 echo 5 > "$(printf 'd%.0s' {1..120})/$(printf 'f%.0s' {1..200})"; : > 'a b/-rf/*'
+                echo 6 > $'Icon\\r'; echo 7 > 'a b!'; echo 8 > 'a  b '
                 echo secret > private/file; chmod 600 private/file; chmod 700 private
                 printf '#!/bin/sh\\necho ran' > tool; chmod 700 tool
                 ln private/file twin; ln -s ../$'latin\\xe9' private/link; ln -s "$(printf 'x%.0s' {1..150})" dangling
@@ -83,6 +83,53 @@ class LoadLabTest {
                 .isEqualTo("ran\nxfs 4096\n");
         assertThat(inVolume(dataset.id(), "grep -B1 ' ./tool' .fanfleet-manifest"))
                 .startsWith("# size 18\n");
+        assertThat(inVolume(dataset.id(), "grep -av '^#' .fanfleet-manifest | cat -v"))
+                .as("the manifest is what sha256sum prints for the sorted names")
+                .isEqualTo(inData("find . -type f -print0 | sort -z | xargs -0 sha256sum | cat -v"));
+    }
+
+    @Test
+    void aByteThatIsDamagedOnTheWayDiffersFromTheManifest() {
+        inData("echo intact > file");
+        Dataset dataset = load(volume("damaged").build(), Content.directory(data), command -> {
+            if (!job(command).equals("fanfleet-receive")) {
+                return command;
+            }
+            String sent = new String(head(command, Integer.MAX_VALUE).readAllBytes(), StandardCharsets.ISO_8859_1);
+            return command.toBuilder()
+                    .input(() -> new ByteArrayInputStream(
+                            sent.replace("intact", "intacT").getBytes(StandardCharsets.ISO_8859_1)))
+                    .build();
+        });
+
+        assertThat(inVolume(dataset.id(), "sha256sum --check .fanfleet-manifest || true"))
+                .isEqualTo("./file: FAILED\n");
+    }
+
+    @Test
+    void aMirroredRevisionSendsOnlyWhatChangedAndDropsWhatIsGone() {
+        inData("head -c 1M /dev/urandom > same; mkdir gone; echo 1 | tee gone/file changed tool was-file");
+        Dataset first = load(volume("m1").build(), Content.directory(data), command -> command);
+        inData("rm -r gone was-file; mkdir was-file; echo 22 | tee changed was-file/new; chmod +x tool");
+
+        long[] sent = {0};
+        Dataset second;
+        try (OciStorage oci = connect(command -> {
+            sent[0] += job(command).equals("fanfleet-receive")
+                    ? head(command, Integer.MAX_VALUE).available()
+                    : 0;
+            return command;
+        })) {
+            second = oci.revise(
+                    first,
+                    volume("m2").build(),
+                    Loader.instance(loaderId),
+                    Content.directory(data).mirrored());
+        }
+
+        assertThat(sent[0]).isBetween(1L, 20_000L);
+        assertThat(inVolume(second.id(), "test -x tool; sha256sum --check --quiet .fanfleet-manifest; " + DESCRIBE))
+                .isEqualTo(inData(DESCRIBE));
     }
 
     @Test
@@ -269,18 +316,6 @@ class LoadLabTest {
                 .listener(events::add)
                 .nodeShells(node -> new ChangedShell(lab.shell(node.id()), mishap))
                 .build();
-    }
-
-    private record ChangedShell(Shell shell, UnaryOperator<Command> change) implements Shell {
-        @Override
-        public CommandResult run(Command command) {
-            return shell.run(change.apply(command));
-        }
-
-        @Override
-        public void close() {
-            shell.close();
-        }
     }
 
     /** Runs bash on the loader ahead of a step of the load. */

@@ -19,8 +19,8 @@ import java.util.stream.Stream;
 
 /** One row of the benchmark: a kind of work and a number of nodes. */
 public final class Benchmark {
-    private static final Pattern NAME =
-            Pattern.compile("(defaults|share|plan|estimate|preflight|held|tofu|tofu-tuned)-([1-9]\\d{0,4})");
+    private static final Pattern NAME = Pattern.compile(
+            "(defaults|share|plan|estimate|preflight|held|load-large|load-small|load-empty|tofu|tofu-tuned)-([1-9]\\d{0,4})");
     private static final int WARM_UP_NODES = 500;
 
     private final String kind;
@@ -50,7 +50,7 @@ public final class Benchmark {
     }
 
     public boolean usesSimulator() {
-        return !List.of("estimate", "preflight", "held").contains(kind);
+        return !List.of("estimate", "preflight", "held").contains(kind) && !kind.startsWith("load-");
     }
 
     /** Runs the row and says what was measured. */
@@ -62,6 +62,9 @@ public final class Benchmark {
             case "estimate" -> estimate();
             case "preflight" -> preflight();
             case "held" -> held();
+            case "load-large" -> load(nodes, 128 << 20);
+            case "load-small" -> load(nodes * 1000, 4096);
+            case "load-empty" -> load(nodes * 1000, 0);
             case "tofu" -> tofu(OpenTofu.DEFAULT_PARALLELISM);
             default -> tofu(nodes);
         };
@@ -135,6 +138,22 @@ public final class Benchmark {
         GpuWait.Result result = GpuWait.measure(nodes);
         return "GPUs held for " + seconds(result.held()) + " before the first task, of which "
                 + seconds(result.served()) + " to attach and mount; here a clone takes " + seconds(GpuWait.CLONE);
+    }
+
+    private static String load(int files, int bytesEach) throws IOException {
+        List<LoadSpeed.Round> rounds = LoadSpeed.measure(files, bytesEach);
+        LoadSpeed.Round median = rounds.get(rounds.size() / 2);
+        return String.format(
+                Locale.ROOT,
+                "%.2f times tar | ssh tar (%.2f to %.2f, %d of each): %s against %s, in a %d MB heap; the whole call takes %s",
+                median.ratio(),
+                rounds.get(0).ratio(),
+                rounds.get(rounds.size() - 1).ratio(),
+                rounds.size(),
+                seconds(median.load().data()),
+                seconds(median.plain()),
+                LoadClient.HEAP_MB,
+                seconds(median.load().whole()));
     }
 
     private String describe(Scene.Result result) {

@@ -36,6 +36,11 @@ public final class IscsiLab implements AutoCloseable {
      */
     public void serve(OciSimulator cloud) {
         cloud.onVolumeCreated(this::create)
+                .onBackupCreated(backup -> script(
+                        "volume",
+                        backup.id(),
+                        "" + cloud.volume(backup.volumeId()).size().toBytes(),
+                        backup.volumeId()))
                 .onAttached(this::plug)
                 .onAgentLogin(this::joinPaths)
                 .onDetached(this::unplug);
@@ -83,7 +88,7 @@ public final class IscsiLab implements AutoCloseable {
     private void create(SimulatedVolume volume) {
         List<String> words =
                 new ArrayList<>(List.of(volume.id(), "" + volume.size().toBytes()));
-        volume.sourceId().ifPresent(words::add);
+        volume.sourceId().or(volume::backupId).ifPresent(words::add);
         script("volume", words.toArray(String[]::new));
     }
 

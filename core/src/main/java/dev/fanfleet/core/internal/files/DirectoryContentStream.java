@@ -16,12 +16,22 @@ import org.jspecify.annotations.Nullable;
  * ending, if the directory is no longer the one that had the given fingerprint.
  */
 public final class DirectoryContentStream extends InputStream {
+    /** Sees the data of each regular file that goes into an archive, and then its entry. */
+    public interface Observer {
+        Observer NONE = new Observer() {};
+
+        default void data(byte[] buffer, int offset, int length) {}
+
+        default void ended(FileEntry file) {}
+    }
+
     private final Path root;
     private final Predicate<String> excluded;
     private final long fingerprint;
     private final boolean archive;
     private final BitSet skipped;
     private final LongConsumer progress;
+    private final Observer observer;
 
     private @Nullable DirectoryWalker walk;
     private int index;
@@ -37,23 +47,35 @@ public final class DirectoryContentStream extends InputStream {
             long fingerprint,
             boolean archive,
             BitSet skipped,
-            LongConsumer progress) {
+            LongConsumer progress,
+            Observer observer) {
         this.root = root;
         this.excluded = excluded;
         this.fingerprint = fingerprint;
         this.archive = archive;
         this.skipped = skipped;
         this.progress = progress;
+        this.observer = observer;
     }
 
     public static InputStream listing(Path root, Predicate<String> excluded, long fingerprint) {
-        return new DirectoryContentStream(root, excluded, fingerprint, false, new BitSet(), bytes -> {});
+        return new DirectoryContentStream(root, excluded, fingerprint, false, new BitSet(), bytes -> {}, Observer.NONE);
     }
 
     /** Leaves out the entries at the skipped positions of the listing. Their bytes count as progress too. */
     public static InputStream archive(
             Path root, Predicate<String> excluded, long fingerprint, BitSet skipped, LongConsumer progress) {
-        return new DirectoryContentStream(root, excluded, fingerprint, true, skipped, progress);
+        return archive(root, excluded, fingerprint, skipped, progress, Observer.NONE);
+    }
+
+    public static InputStream archive(
+            Path root,
+            Predicate<String> excluded,
+            long fingerprint,
+            BitSet skipped,
+            LongConsumer progress,
+            Observer observer) {
+        return new DirectoryContentStream(root, excluded, fingerprint, true, skipped, progress, observer);
     }
 
     @Override
@@ -87,9 +109,11 @@ public final class DirectoryContentStream extends InputStream {
         }
         remaining -= wanted;
         progress.accept(wanted);
+        observer.data(buffer, offset, wanted);
         if (remaining == 0) {
             data.close();
             entry.requireUnchanged();
+            observer.ended(entry);
             pending = new ByteArrayInputStream(TarHeader.padding(entry.size()));
             file = null;
         }
@@ -115,6 +139,8 @@ public final class DirectoryContentStream extends InputStream {
                 data = Files.newInputStream(entry.path(), LinkOption.NOFOLLOW_LINKS);
                 remaining = entry.size();
                 file = entry;
+            } else if (entry.kind() == FileEntry.Kind.FILE) {
+                observer.ended(entry);
             }
         }
     }

@@ -1,5 +1,7 @@
 package dev.fanfleet.core.internal.files;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
@@ -7,9 +9,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.nio.file.attribute.PosixFileAttributes;
-import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.file.attribute.FileTime;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * names of files that have several.
  */
 public final class DirectoryWalker implements Closeable {
+    private static final String BASIC = "isDirectory,isSymbolicLink,isRegularFile,size,lastModifiedTime";
+    private static final String UNIX = "unix:mode,nlink,fileKey," + BASIC;
+
     private record Folder(String name, Closeable stream, Iterator<Path> children) {}
 
     private final Deque<Folder> folders = new ArrayDeque<>();
@@ -72,38 +75,31 @@ public final class DirectoryWalker implements Closeable {
         return fingerprint.getValue();
     }
 
+    /** Reads all attributes in one call, since a large tree's time goes into these. */
     private FileEntry describe(Path path, String name) throws IOException {
-        Class<? extends BasicFileAttributes> view = unix ? PosixFileAttributes.class : BasicFileAttributes.class;
-        BasicFileAttributes attributes = Files.readAttributes(path, view, LinkOption.NOFOLLOW_LINKS);
-        long modified = FileEntry.seconds(attributes);
-        int mode = mode(attributes);
-        if (attributes.isDirectory()) {
+        Map<String, Object> attributes = Files.readAttributes(path, unix ? UNIX : BASIC, LinkOption.NOFOLLOW_LINKS);
+        long modified = FileEntry.seconds((FileTime) requireNonNull(attributes.get("lastModifiedTime")));
+        boolean directory = Boolean.TRUE.equals(attributes.get("isDirectory"));
+        // The owner can always write, so that a copy can be filled and replaced.
+        int mode = ((int) attributes.getOrDefault("mode", directory ? 055 : 044) & 0777) | (directory ? 0700 : 0600);
+        if (directory) {
             enter(path, name);
             return new FileEntry(path, name, FileEntry.Kind.DIRECTORY, 0, modified, mode, "");
         }
-        if (attributes.isSymbolicLink()) {
+        if (Boolean.TRUE.equals(attributes.get("isSymbolicLink"))) {
             String target = RawName.of(Files.readSymbolicLink(path));
             return new FileEntry(path, name, FileEntry.Kind.SYMBOLIC_LINK, 0, modified, mode, target);
         }
-        if (!attributes.isRegularFile()) {
+        if (!Boolean.TRUE.equals(attributes.get("isRegularFile"))) {
             throw new IOException(
                     path + " is a device, pipe or socket, and only files, folders and links can be copied");
         }
-        boolean linked = unix && (int) Files.getAttribute(path, "unix:nlink", LinkOption.NOFOLLOW_LINKS) > 1;
-        String first = linked ? firstNames.putIfAbsent(attributes.fileKey(), name) : null;
+        long size = (long) requireNonNull(attributes.get("size"));
+        boolean linked = (int) attributes.getOrDefault("nlink", 1) > 1;
+        String first = linked ? firstNames.putIfAbsent(requireNonNull(attributes.get("fileKey")), name) : null;
         return first == null
-                ? new FileEntry(path, name, FileEntry.Kind.FILE, attributes.size(), modified, mode, "")
-                : new FileEntry(path, name, FileEntry.Kind.HARD_LINK, attributes.size(), modified, mode, first);
-    }
-
-    /** The owner can always write, so that a copy can be filled and replaced. */
-    private static int mode(BasicFileAttributes attributes) {
-        int mode = attributes.isDirectory() ? 0700 : 0600;
-        if (!(attributes instanceof PosixFileAttributes posix)) {
-            return mode | (attributes.isDirectory() ? 055 : 044);
-        }
-        String letters = PosixFilePermissions.toString(posix.permissions());
-        return mode | Integer.parseInt(letters.replaceAll("[rwx]", "1").replace('-', '0'), 2);
+                ? new FileEntry(path, name, FileEntry.Kind.FILE, size, modified, mode, "")
+                : new FileEntry(path, name, FileEntry.Kind.HARD_LINK, size, modified, mode, first);
     }
 
     @SuppressWarnings("StreamResourceLeak") // closed on leaving the folder, or with the walk

@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
 
 /**
  * A file, folder or link of a local directory. Names are raw: one {@code char} for each byte that the disk holds.
@@ -25,7 +26,7 @@ public record FileEntry(Path path, String name, Kind kind, long size, long modif
     /** The record that the loader's {@code list_entries} prints for a whole copy of this entry. */
     byte[] listing() {
         String details = switch (kind) {
-            case FILE, HARD_LINK -> "f " + size + " " + modified;
+            case FILE, HARD_LINK -> ((mode & 0111) == 0 ? "f - " : "f x ") + size + " " + modified;
             case SYMBOLIC_LINK -> "l " + target;
             case DIRECTORY -> "d ";
         };
@@ -39,12 +40,12 @@ public record FileEntry(Path path, String name, Kind kind, long size, long modif
 
     void requireUnchanged() throws IOException {
         BasicFileAttributes now = Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
-        if (now.size() != size || seconds(now) != modified) {
+        if (now.size() != size || seconds(now.lastModifiedTime()) != modified) {
             throw new IOException(path + " changed while it was being copied");
         }
     }
 
-    static long seconds(BasicFileAttributes attributes) {
-        return Math.max(0, attributes.lastModifiedTime().toInstant().getEpochSecond());
+    static long seconds(FileTime time) {
+        return Math.max(0, time.toInstant().getEpochSecond());
     }
 }

@@ -50,6 +50,12 @@ public final class RootScript {
         return this;
     }
 
+    /** Sets a value that no error may show. */
+    public RootScript setSecret(String name, String value) {
+        secrets.add(value);
+        return set(name, value);
+    }
+
     /** Adds a resource of shared functions. */
     public RootScript using(String functions) {
         resources.add(functions);

@@ -7,6 +7,6 @@ public interface ContentSource {
         return 0;
     }
 
-    /** Puts the files on the volume, where an earlier run may have left some. */
+    /** Puts the files on the volume, where an earlier run may have left some, and then {@linkplain WritableMount#finish finishes} it. */
     void fill(WritableMount mount);
 }

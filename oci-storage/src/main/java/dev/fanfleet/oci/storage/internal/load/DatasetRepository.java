@@ -1,8 +1,10 @@
 package dev.fanfleet.oci.storage.internal.load;
 
 import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.oci.storage.Dataset;
 import dev.fanfleet.oci.storage.internal.cloud.Attachment;
+import dev.fanfleet.oci.storage.internal.cloud.Domains;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import dev.fanfleet.oci.storage.internal.cloud.Volumes;
 import dev.fanfleet.oci.storage.internal.work.StorageServices;
@@ -80,6 +82,7 @@ public record DatasetRepository(StorageServices services) {
         List<Volume> others = new DatasetParts(services).others(dataset.id(), dataset.compartmentId(), dataset.parts());
         List<Volume> all = Stream.concat(first.stream(), others.stream()).toList();
         if (all.isEmpty()) {
+            refuseIfElsewhere(dataset);
             return;
         }
         Optional<CopyBackups> backups = Optional.empty();
@@ -108,6 +111,15 @@ public record DatasetRepository(StorageServices services) {
                             "Found only " + all.size() + " of the " + dataset.parts() + " parts of " + dataset.name()
                                     + " in " + dataset.compartmentId()
                                     + ". A part that was moved, or whose tags were changed, is still billed.");
+        }
+    }
+
+    /** A copy in another region is not found here, and that must not pass for its deletion. */
+    private void refuseIfElsewhere(Dataset dataset) {
+        if (volumes().list(dataset.compartmentId()).stream()
+                .anyMatch(here -> !Domains.inSameRegion(here.availabilityDomain(), dataset.availabilityDomain()))) {
+            throw new InvalidValueException("Cannot delete " + dataset.name() + ": it is in "
+                    + dataset.availabilityDomain() + ". Use an OciStorage of that region.");
         }
     }
 

@@ -10,10 +10,13 @@ import dev.fanfleet.oci.storage.internal.cloud.Instance;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;
 import dev.fanfleet.oci.storage.internal.host.Disk;
 import dev.fanfleet.oci.storage.internal.host.NodeDiskCommands;
+import dev.fanfleet.oci.storage.internal.plan.NodeLimits;
+import dev.fanfleet.oci.storage.internal.plan.VolumeLimits;
 import dev.fanfleet.oci.storage.internal.work.StorageServices;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -24,6 +27,7 @@ import java.util.function.Supplier;
  *
  * @param parent the first volume of the dataset that is being revised
  * @param grow whether the volumes are larger than those that they are clones of
+ * @param mirror whether a revision is to hold its content alone
  */
 public record LoadOperation(
         StorageServices services,
@@ -32,6 +36,7 @@ public record LoadOperation(
         String fileSystem,
         Optional<Volume> parent,
         boolean grow,
+        boolean mirror,
         Duration timeLimit) {
     private static final Duration BOOT_LIMIT = Duration.ofMinutes(10);
 
@@ -56,6 +61,7 @@ public record LoadOperation(
     }
 
     private void fill(Instance loader, ContentSource source) {
+        warnIfSlow(loader);
         try (Shell shell = loaderResources.open(loader)) {
             awaitAnswer(shell, loader);
             NodeDiskCommands host = loaderResources.host(shell, loader);
@@ -63,10 +69,15 @@ public record LoadOperation(
             List<Disk> disks = attachments.stream()
                     .map(held -> Disk.of(held).tunedFor(parts.get(0)))
                     .toList();
-            WritableMount mount = new WritableMount(host, parts.get(0), timeLimit, services.events());
+            WritableMount mount = new WritableMount(
+                    host,
+                    parts.get(0),
+                    isTemporary(loader),
+                    timeLimit,
+                    parent.isPresent() && !mirror,
+                    services.events());
             mount.open(disks, fileSystem, parent, grow);
             source.fill(mount);
-            mount.finish();
             boolean ocidRuns = host.unmountWritten(disks);
             attachments.forEach(loaderResources::detach);
             if (ocidRuns) {
@@ -75,9 +86,30 @@ public record LoadOperation(
         }
     }
 
+    private void warnIfSlow(Instance loader) {
+        long volumes = VolumeLimits.of(parts.get(0)).kilobytesPerSecond() * parts.size() / 1000;
+        NodeLimits.of(List.of(loader), any -> true)
+                .slowest()
+                .filter(ceiling -> ceiling.megabytesPerSecond() < volumes)
+                .ifPresent(ceiling -> services.events()
+                        .warning(
+                                "load",
+                                String.format(
+                                        Locale.ROOT,
+                                        "The loader's shape, %s, limits the load to %,d MB/s, and the volume would take %,d."
+                                                + " Give the loader more OCPUs, or a larger shape.",
+                                        ceiling.shape(),
+                                        ceiling.megabytesPerSecond(),
+                                        volumes)));
+    }
+
+    private boolean isTemporary(Instance loader) {
+        return LoaderVm.loads(loader, parts.get(0).id());
+    }
+
     /** A VM counts as running well before its sshd does. Any other loader must answer at once. */
     private void awaitAnswer(Shell shell, Instance loader) {
-        boolean booting = LoaderVm.loads(loader, parts.get(0).id());
+        boolean booting = isTemporary(loader);
         BooleanSupplier answers = () -> {
             try {
                 shell.run(Command.of("true"));

@@ -17,5 +17,6 @@ public record LoaderCommand(Command command) implements ContentSource {
             throw new FanfleetException(command.program() + " failed on " + host.node() + " with " + result);
         }
         mount.events().finished("copy", command.program() + " succeeded");
+        mount.finish();
     }
 }

@@ -10,5 +10,6 @@ public record LoaderDirectory(String path) implements ContentSource {
         mount.events().started("copy", "Copying " + path + " on " + host.node());
         mount.script("copy").set("SOURCE", path).run(host.shell(), "copy " + path, mount.timeLimit());
         mount.events().finished("copy", "Copied " + path);
+        mount.finish();
     }
 }

@@ -201,7 +201,7 @@ public final class LoaderResources {
         if (!instance.down()) {
             try (Shell shell = open(instance)) {
                 NodeDiskCommands host = host(shell, instance);
-                new WritableMount(host, volume, host.timeLimit(), services.events()).stop();
+                new WritableMount(host, volume, false, host.timeLimit(), false, services.events()).stop();
                 host.unmount(Disk.of(attachment));
             }
         }

@@ -96,14 +96,22 @@ public record LocalDirectory(Path root, long bytes, long footprint, long strayLi
         BitSet present = positions(runs);
         String resumed = present.isEmpty() ? "" : ", less what is there already";
         events.started("copy", "Sending " + Size.bytes(bytes) + " from " + root + " to " + host.node() + resumed);
-        mount.script("receive")
-                .run(
-                        host.shell(),
-                        "copy " + root,
-                        mount.timeLimit(),
-                        () -> DirectoryContentStream.archive(
-                                root, OURS, fingerprint, present, new ByteProgress(events, "copy", bytes)));
-        events.finished("copy", "Copied " + root);
+        try (SentChecksums sent = new SentChecksums(events)) {
+            mount.script("receive")
+                    .run(
+                            host.shell(),
+                            "copy " + root,
+                            mount.timeLimit(),
+                            () -> DirectoryContentStream.archive(
+                                    root,
+                                    OURS,
+                                    fingerprint,
+                                    present,
+                                    new ByteProgress(events, "copy", bytes),
+                                    sent.begin()));
+            events.finished("copy", "Copied " + root);
+            mount.finish(sent::read);
+        }
     }
 
     /** Reads lines of "first end". The first is only a heading, or a fragment if the output was cut. */

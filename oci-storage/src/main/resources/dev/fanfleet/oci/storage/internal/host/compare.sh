@@ -4,8 +4,12 @@ declare scratch # set by enter_work
 
 main() {
   enter_work
+  echo "first end"
+  if is_empty; then
+    require_room "$FOOTPRINT"
+    return
+  fi
   cat >"$scratch/wanted"
   remove_stale
-  echo "first end"
   report_present "$FOOTPRINT"
 }

@@ -14,7 +14,11 @@ main() {
   # Counts whole blocks, and a file with several hard links once.
   footprint=$(find "$SOURCE/" -type f -printf '%D:%i %s\n' | sort -u |
     awk '{ blocks += int(($2 + 4095) / 4096) } END { printf "%.0f", blocks * 4096 }')
-  remove_stale
-  report_present "$footprint" >/dev/null
+  if is_empty; then
+    require_room "$footprint"
+  else
+    remove_stale
+    report_present "$footprint" >/dev/null
+  fi
   sed -z 's#//.*##' "$scratch/wanted" | tar -c -f - -C "$SOURCE" --null --no-recursion -T - | unpack --skip-old-files
 }

@@ -6,7 +6,10 @@ find_data() {
   find . -mindepth 1 ! -path ./.fanfleet-manifest ! -path ./.fanfleet-dataset "$@"
 }
 
-# One checksum of every name, with each file's size and each link's target.
+# For find: prints a record of every name, with each file's size and each link's target.
+tree_records=(\( -type f -printf '%p//f %s\0' -o -printf '%p//%y %l\0' \))
+
+# One checksum of those records. Any arguments are a further expression for the same pass of find.
 tree_checksum() {
-  find_data \( -type f -printf '%p//f %s\0' -o -printf '%p//%y %l\0' \) | sort -z | sha256sum | cut -d ' ' -f 1
+  find_data \( "$@" "${tree_records[@]}" \) | sort -z | sha256sum | cut -d ' ' -f 1
 }

@@ -78,8 +78,8 @@ main() {
     mount -t "$type" -o "$options" "$source" "$WORK" ||
       fail "Look at dmesg. If the file system is beyond repair, delete the dataset and load it anew."
   fi
-  # A revision sends all of its files again anyway.
-  [[ $unclean == false || $REVISION == true ]] || distrust_newest_files
+  # A revision that adds sends all of its files again anyway.
+  [[ $unclean == false || $ADDING == true ]] || distrust_newest_files
   [[ $GROW == false ]] || grow
   # Data loaders take every folder for a class of samples, and fsck makes this one again if it needs it.
   rmdir "$WORK/lost+found" 2>/dev/null || true

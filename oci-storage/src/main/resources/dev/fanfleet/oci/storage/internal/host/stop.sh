@@ -9,5 +9,5 @@ main() {
     kill -KILL "${pids[@]}" 2>/dev/null || true
     sleep 0.1
   done
-  rm -rf "/var/tmp/fanfleet-${WORK##*/}".*
+  rm -rf "/var/tmp/fanfleet-${WORK##*/}".* "$WORK.progress"
 }

@@ -18,23 +18,23 @@ refuse_special_file() {
 }
 
 unpack() {
-  tar -x -f - --no-same-owner --warning=no-timestamp "$@"
+  tar -x -f - --no-same-owner --no-same-permissions --warning=no-timestamp "$@"
 }
 
 # Prints a record for each entry here: its path, "//", and the details that show whether a copy of it is complete.
 list_entries() {
-  find_data \( -type f -printf '%p//f %s %Ts\0' -o -printf '%p//%y %l\0' \)
+  find_data \( -type f \( -perm /111 -printf '%p//f x %s %Ts\0' -o -printf '%p//f - %s %Ts\0' \) -o -printf '%p//%y %l\0' \)
 }
 
 paths() {
   sed -z 's#//.*##' | sort -z
 }
 
-# Removes what must not stay, given the wanted records in $scratch/wanted. A load keeps only whole copies of wanted
-# entries. A revision keeps all that is not about to be replaced.
+# Removes what must not stay, given the wanted records in $scratch/wanted. A load or mirror keeps only whole copies of
+# wanted entries. A revision that adds keeps all that is not about to be replaced.
 remove_stale() {
   list_entries | sort -z >"$scratch/have"
-  if [[ $REVISION == true ]]; then
+  if [[ $ADDING == true ]]; then
     paths <"$scratch/wanted" >"$scratch/replaced"
     sed -zn '\#^\([^/]\|/[^/]\)*//d $#p' "$scratch/wanted" | sort -z | comm -z -13 - "$scratch/have" | paths |
       comm -z -12 - "$scratch/replaced"
@@ -48,7 +48,7 @@ remove_stale() {
 # Prints the runs of wanted entries that are here, as "first end" by their position in the list, and refuses unless the
 # rest fits. The argument is the room that all entries take.
 report_present() {
-  local needed=$1 record path size index=0 first=0 free
+  local needed=$1 record path size index=0 first=0
   while IFS= read -r -d '' record; do
     path=${record%%//*}
     if [[ ! -e $path && ! -L $path ]]; then
@@ -61,6 +61,16 @@ report_present() {
     index=$((index + 1))
   done <"$scratch/wanted"
   ((first == index)) || echo "$first $index"
+  require_room "$needed"
+}
+
+is_empty() {
+  [[ -z $(find . -mindepth 1 -print -quit) ]]
+}
+
+# require_room BYTES
+require_room() {
+  local needed=$1 free
   free=$(($(stat -f -c '%a * %S' .)))
   ((needed <= free)) || fail "the content needs $(numfmt --to=iec-i --suffix=B "$needed"), and the volume has" \
     "$(numfmt --to=iec-i --suffix=B "$free") free. Delete this dataset, and load it on a larger volume."
