@@ -189,6 +189,9 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
+          <!-- Many tests wait for processes, and none runs long enough to repay the optimising compiler. -->
+          <forkCount>2</forkCount>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <systemPropertyVariables>
             <fanfleet.root>${maven.multiModuleProjectDirectory}</fanfleet.root>
             <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>

@@ -1,5 +1,6 @@
 package dev.fanfleet.oci.storage;
 
+import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.core.internal.value.ValueStyle;
 import dev.fanfleet.oci.storage.internal.cloud.Volume;

@@ -126,6 +126,8 @@ class IscsiLabTest {
             } finally {
                 guest.run("systemctl start tgt");
             }
+            guest.run(
+                    "until grep -q LOGGED_IN /sys/class/iscsi_session/*/state && grep -q running /sys/block/sd?/device/state; do sleep 0.2; done");
             share.verify(node);
         }
     }
