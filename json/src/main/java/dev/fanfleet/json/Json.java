@@ -1,5 +1,6 @@
 package dev.fanfleet.json;
 
+import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.json.internal.mapper.Documents;
 import dev.fanfleet.json.internal.mapper.JsonText;
 import dev.fanfleet.json.internal.types.Types;

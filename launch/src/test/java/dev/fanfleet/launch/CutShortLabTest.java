@@ -138,7 +138,7 @@ class CutShortLabTest {
     @Test
     void aRankThatSavesSlowlyIsNotEndedByOneThatHasSaved() {
         Job job = slurm.submit(
-                sh("trap 'trap \"\" TERM; sleep $((RANK * 2)); echo saved; exit 0' TERM; echo ready; sleep 100 & wait")
+                sh("trap 'trap \"\" TERM; sleep $((RANK * 2)); echo saved; exit 0' TERM; echo ready; while :; do sleep 0.1; done")
                         .nodes(2)
                         .build());
         awaitOutput(job, "ready", 2);
