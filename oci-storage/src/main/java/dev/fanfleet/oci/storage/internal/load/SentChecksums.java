@@ -89,8 +89,12 @@ final class SentChecksums implements DirectoryContentStream.Observer, AutoClosea
     @Override
     public void close() {
         records = OutputStream.nullOutputStream();
-        try (SeekableByteChannel unused = file) {
-            file = null;
+        SeekableByteChannel opened = file;
+        file = null;
+        try {
+            if (opened != null) {
+                opened.close();
+            }
         } catch (IOException e) {
             events.warning("copy", "A temporary file of checksums may be left: " + e.getMessage());
         }
