@@ -178,8 +178,10 @@ class CutShortLabTest {
         Job once = slurm.submit(sh(SAVES)
                 .slurm(on("grace").addSbatchOptions("--no-requeue").build())
                 .build());
-        Job fails = slurm.submit(
-                sh(SAVES.replace("exit 0", "exit 7")).slurm(on("grace").build()).build());
+        // Slurm may signal the program's child first, and the program twice.
+        Job fails = slurm.submit(sh("trap 'trap \"\" TERM; exit 7' TERM; echo ready; sleep 100 & wait; exit 7")
+                .slurm(on("grace").build())
+                .build());
         List.of(saves, dies, once, fails).forEach(job -> awaitOutput(job, "ready", 1));
 
         preEmpt();
