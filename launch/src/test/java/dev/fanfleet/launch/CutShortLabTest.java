@@ -239,7 +239,8 @@ class CutShortLabTest {
 
     @Test
     void onRequestAJobThatSavesOnTheWarningHasTimedOut() {
-        Job job = slurm.submit(sh(SAVES.replace("TERM", "USR1"))
+        // The warning spares the child, whose open output would hold srun up for a minute.
+        Job job = slurm.submit(sh("sleep 100 & trap 'kill $!; exit 0' USR1; echo ready; wait")
                 .timeLimit(Duration.ofHours(1))
                 .slurm(on("low")
                         .warningTime(Duration.ofMinutes(1))

@@ -24,6 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -35,14 +36,14 @@ class RunningJobLabTest {
 
     @Test
     void keepsItsDatasetThroughASweepAndAnInterruptedWait() throws IOException {
-        try (LabCluster cluster = LabCluster.start();
+        try (LabCluster cluster = LabCluster.start(3, Map.of());
                 OciStorage oci = cluster.storage().listener(event -> {}).build()) {
             Dataset dataset = load(cluster, oci);
             List<String> compartments = List.of(cluster.compartmentId());
             Share share = oci.apply(oci.plan(Multiattach.builder()
                     .name("run")
                     .dataset(dataset)
-                    .nodes(Nodes.instances(cluster.nodeIds()))
+                    .nodes(Nodes.instances(cluster.nodeIds().subList(1, 3)))
                     .readersPerVolume(1)
                     .mountAt("/mnt/shards")
                     .expireAfter(Duration.ofSeconds(1))
@@ -51,6 +52,7 @@ class RunningJobLabTest {
                     .submit(Launch.builder()
                             .nodes(2)
                             .addMounts(share.mount())
+                            .confineToMounts(true) // or Slurm would start with node1
                             .workingDirectory(cluster.home())
                             .command("sh", "-c", READS_LATER)
                             .build());
