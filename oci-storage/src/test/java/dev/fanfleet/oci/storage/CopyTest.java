@@ -3,6 +3,7 @@ package dev.fanfleet.oci.storage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.Size;
 import dev.fanfleet.testkit.Fault;
 import dev.fanfleet.testkit.InstanceSpec;
@@ -101,6 +102,29 @@ class CopyTest {
         assertThat(sim.backups()).isEmpty();
         assertThatThrownBy(() -> oci.delete(copy)).hasMessageContaining("an OciStorage of that region");
         far.close();
+    }
+
+    @Test
+    void theOtherRegionIsReachedOverHttpWithTheSameKey() {
+        try (OciSimulator home = OciSimulator.start();
+                OciSimulator other = home.addRegion(REGION);
+                OciStorage client = OciStorage.builder()
+                        .configFile(home.configFile())
+                        .endpoint(home.endpoint())
+                        .endpoint(REGION, other.endpoint())
+                        .requestsPerSecond(1000)
+                        .settleTime(Duration.ZERO)
+                        .nodeShells(node -> command -> CommandResult.of(0, "1 5", ""))
+                        .build()) {
+            Loader loader = Loader.instance(home.addInstances(1).get(0));
+            Dataset net = client.load(cloud.volume("net", 50, 1).build(), loader, Content.command("download"));
+
+            Dataset copy = client.copy(far(net).name("net").build());
+
+            assertThat(other.leftovers()).containsExactly(copy.id());
+            assertThat(home.leftovers()).containsExactly(net.id());
+            assertThat(client.findDataset(home.compartmentId(), "net")).contains(net);
+        }
     }
 
     @Test

@@ -62,7 +62,7 @@ class FirstReleaseLabTest {
             """;
 
     @Test
-    void itSeesAndReleasesPlainSharesAloneAndRefusesEveryPart(OciSimulator cloud, @TempDir Path folder)
+    void itSeesAndReleasesPlainSharesAloneAndRefusesEveryPartAndCopy(OciSimulator cloud, @TempDir Path folder)
             throws IOException {
         try (OciStorage oci = OciStorage.builder()
                 .configFile(cloud.configFile())
@@ -79,6 +79,16 @@ class FirstReleaseLabTest {
                     .parts(2)
                     .build();
             Dataset striped = oci.load(volume, Loader.instance(nodes.get(0)), Content.command("download"));
+            Dataset single = oci.load(
+                    volume.toBuilder().name("single").parts(1).build(),
+                    Loader.instance(nodes.get(0)),
+                    Content.command("download"));
+            oci.copy(DatasetCopy.builder()
+                    .source(single)
+                    .name("copy")
+                    .availabilityDomain(cloud.availabilityDomain())
+                    .build());
+            oci.delete(single);
             List<String> parts = cloud.leftovers();
             Dataset whole = oci.dataset(cloud.addVolume());
             Multiattach.Builder wanted = Multiattach.builder().nodes(Nodes.instances(nodes));
@@ -112,6 +122,8 @@ class FirstReleaseLabTest {
                             "plain: 9 and 1",
                             "old: 1 and 1",
                             "No share has expired.",
+                            "refused",
+                            "refused",
                             "refused",
                             "refused",
                             "refused",
