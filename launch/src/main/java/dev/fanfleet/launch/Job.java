@@ -6,6 +6,7 @@ import dev.fanfleet.core.Renderable;
 import dev.fanfleet.core.WaitTimeoutException;
 import dev.fanfleet.core.internal.future.CallFuture;
 import dev.fanfleet.core.internal.time.Timekeeper;
+import dev.fanfleet.launch.internal.job.JobCard;
 import dev.fanfleet.launch.internal.job.JobWaiter;
 import java.time.Duration;
 import java.util.Map;
@@ -105,6 +106,6 @@ public interface Job extends Renderable {
     /** The current status and the end of the output. Asks the scheduler. */
     @Override
     default String toHtml() {
-        return JobStatusFormat.html("Job " + id(), status(), output());
+        return JobCard.html(status(), output());
     }
 }

@@ -1,6 +1,7 @@
 package dev.fanfleet.launch;
 
 import dev.fanfleet.core.FanfleetException;
+import dev.fanfleet.launch.internal.job.JobText;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,7 @@ public final class JobFailedException extends FanfleetException {
     private final String @Nullable [] lastLines;
 
     JobFailedException(JobStatus status) {
-        super(JobStatusFormat.report(status));
+        super(JobText.report(status));
         this.jobId = status.id();
         this.state = status.state();
         this.failureCause = status.cause().orElse(null);

@@ -4,6 +4,8 @@ import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.Renderable;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.core.internal.value.ValueStyle;
+import dev.fanfleet.launch.internal.job.JobCard;
+import dev.fanfleet.launch.internal.job.JobText;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -81,13 +83,13 @@ public abstract class JobStatus implements Renderable {
 
     @Override
     public String toHtml() {
-        return JobStatusFormat.html("Job " + id(), this, "");
+        return JobCard.html(this, "");
     }
 
     /** The id, the state and the reason, on one line. */
     @Override
     public String toString() {
-        return JobStatusFormat.line(this);
+        return JobText.line(this);
     }
 
     /** Builds a {@link JobStatus}. Not thread-safe. */

@@ -36,8 +36,20 @@ class NotebookLabTest {
                 .map(JsonNode::toString)
                 .toList();
         assertThat(pictures)
-                .hasSize(8)
+                .hasSize(11)
                 .allSatisfy(html -> assertThat(html).contains("ff-title").doesNotContain("<script"));
-        assertThat(notebook.findValues("text").toString()).contains("Left in the cloud: []");
+        assertThat(pictures)
+                .filteredOn(html -> html.contains(">Progress<"))
+                .as("of the apply and the release")
+                .hasSize(2);
+        assertThat(pictures)
+                .filteredOn(html -> html.contains("The curve of loss"))
+                .singleElement()
+                .asString()
+                .contains("program failed", "succeeded", "60 values");
+        assertThat(notebook.findValues("text/plain").toString()).contains("y = 3.0 x + 1.0");
+        assertThat(notebook.findValues("text").toString())
+                .contains("Left in the cloud: []")
+                .doesNotContain("[attach]");
     }
 }

@@ -1,7 +1,9 @@
 package dev.fanfleet.launch.run;
 
 import dev.fanfleet.core.Renderable;
+import dev.fanfleet.core.internal.text.Html;
 import dev.fanfleet.launch.JobState;
+import dev.fanfleet.launch.run.internal.card.RunCard;
 import dev.fanfleet.launch.run.internal.state.HostExclusions;
 import dev.fanfleet.launch.run.internal.state.RunRecord;
 import java.util.List;
@@ -51,7 +53,7 @@ public final class RunStatus implements Renderable {
 
     @Override
     public String toHtml() {
-        return RunStatusFormat.html(this);
+        return Html.card("Run " + name, RunCard.body(this, Optional.empty()));
     }
 
     @Override

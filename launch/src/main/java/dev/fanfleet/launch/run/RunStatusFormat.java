@@ -1,17 +1,14 @@
 package dev.fanfleet.launch.run;
 
-import dev.fanfleet.core.internal.text.Html;
 import dev.fanfleet.core.internal.text.MessageText;
-import dev.fanfleet.core.internal.text.Table;
 import dev.fanfleet.launch.HostList;
 import dev.fanfleet.launch.JobState;
-import dev.fanfleet.launch.run.internal.state.AttemptEnd;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
-/** A run's status as text, and as HTML for a notebook. */
+/** A run's status as text. */
 final class RunStatusFormat {
     private RunStatusFormat() {}
 
@@ -24,27 +21,6 @@ final class RunStatusFormat {
             attempt.lastLines().forEach(line -> lines.add("  " + line));
         });
         return String.join("\n", lines);
-    }
-
-    static String html(RunStatus status) {
-        Table attempts = new Table("Attempt", "Job", "Hosts", "Outcome", "Reason");
-        for (Attempt attempt : status.attempts()) {
-            attempts.row(
-                    attempt.number(),
-                    attempt.jobId(),
-                    HostList.compress(attempt.hosts()),
-                    AttemptEnd.word(attempt.outcome()),
-                    attempt.reason().orElse(""));
-        }
-        return Html.card(
-                headline(status),
-                attempts.toHtml()
-                        + excluded(status)
-                                .map(line -> Html.element("p", "", line))
-                                .orElse("")
-                        + lastFailure(status)
-                                .map(attempt -> Html.element("pre", "", String.join("\n", attempt.lastLines())))
-                                .orElse(""));
     }
 
     private static String headline(RunStatus status) {

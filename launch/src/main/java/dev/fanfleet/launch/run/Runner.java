@@ -9,6 +9,7 @@ import dev.fanfleet.core.internal.event.Events;
 import dev.fanfleet.core.internal.future.CallFuture;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.core.internal.value.Require;
+import dev.fanfleet.launch.Job;
 import dev.fanfleet.launch.Launcher;
 import dev.fanfleet.launch.LocalLauncher;
 import dev.fanfleet.launch.Slurm;
@@ -116,6 +117,13 @@ public final class Runner {
         return ShellRunStore.readAll(shell(), workingDirectory).entrySet().stream()
                 .map(run -> new RunStatus(run.getKey(), run.getValue()))
                 .toList();
+    }
+
+    /** The job of an attempt, for its status and output. A local launcher knows only its own last hundred jobs. */
+    public Optional<Job> job(Attempt attempt) {
+        return launcher instanceof Slurm slurm
+                ? Optional.of(slurm.job(attempt.jobHandle()))
+                : launcher.find(attempt.jobId());
     }
 
     private static RunResult result(Run run, RunRecord record) {

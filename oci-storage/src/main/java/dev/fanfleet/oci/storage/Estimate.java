@@ -240,9 +240,9 @@ public final class Estimate implements Renderable {
                 .distinct()
                 .toList();
         if (parts() == 1 && clones.stream().allMatch(dataset()::equals)) {
-            return new Table("Each volume", dataset().toString());
+            return Table.ofFacts("Each volume", dataset().toString());
         }
-        Table sizes = new Table("Dataset", (parts() == 1 ? "" : parts() + " parts of ") + dataset());
+        Table sizes = Table.ofFacts("Dataset", (parts() == 1 ? "" : parts() + " parts of ") + dataset());
         return clones.isEmpty()
                 ? sizes
                 : sizes.row("Each clone", clones.stream().map(String::valueOf).collect(Collectors.joining(", or ")));

@@ -40,6 +40,7 @@ class ArchitectureTest {
             "dev.fanfleet.launch",
             "dev.fanfleet.launch.preflight",
             "dev.fanfleet.launch.run",
+            "dev.fanfleet.launch.watch",
             "dev.fanfleet.launch.testing",
             "dev.fanfleet.json",
             "dev.fanfleet.testkit");

@@ -32,6 +32,13 @@ public final class Html {
         return "<" + tag + attribute + ">" + escape(text) + "</" + tag + ">";
     }
 
+    /** A bar that is filled to this share, from 0 to 1, in a tone of {@code card.css}. */
+    public static String bar(double share, String tone) {
+        return format(
+                "<div class=\"ff-bar ff-plain\"><div class=\"%s\" style=\"width:%.0f%%\"></div></div>",
+                tone, 100 * Math.min(1, share));
+    }
+
     /** A self-contained card. The title is plain text; the body is HTML. */
     public static String card(String title, String body) {
         // The last two classes keep a notebook's MathJax from reading dollar signs as formulas.

@@ -11,9 +11,17 @@ import java.util.stream.Collectors;
 public final class Table {
     private final List<List<String>> rows = new ArrayList<>();
     private final Set<Integer> rightAligned = new HashSet<>();
+    private boolean hasHeadings = true;
 
     public Table(String... headings) {
         rows.add(List.of(headings));
+    }
+
+    /** Starts a table in which each row is a name and its value. */
+    public static Table ofFacts(String name, String value) {
+        Table facts = new Table(name, value);
+        facts.hasHeadings = false;
+        return facts;
     }
 
     public Table alignRight(Integer... columns) {
@@ -35,8 +43,9 @@ public final class Table {
             html.append("<tr>");
             for (int column = 0; column < rows.get(row).size(); column++) {
                 String style = rightAligned.contains(column) ? "ff-number" : "";
-                html.append(Html.element(
-                        row == 0 ? "th" : "td", style, rows.get(row).get(column)));
+                boolean heading = hasHeadings ? row == 0 : column == 0;
+                html.append(
+                        Html.element(heading ? "th" : "td", style, rows.get(row).get(column)));
             }
             html.append("</tr>");
         }

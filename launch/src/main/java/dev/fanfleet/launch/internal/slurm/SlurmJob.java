@@ -66,7 +66,7 @@ public final class SlurmJob implements JobWithLogs {
         return status;
     }
 
-    SlurmClient client() {
+    public SlurmClient client() {
         return poller.client();
     }
 

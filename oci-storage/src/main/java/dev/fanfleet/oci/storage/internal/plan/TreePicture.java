@@ -19,7 +19,7 @@ public final class TreePicture {
     private static final int BOX_WIDTH = 66;
     private static final int BOX_STEP = 70;
     private static final int LABEL_WIDTH = 62;
-    private static final int INDENT = 22;
+    private static final int INDENT = 68;
     private static final int ROW_STEP = 46;
 
     private final List<VolumeLayout.PlannedVolume> volumes;
@@ -62,7 +62,7 @@ public final class TreePicture {
             List<Integer> line = lines.get(n);
             VolumeLayout.PlannedVolume first = volumes.get(line.get(0));
             path((n == 0 ? (x + BOX_WIDTH) + " " : trunk) + (y + 20) + "H" + left);
-            text(x + BOX_WIDTH + 7, y + 14, first.exists() ? "existing" : "round " + first.round());
+            text(x + BOX_WIDTH + 7, y + 14, label(first));
             for (int column = 0; column < line.size(); column++) {
                 box(line.get(column), left + column * BOX_STEP, y);
             }
@@ -70,6 +70,7 @@ public final class TreePicture {
         for (int child : all) {
             if (children.containsKey(child) && rows < MOST_ROWS) {
                 path(trunk + (rows * ROW_STEP + 20) + "H" + (x + INDENT));
+                text(x + 13, rows * ROW_STEP + 14, label(volumes.get(child)));
                 family(child, x + INDENT);
             }
         }
@@ -86,6 +87,10 @@ public final class TreePicture {
                     }
                 });
         return lines;
+    }
+
+    private static String label(VolumeLayout.PlannedVolume clone) {
+        return clone.exists() ? "existing" : "round " + clone.round();
     }
 
     private void box(int index, int x, int y) {
