@@ -18,6 +18,7 @@
     <module>accelerators</module>
     <module>launch</module>
     <module>json</module>
+    <module>bom</module>
     <module>samples</module>
   </modules>
 
@@ -191,7 +192,7 @@
         <configuration>
           <!-- Many tests wait for processes, and none runs long enough to repay the optimising compiler. -->
           <forkCount>2</forkCount>
-          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC</argLine>
           <systemPropertyVariables>
             <fanfleet.root>${maven.multiModuleProjectDirectory}</fanfleet.root>
             <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>
@@ -240,6 +241,7 @@
         <version>3.12.0</version>
         <configuration>
           <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+          <legacyMode>true</legacyMode>
           <doclint>all,-missing</doclint>
           <failOnWarnings>true</failOnWarnings>
           <detectOfflineLinks>false</detectOfflineLinks>
@@ -344,6 +346,41 @@
       </activation>
       <build>
         <directory>${project.basedir}/target/quick</directory>
+      </build>
+    </profile>
+
+    <!-- A module's descriptor goes into its jar only, so that the build and the tests stay on the class path. The modules are
+         open because core reads their scripts. The plugin writes local times, so .mvn/jvm.config fixes the time zone. -->
+    <profile>
+      <id>module-descriptor</id>
+      <activation>
+        <file>
+          <exists>src/main/module/module-info.java</exists>
+        </file>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.moditect</groupId>
+            <artifactId>moditect-maven-plugin</artifactId>
+            <version>1.3.0.Final</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>add-module-info</goal>
+                </goals>
+                <configuration>
+                  <overwriteExistingFiles>true</overwriteExistingFiles>
+                  <failOnWarning>false</failOnWarning>
+                  <module>
+                    <moduleInfoFile>src/main/module/module-info.java</moduleInfoFile>
+                  </module>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
       </build>
     </profile>
 

@@ -1,24 +1,35 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- A project that knows Fanfleet only by its installed artifacts. -->
+<!-- Projects that know Fanfleet only by its installed artifacts. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>example</groupId>
-  <artifactId>consumer</artifactId>
+  <artifactId>consumers</artifactId>
   <version>1</version>
+  <packaging>pom</packaging>
+
+  <modules>
+    <module>light</module>
+    <module>full</module>
+    <module>shaded</module>
+    <module>spring</module>
+  </modules>
 
   <properties>
-    <fanfleet.version>0.2.0</fanfleet.version>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
 
-  <dependencies>
-    <dependency>
-      <groupId>dev.fanfleet</groupId>
-      <artifactId>fanfleet-launch</artifactId>
-      <version>${fanfleet.version}</version>
-    </dependency>
-  </dependencies>
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>dev.fanfleet</groupId>
+        <artifactId>fanfleet-bom</artifactId>
+        <version>0.2.0</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
 
   <build>
     <plugins>
@@ -27,7 +38,7 @@
         <version>3.16.0</version>
         <configuration>
           <compilerArgs>
-            <arg>-Xlint:all,-path</arg>
+            <arg>-Xlint:all,-path,-processing,-requires-automatic</arg>
             <arg>-Werror</arg>
           </compilerArgs>
         </configuration>
@@ -37,34 +48,17 @@
         <version>3.5.0</version>
       </plugin>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <version>3.6.1</version>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <version>3.5.1</version>
+      </plugin>
+      <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <version>3.11.0</version>
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <!-- Turns the default profile off, to show what launch alone brings. -->
-    <profile>
-      <id>light</id>
-    </profile>
-    <profile>
-      <id>storage</id>
-      <activation>
-        <activeByDefault>true</activeByDefault>
-      </activation>
-      <dependencies>
-        <dependency>
-          <groupId>dev.fanfleet</groupId>
-          <artifactId>fanfleet-oci-storage</artifactId>
-          <version>${fanfleet.version}</version>
-        </dependency>
-        <dependency>
-          <groupId>dev.fanfleet</groupId>
-          <artifactId>fanfleet-testkit</artifactId>
-          <version>${fanfleet.version}</version>
-        </dependency>
-      </dependencies>
-    </profile>
-  </profiles>
 </project>

@@ -1,0 +1,5 @@
+module example.light {
+    requires dev.fanfleet.json;
+
+    exports example.light;
+}
