@@ -27,11 +27,11 @@ public final class Attempt {
         /** Its logs did not grow within {@link Run#silenceLimit()}. Counts against {@link Run#retries()}. */
         HUNG,
         /**
-         * It was pre-empted or requeued, lost a node, or did not get its datasets or its go-ahead. Counts against {@link
-         * Run#clusterRetries()}.
+         * It was pre-empted or requeued, lost a node, or did not get its datasets, an answer to a preflight check or its
+         * go-ahead. Counts against {@link Run#clusterRetries()}.
          */
         CLUSTER_FAILED,
-        /** A host did not pass {@link Run#preflight()}. Counts against {@link Run#clusterRetries()}. */
+        /** A host failed a check of {@link Run#preflight()}. Counts against {@link Run#clusterRetries()}. */
         PREFLIGHT_FAILED,
         /** It was warned of its time limit, and requeued itself as {@link SlurmOptions#requeueLimit()} allows. No failure. */
         CONTINUED,

@@ -177,7 +177,7 @@ public abstract class Run {
 
         /**
          * Runs these checks inside each attempt's allocation, once it has its datasets and before the tasks start. A host
-         * that does not pass is left out of later attempts. None by default.
+         * that fails one is left out of later attempts. None by default.
          */
         public Builder preflight(Preflight preflight) {
             values.preflight(preflight);

@@ -6,18 +6,28 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.fanfleet.accelerators.Accelerator;
+import dev.fanfleet.accelerators.DeviceSelector;
 import dev.fanfleet.accelerators.Inventory;
+import dev.fanfleet.accelerators.Leases;
+import dev.fanfleet.accelerators.Vendor;
 import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.LocalLauncher;
 import dev.fanfleet.launch.SlurmOptions;
+import dev.fanfleet.launch.preflight.Check;
+import dev.fanfleet.launch.preflight.Preflight;
+import dev.fanfleet.launch.preflight.Probe;
+import dev.fanfleet.launch.preflight.Verdict;
 import dev.fanfleet.launch.run.Attempt.Outcome;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AfterEach;
@@ -119,6 +129,60 @@ class LocalRunTest {
         assertThat(runner.status(run).orElseThrow().state()).isEqualTo(JobState.CANCELLED);
         assertThat(Thread.getAllStackTraces().keySet())
                 .noneMatch(other -> other.getName().equals("fanfleet-run-train"));
+    }
+
+    @Test
+    void aJobThatQueuesForDevicesKeepsItsDataAndIsNeitherRequeuedNorHung() throws Exception {
+        Inventory oneGpu = Inventory.builder()
+                .addDevices(Accelerator.builder(Vendor.NVIDIA)
+                        .index(0)
+                        .uuid("GPU-0")
+                        .build())
+                .build();
+        Leases leases = Leases.builder()
+                .directory(temp.resolve("leases"))
+                .inventory(() -> oneGpu)
+                .build();
+        Launch.Builder launch =
+                sh("true").devices(DeviceSelector.nvidia().count(1).build());
+        FolderSupply data = new FolderSupply(temp.resolve("data"));
+        try (LocalLauncher queue = LocalLauncher.builder()
+                .leases(leases)
+                .queueJobs(true)
+                .deviceWaitLimit(Duration.ofMinutes(1))
+                .build()) {
+            queue.submit(sh("sleep 3")
+                    .devices(DeviceSelector.nvidia().count(1).build())
+                    .build());
+
+            RunResult result = Runner.on(queue)
+                    .run(run("true")
+                            .launch(launch.workingDirectory(work().toString()).build())
+                            .addDatasets(data)
+                            .clusterRetries(0)
+                            .silenceLimit(Duration.ofSeconds(2))
+                            .build());
+
+            assertThat(result.attempts()).extracting(Attempt::outcome).containsExactly(Outcome.SUCCEEDED);
+            assertThat(data.calls).containsExactly("prepare 1", "serve [localhost]", "release");
+        }
+    }
+
+    @Test
+    void aCheckThatGotNoAnswerDoesNotRuleOutItsHost() {
+        Iterator<Verdict> verdicts =
+                List.of(Verdict.couldNotCheck("no answer"), Verdict.pass("in")).iterator();
+        Check cable = Check.onEachHost("cable", "plugged in", Probe.of("true"), output -> verdicts.next());
+
+        RunResult result = runner.run(run("true")
+                .preflight(Preflight.builder().addChecks(cable).build())
+                .build());
+
+        assertThat(result.attempts())
+                .extracting(Attempt::outcome)
+                .containsExactly(Outcome.CLUSTER_FAILED, Outcome.SUCCEEDED);
+        assertThat(result.attempts().get(0).toString()).contains("cable", "no answer");
+        assertThat(result.status().excludedHosts()).isEmpty();
     }
 
     @Test

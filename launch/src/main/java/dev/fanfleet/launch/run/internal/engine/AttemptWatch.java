@@ -64,8 +64,8 @@ final class AttemptWatch {
 
     /** The files are read after the status, so that they are complete if the job has ended. */
     private Observation observe() {
-        JobStatus status = context.outages.get(() -> context.jobs.status(context.job()));
-        return new Observation(attempt, status, context.outages.get(() -> context.jobs.latestStart(context.job())));
+        JobStatus status = context.ask(() -> context.jobs.status(context.job()));
+        return new Observation(attempt, status, context.ask(() -> context.jobs.latestStart(context.job())));
     }
 
     private Optional<Ended> endOf(Observation seen) {
@@ -74,7 +74,7 @@ final class AttemptWatch {
         }
         List<String> down = seen.status().state() == JobState.SUCCEEDED
                 ? List.of()
-                : context.outages.get(() -> context.jobs.downHosts(context.job(), attempt.hosts()));
+                : context.ask(() -> context.jobs.downHosts(context.job(), attempt.hosts()));
         return Optional.of(
                 new Ended(OutcomeRules.of(seen, down, context.record().attemptsOfJob()), seen.requeued()));
     }
@@ -96,17 +96,23 @@ final class AttemptWatch {
                 "attempt",
                 "Attempt " + attempt.number() + " runs on " + HostList.compress(attempt.hosts()) + ", and writes to "
                         + job.logFile());
-        context.outages.retry(() -> context.jobs.stopOthers(context.record().id(), job));
+        context.ask(() -> {
+            context.jobs.stopOthers(context.record().id(), job);
+            return true;
+        });
         return Optional.empty();
     }
 
-    /** A value that a supply refuses, such as a host that it cannot find, would fail every attempt, so that ends the run. */
+    /**
+     * A value that a supply refuses in the first attempt, such as a host that it cannot find, is a mistake and ends the run.
+     * Later it is more likely a node that has gone before the scheduler noticed.
+     */
     private Optional<AttemptEnd> serve() {
         try {
             datasets.serve(attempt.hosts());
             return Optional.empty();
         } catch (RuntimeException e) {
-            if (!RunContext.isFailure(e) || e instanceof InvalidValueException) {
+            if (!RunContext.isFailure(e) || (e instanceof InvalidValueException && attempt.number() == 1)) {
                 throw e;
             }
             List<String> blamed = e instanceof HostUnreachableException unreachable
@@ -136,7 +142,14 @@ final class AttemptWatch {
                 .filter(finding -> finding.status() == Status.WARN)
                 .limit(MOST_FINDINGS)
                 .forEach(warning -> context.emit(Event.Kind.WARNING, "preflight", warning.toString()));
-        findings.removeIf(finding -> finding.status() == Status.WARN);
+        return failure(findings, Status.FAIL, Attempt.Outcome.PREFLIGHT_FAILED)
+                .or(() -> failure(findings, Status.COULD_NOT_CHECK, Attempt.Outcome.CLUSTER_FAILED));
+    }
+
+    /** Only a failed check rules a host out. One without an answer may be the fault of a busy scheduler. */
+    private static Optional<AttemptEnd> failure(List<Finding> all, Status status, Attempt.Outcome outcome) {
+        List<Finding> findings =
+                all.stream().filter(finding -> finding.status() == status).toList();
         if (findings.isEmpty()) {
             return Optional.empty();
         }
@@ -146,14 +159,13 @@ final class AttemptWatch {
                                 ? "; and " + (findings.size() - MOST_FINDINGS) + " more"
                                 : "");
         List<String> hosts = findings.stream().map(Finding::host).distinct().toList();
-        return Optional.of(
-                AttemptEnd.of(Attempt.Outcome.PREFLIGHT_FAILED, reason).blaming(hosts));
+        return Optional.of(AttemptEnd.of(outcome, reason).blaming(hosts));
     }
 
     /** A job that the scheduler has suspended, or is ending, is not expected to print. */
     private Optional<AttemptEnd> checkSilence(JobStatus status) {
         return context.run.silenceLimit().flatMap(limit -> {
-            long bytes = context.outages.get(() -> context.jobs.logBytes(context.job()));
+            long bytes = context.ask(() -> context.jobs.logBytes(context.job()));
             if (bytes != logBytes || !status.schedulerState().orElse("RUNNING").equals("RUNNING")) {
                 logBytes = bytes;
                 silence = time.deadline(limit);

@@ -33,10 +33,15 @@ record Outages(RunnerSettings settings, Predicate<RuntimeException> isOutage) {
     }
 
     <T> T get(Supplier<T> call) {
+        return get(call, () -> {});
+    }
+
+    /** What {@code afterFailure} throws ends the wait. */
+    <T> T get(Supplier<T> call, Runnable afterFailure) {
         AtomicReference<@Nullable RuntimeException> last = new AtomicReference<>();
         return new JobWaiter(settings.time(), Duration.ofSeconds(15))
                 .poller()
-                .poll(settings.outageLimit(), () -> attempt(call, last))
+                .poll(settings.outageLimit(), () -> attempt(call, afterFailure, last))
                 .orElseThrow(() -> new CannotContinueException(
                         "The cluster has not answered for " + MessageText.duration(settings.outageLimit())
                                 + ". The job and its data are left as they are: run the run again to carry on. "
@@ -44,7 +49,8 @@ record Outages(RunnerSettings settings, Predicate<RuntimeException> isOutage) {
                         last.get()));
     }
 
-    private <T> Optional<T> attempt(Supplier<T> call, AtomicReference<@Nullable RuntimeException> last) {
+    private <T> Optional<T> attempt(
+            Supplier<T> call, Runnable afterFailure, AtomicReference<@Nullable RuntimeException> last) {
         try {
             return Optional.of(call.get());
         } catch (RuntimeException e) {
@@ -54,6 +60,7 @@ record Outages(RunnerSettings settings, Predicate<RuntimeException> isOutage) {
             if (last.getAndSet(e) == null) {
                 settings.events().warning("run", "Trying again: " + RunContext.describe(e));
             }
+            afterFailure.run();
             return Optional.empty();
         }
     }

@@ -52,7 +52,7 @@ final class QueuedJobWatch {
         while (true) {
             boolean ended = false;
             if (nextQuery.passed()) {
-                JobStatus status = context.outages.get(() -> context.jobs.status(job));
+                JobStatus status = context.ask(() -> context.jobs.status(job));
                 nextQuery = time.deadline(context.jobs.statusInterval(queued.elapsed()));
                 ended = status.state().ended();
                 reported = report(status, reported);
@@ -104,9 +104,7 @@ final class QueuedJobWatch {
     }
 
     private Optional<RunJobs.Start> newStart() {
-        return context.outages
-                .get(() -> context.jobs.latestStart(job))
-                .filter(start -> start.restart() > lastRestart());
+        return context.ask(() -> context.jobs.latestStart(job)).filter(start -> start.restart() > lastRestart());
     }
 
     private int lastRestart() {

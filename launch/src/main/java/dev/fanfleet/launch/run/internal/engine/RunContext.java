@@ -10,6 +10,7 @@ import dev.fanfleet.launch.run.internal.state.JobRecord;
 import dev.fanfleet.launch.run.internal.state.RunRecord;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** What the steps of a run share: its latest record, and the checks of the lease and of a request to cancel. Not thread-safe. */
 final class RunContext {
@@ -69,6 +70,12 @@ final class RunContext {
         if (record.ending().isEmpty() && lease.isCancelled(record)) {
             throw new CancelRequested();
         }
+    }
+
+    /** Asks about the job. An error says nothing of the job's health, so it is waited out like an outage. */
+    <T> T ask(Supplier<T> question) {
+        return new Outages(settings, e -> e instanceof FanfleetException && isFailure(e))
+                .get(question, lease::checkIfDue);
     }
 
     void pause(Duration duration) {

@@ -53,10 +53,16 @@ public final class LocalRunJobs implements RunJobs {
         return new JobRecord("local", tag, "");
     }
 
+    /** A job that waits for its go-ahead or its devices has its host already, and was not requeued. */
     @Override
     public JobStatus status(JobRecord job) {
-        return started.map(Job::status)
-                .orElseGet(() -> JobStatus.builder(job.id(), JobState.RUNNING).build());
+        JobStatus status = started.map(Job::status)
+                .orElseGet(() -> JobStatus.builder(job.id(), JobState.PENDING).build());
+        return status.state() == JobState.PENDING
+                ? JobStatus.builder(job.id(), JobState.RUNNING)
+                        .schedulerState("PENDING")
+                        .build()
+                : status;
     }
 
     @Override

@@ -239,6 +239,25 @@ class SupervisorTest {
     }
 
     @Test
+    void aHostThatASupplyRefusesAfterOthersWereServedIsTheClustersFailure() {
+        runner.afterCall = call -> {
+            if (call.equals("submit") && cluster.jobs.size() == 2) {
+                before(runner, "serve", 1, throwing(new InvalidValueException("No instance is named n1")));
+            }
+        };
+
+        assertThat(outcomes(run(runner.run(), Fate.CRASH))).containsExactly(PROGRAM_FAILED, CLUSTER_FAILED, SUCCEEDED);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"status", "latestStart", "logBytes", "downHosts", "stopOthers"})
+    void anErrorInWatchingAJobDoesNotEndIt(String call) {
+        before(runner, call, 3, throwing(new FanfleetException("squeue: command not found")));
+
+        assertThat(outcomes(run(runner.run(), Fate.CRASH))).containsExactly(PROGRAM_FAILED, SUCCEEDED);
+    }
+
+    @Test
     void aPreparationThatFailsLaterInARunIsTriedAgain() {
         runner.afterCall = call -> {
             if (call.equals("goAhead") && cluster.jobs.size() == 1) {
