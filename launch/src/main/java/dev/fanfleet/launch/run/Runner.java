@@ -18,6 +18,7 @@ import dev.fanfleet.launch.internal.task.WorkingDirectory;
 import dev.fanfleet.launch.run.internal.engine.RunFiles;
 import dev.fanfleet.launch.run.internal.engine.RunOperation;
 import dev.fanfleet.launch.run.internal.engine.RunnerSettings;
+import dev.fanfleet.launch.run.internal.engine.SupplyClaims;
 import dev.fanfleet.launch.run.internal.jobs.LocalRunJobs;
 import dev.fanfleet.launch.run.internal.jobs.RunJobs;
 import dev.fanfleet.launch.run.internal.jobs.SlurmRunJobs;
@@ -43,6 +44,7 @@ import java.util.concurrent.CompletableFuture;
 public final class Runner {
     private final Launcher launcher;
     private final RunnerSettings settings;
+    private final SupplyClaims claims = new SupplyClaims();
 
     private Runner(Launcher launcher, RunnerSettings settings) {
         this.launcher = launcher;
@@ -73,14 +75,15 @@ public final class Runner {
      * description and uploaded content are the same, and otherwise a new run starts. A run that fails is a result, not an
      * error.
      *
-     * @throws InvalidValueException if a run of this name has not ended and has another description
+     * @throws InvalidValueException if a run of this name has not ended and has another description, or another run uses
+     *     one of its supplies
      * @throws OperationInterruptedException if the thread is interrupted
      * @throws FanfleetException if another runner is at work on the run; if no attempt could be made, as when Slurm refuses
      *     the job, in which case all is released; or if the cluster stays out of reach, or the release or a download fails,
      *     in which case calling this again carries on
      */
     public RunResult run(Run run) {
-        return result(run, operation(run).run(false));
+        return claims.during(run, () -> result(run, operation(run).run(false)));
     }
 
     /**
@@ -93,7 +96,7 @@ public final class Runner {
 
     /** As {@link #run}, but a run that failed or was cancelled starts again from attempt 1. */
     public RunResult restart(Run run) {
-        return result(run, operation(run).run(true));
+        return claims.during(run, () -> result(run, operation(run).run(true)));
     }
 
     /**

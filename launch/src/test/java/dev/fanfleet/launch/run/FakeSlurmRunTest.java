@@ -1,6 +1,7 @@
 package dev.fanfleet.launch.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.fanfleet.core.Event;
 import dev.fanfleet.launch.FailureCause;
@@ -101,5 +102,27 @@ class FakeSlurmRunTest {
         job.succeed();
         assertThat(runner.run(train().build()).succeeded()).isTrue();
         assertThat(cluster.jobs()).hasSize(1);
+    }
+
+    @Test
+    void aSupplyFollowsOneRunAtATime() {
+        CompletableFuture<FakeSlurmJob> started = new CompletableFuture<>();
+        cluster.onStart(started::complete);
+        CompletableFuture<RunResult> first = runner.runAsync(train().build());
+        FakeSlurmJob job = started.join();
+        Run beside = train().name("other").build();
+        Run elsewhere = beside.toBuilder()
+                .launch(beside.launch().toBuilder().workingDirectory("~/other").build())
+                .build();
+
+        assertThatThrownBy(() -> runner.run(elsewhere)).hasMessageContainingAll("Run train has not ended", "supply");
+        assertThatThrownBy(() -> Runner.on(Slurm.on(cluster)).run(beside))
+                .hasMessageContainingAll("Run train has not ended", "supply");
+        assertThat(data.calls).endsWith("serve [node1, node2]");
+
+        job.succeed();
+        first.join().requireSuccess();
+        cluster.onStart(FakeSlurmJob::succeed);
+        assertThat(runner.run(beside).succeeded()).isTrue();
     }
 }

@@ -7,6 +7,7 @@ import dev.fanfleet.core.internal.text.MessageText;
 import dev.fanfleet.launch.HostList;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** Calls all of a run's supplies side by side, each time after a check that this runner may go on. */
@@ -17,6 +18,11 @@ final class Datasets {
     private final List<DatasetSupply> supplies;
     private boolean prepared;
     private volatile boolean releasing;
+
+    /** Ends {@link #serveNone} early. */
+    private static final class WantedAgain extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+    }
 
     Datasets(RunContext context) {
         this.context = context;
@@ -70,10 +76,19 @@ final class Datasets {
         onAll("serve", "Serving", "to " + HostList.compress(hosts), supply -> supply.serve(hosts), () -> {});
     }
 
-    /** Frees the hosts for their next job. If that fails, the next {@link #serve} or the release does it. */
-    void serveNone() {
+    /**
+     * Frees the hosts for their next job. If that fails, the next {@link #serve} or the release does it. It stops once the
+     * datasets are wanted again, so that a dead former host does not keep new nodes idle.
+     */
+    void serveNone(BooleanSupplier wantedAgain) {
         try {
-            onAll("serve", "Taking", "from the hosts", supply -> supply.serve(List.of()), () -> {});
+            onAll("serve", "Taking", "from the hosts", supply -> supply.serve(List.of()), () -> {
+                if (wantedAgain.getAsBoolean()) {
+                    throw new WantedAgain();
+                }
+            });
+        } catch (WantedAgain e) {
+            context.emit(Event.Kind.PROGRESS, "serve", "The job has nodes again");
         } catch (RuntimeException e) {
             if (!RunContext.isFailure(e)) {
                 throw e;

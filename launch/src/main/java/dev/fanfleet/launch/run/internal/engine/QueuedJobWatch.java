@@ -28,6 +28,7 @@ final class QueuedJobWatch {
     private final Timekeeper time;
     private final JobRecord job;
     private Deadline nextHold;
+    private Deadline nextFilePoll;
 
     QueuedJobWatch(RunContext context, Datasets datasets) {
         this.context = context;
@@ -35,6 +36,7 @@ final class QueuedJobWatch {
         this.time = context.settings.time();
         this.job = context.job();
         this.nextHold = time.deadline(HOLD_AFTER);
+        this.nextFilePoll = time.deadline(FILE_POLL_INTERVAL);
     }
 
     /** Returns once the record has an open attempt, or no longer has an active job. */
@@ -44,7 +46,7 @@ final class QueuedJobWatch {
             return;
         }
         if (!context.record().attemptsOfJob().isEmpty() && newStart().isEmpty()) {
-            datasets.serveNone();
+            datasets.serveNone(this::hasStartedAgain);
         }
         Deadline queued = time.deadline(JobWaiter.NO_LIMIT);
         Deadline nextQuery = time.deadline(Duration.ZERO);
@@ -101,6 +103,14 @@ final class QueuedJobWatch {
             context.save(context.record().withJobUse(RunRecord.JobUse.HELD));
             context.outages.retry(() -> context.jobs.setHold(job, true));
         }
+    }
+
+    private boolean hasStartedAgain() {
+        if (!nextFilePoll.passed()) {
+            return false;
+        }
+        nextFilePoll = time.deadline(FILE_POLL_INTERVAL);
+        return newStart().isPresent();
     }
 
     private Optional<RunJobs.Start> newStart() {

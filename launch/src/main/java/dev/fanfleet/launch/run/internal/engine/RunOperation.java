@@ -96,6 +96,7 @@ public record RunOperation(Run run, RunStore store, RunJobs jobs, RunFiles files
                 stored.filter(record -> jobs.outliveRunner() && (isLive(record) || hasResult(record, restart)));
         if (kept.isEmpty()) {
             requireNoOtherCode(files.digest());
+            requireOwnSupplies();
         }
         return kept;
     }
@@ -130,6 +131,18 @@ public record RunOperation(Run run, RunStore store, RunJobs jobs, RunFiles files
                 throw new InvalidValueException("Run " + name + " has not ended, and uploaded other content to "
                         + run.launch().workingDirectory().orElseThrow() + ". Give " + run.name()
                         + " a working directory of its own.");
+            }
+        });
+    }
+
+    /** Finds what {@link SupplyClaims} cannot: a run of another process, if it has the same directory and datasets. */
+    private void requireOwnSupplies() {
+        if (run.datasets().isEmpty() || !jobs.outliveRunner()) {
+            return;
+        }
+        store.readOthers().forEach((name, other) -> {
+            if (!other.released() && RunDescription.sameDatasets(other.description(), RunDescription.of(run))) {
+                throw SupplyClaims.refusal(run.name(), name);
             }
         });
     }

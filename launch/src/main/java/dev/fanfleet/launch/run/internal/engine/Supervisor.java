@@ -90,7 +90,7 @@ final class Supervisor {
             stopJobs();
         }
         if (record.job().isPresent()) {
-            datasets.serveNone();
+            datasets.serveNone(() -> false);
             context.pause(context.run.retryPause());
         }
         datasets.prepare(() -> {});

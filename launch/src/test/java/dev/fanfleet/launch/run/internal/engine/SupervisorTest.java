@@ -30,6 +30,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.assertj.core.api.ThrowableAssert;
@@ -173,6 +174,24 @@ class SupervisorTest {
         run(runner.run(), Fate.REQUEUE);
 
         assertThat(whileQueued).containsExactly(List.of());
+    }
+
+    @Test
+    void aRequeuedJobThatHasNewNodesDoesNotWaitForItsFormerHosts() {
+        cluster.queueSeconds = 60;
+        AtomicBoolean waitedInVain = new AtomicBoolean();
+        runner.afterCall = call -> {
+            if (call.equals("goAhead") && cluster.startedAttempts.size() == 1) {
+                before(runner, "serve", 1, () -> {
+                    cluster.sleep(Duration.ofSeconds(61));
+                    Timekeeper.SYSTEM.sleep(Duration.ofSeconds(20));
+                    waitedInVain.set(true);
+                });
+            }
+        };
+
+        assertThat(outcomes(run(runner.run(), Fate.NODE_FAIL))).containsExactly(CLUSTER_FAILED, SUCCEEDED);
+        assertThat(waitedInVain).isFalse();
     }
 
     @Test
