@@ -34,7 +34,7 @@ public abstract class NcclSearch {
     /** The check that each pair must pass. Its number of nodes is not used. */
     public abstract NcclCheck check();
 
-    /** The nodes to search, as a {@link HostList}. Neighbours in it are paired first. */
+    /** The nodes to search, as a {@link HostList}. Each is paired with those nearest to it in the list. */
     public abstract String nodeList();
 
     /** What each pair's job is made from; by default, the check's own launch. */

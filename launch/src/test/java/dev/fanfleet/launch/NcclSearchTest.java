@@ -29,6 +29,8 @@ class NcclSearchTest {
         CRASHED,
         SILENT,
         DRAINED,
+        BOOTING,
+        SUSPENDED,
         PREEMPTED
     }
 
@@ -125,6 +127,31 @@ class NcclSearchTest {
     }
 
     @Test
+    void aNodeThatIsStillBootingOrWhoseJobsAreSuspendedIsNotCalledHung() {
+        cluster.faults.putAll(Map.of("n1", Fault.BOOTING, "n6", Fault.SUSPENDED));
+
+        NcclSearchResult result = run(search(8));
+
+        assertThat(result.badHosts()).isEmpty();
+        assertThat(result.undecidedHosts()).containsExactly("n1", "n6");
+        assertThat(result.toString()).containsSubsequence("(CONFIGURING)", "(SUSPENDED)");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 7, 8, 9, 10, 12, 15, 16, 17, 18, 24})
+    void aBadNodesNeighbourIsNotBlamedForTheSlowerPathToAnotherRack(int bad) {
+        cluster.faults.put("n" + bad, Fault.SLOW);
+        for (int one = 1; one <= 24; one++) {
+            for (int other = (one + 7) / 8 * 8 + 1; other <= 24; other++) {
+                cluster.faults.put(HostList.compress(List.of("n" + one, "n" + other)), Fault.SLOW);
+                cluster.faults.put(HostList.compress(List.of("n" + other, "n" + one)), Fault.SLOW);
+            }
+        }
+
+        assertThat(run(search(24)).badHosts()).containsExactly("n" + bad);
+    }
+
+    @Test
     void aThresholdThatNoPairReachesBlamesNoNode() {
         NcclCheck check =
                 search(8).build().check().toBuilder().minPeakBusBandwidth(999).build();
@@ -216,6 +243,11 @@ class NcclSearchTest {
             if (faults.contains(Fault.DRAINED)) {
                 return JobStatus.builder(id, JobState.PENDING)
                         .reason("ReqNodeNotAvail")
+                        .build();
+            }
+            if (faults.contains(Fault.BOOTING) || faults.contains(Fault.SUSPENDED)) {
+                return JobStatus.builder(id, JobState.RUNNING)
+                        .schedulerState(faults.contains(Fault.BOOTING) ? "CONFIGURING" : "SUSPENDED")
                         .build();
             }
             if (faults.contains(Fault.HUNG) || cluster.now().isBefore(end)) {

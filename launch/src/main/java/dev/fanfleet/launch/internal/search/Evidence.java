@@ -2,6 +2,7 @@ package dev.fanfleet.launch.internal.search;
 
 import dev.fanfleet.launch.internal.search.Trial.Outcome;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -10,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /**
  * What the trials so far show of each host, and which pairs to test next. A host is good once it has passed. It is bad once
@@ -24,12 +26,14 @@ public final class Evidence {
     private static final int MOST_ROUNDS = 6;
 
     private final List<String> hosts;
+    private final Map<String, Integer> places = new HashMap<>();
     private final Map<String, List<Trial>> trialsByHost = new HashMap<>();
     private final Set<String> good = new HashSet<>();
     private int rounds;
 
     private Evidence(List<String> hosts) {
         this.hosts = hosts;
+        hosts.forEach(host -> places.put(host, places.size()));
     }
 
     /** Tests rounds of pairs, in which no host appears twice, until no more can be learnt. */
@@ -122,12 +126,26 @@ public final class Evidence {
         return pairs;
     }
 
+    /**
+     * The nearest in the list, since a healthy host may miss the threshold with one that is many switches away. It may be
+     * the first or last of its rack, so both sides get a turn.
+     */
     private Optional<String> takeNewPartner(String host, Set<String> free) {
+        Set<String> met =
+                trials(host).stream().map(trial -> trial.pair().partnerOf(host)).collect(Collectors.toSet());
+        Set<Boolean> sidesTried = met.stream()
+                .filter(good::contains)
+                .map(other -> offset(host, other) > 0)
+                .collect(Collectors.toSet());
         Optional<String> partner = free.stream()
-                .filter(other -> trials(host).stream()
-                        .noneMatch(trial -> trial.pair().hosts().contains(other)))
-                .findFirst();
+                .filter(other -> !met.contains(other))
+                .min(Comparator.comparing((String other) -> sidesTried.contains(offset(host, other) > 0))
+                        .thenComparingInt(other -> Math.abs(offset(host, other))));
         partner.ifPresent(free::remove);
         return partner;
+    }
+
+    private int offset(String from, String to) {
+        return places.getOrDefault(to, 0) - places.getOrDefault(from, 0);
     }
 }

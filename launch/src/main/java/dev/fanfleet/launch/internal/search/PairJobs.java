@@ -82,7 +82,7 @@ public final class PairJobs {
             List<JobStatus> statuses = launcher instanceof Slurm slurm
                     ? slurm.statuses(open)
                     : open.stream().map(Job::status).toList();
-            boolean stalled = statuses.stream().allMatch(status -> status.state() == JobState.PENDING);
+            boolean stalled = statuses.stream().allMatch(PairJobs::waits);
             for (int i = 0; i < pairs.size(); i++) {
                 judge(pairs.get(i), open.get(i), statuses.get(i), stalled).ifPresent(trial -> {
                     trials.add(trial);
@@ -100,11 +100,20 @@ public final class PairJobs {
         }
     }
 
+    /** A job counts as running while its nodes boot, or while it gives way to another. Neither is a hang. */
+    private static boolean waits(JobStatus status) {
+        return status.state() == JobState.PENDING
+                || status.schedulerState().orElse("").matches("CONFIGURING|SUSPENDED");
+    }
+
     /** Empty while the job may go on. */
     private Optional<Trial> judge(Pair pair, Job job, JobStatus status, boolean stalled) {
-        if (status.state() == JobState.PENDING) {
+        if (waits(status)) {
             running.remove(pair);
-            String why = status.reason().map(reason -> " (" + reason + ")").orElse("");
+            String why = status.reason()
+                    .or(status::schedulerState)
+                    .map(reason -> " (" + reason + ")")
+                    .orElse("");
             return giveUpIf(
                     stalled && patience.passed(),
                     job,
