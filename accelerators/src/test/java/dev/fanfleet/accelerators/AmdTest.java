@@ -80,6 +80,16 @@ class AmdTest {
         assertThat(host.toHtml()).contains(">XGMI<", ">MI300X<");
     }
 
+    @ParameterizedTest
+    @CsvSource({"0x74a9, MI300X", "0x74b6, MI308X", "0x75b0, MI350X", "0x75b3, MI355X"})
+    void aVariantOrAVirtualMachinesCardIsChosenByItsModel(int deviceId, String model) {
+        Inventory host =
+                Inventory.parse(Vendor.AMD, "nodes/1/properties:simd_count 1024 vendor_id 4098 device_id " + deviceId);
+
+        assertThat(DeviceSelector.amd().model(model).build().select(host).devices())
+                .hasSize(1);
+    }
+
     @Test
     void aHostWithoutTheDriverOrWithoutAllowedGpusHasNoDevices() {
         assertThat(Inventory.discover(new AmdHost(directory))).hasToString("No devices");
@@ -87,6 +97,15 @@ class AmdTest {
         assertThatThrownBy(() -> Inventory.parse(Vendor.AMD, "gpu,gpu_bdf,gpu_uuid"))
                 .isInstanceOf(DiscoveryException.class)
                 .hasMessageContaining("/sys/class/kfd");
+    }
+
+    @Test
+    void aGrantInOpenClsVariableAloneIsKept() {
+        AmdHost host = whole();
+        host.environment.put("GPU_DEVICE_ORDINAL", "2,3");
+
+        assertThat(select(DeviceSelector.amd(), host).environment())
+                .containsOnly(entry(ROCR, id(2) + "," + id(3)), entry("GPU_DEVICE_ORDINAL", "0,1"));
     }
 
     @Test

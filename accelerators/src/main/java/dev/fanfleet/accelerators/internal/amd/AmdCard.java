@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  * @param nodes one for a whole GPU, or one for each partition that could be read
  */
 record AmdCard(Sysfs files, List<KfdNode> nodes) {
-    /** By PCI device id. Many cards have no {@code product_name}, and others give their board's name. */
+    /** By PCI device id, as in libdrm's amdgpu.ids. Many cards have no {@code product_name}, and others give their board's name. */
     private static final Map<Long, String> INSTINCT = Map.ofEntries(
             Map.entry(0x738cL, "MI100"),
             Map.entry(0x740fL, "MI210"),
@@ -29,11 +29,17 @@ record AmdCard(Sysfs files, List<KfdNode> nodes) {
             Map.entry(0x74a0L, "MI300A"),
             Map.entry(0x74a1L, "MI300X"),
             Map.entry(0x74b5L, "MI300X VF"),
+            Map.entry(0x74a9L, "MI300X HF"),
+            Map.entry(0x74bdL, "MI300X HF"),
             Map.entry(0x74a2L, "MI308X"),
+            Map.entry(0x74b6L, "MI308X"),
+            Map.entry(0x74a8L, "MI308X HF"),
             Map.entry(0x74a5L, "MI325X"),
             Map.entry(0x74b9L, "MI325X VF"),
             Map.entry(0x75a0L, "MI350X"),
-            Map.entry(0x75a3L, "MI355X"));
+            Map.entry(0x75b0L, "MI350X VF"),
+            Map.entry(0x75a3L, "MI355X"),
+            Map.entry(0x75b3L, "MI355X VF"));
 
     KfdNode first() {
         return nodes.get(0);

@@ -17,16 +17,15 @@ import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 
 /**
- * The variables that restrict a ROCm process. The runtime applies {@link #ROCR} first. HIP then applies {@link #HIP}, or
- * failing that {@link #CUDA}, to what is left.
+ * The variables that restrict a ROCm process. The runtime applies {@link #ROCR} first. HIP then applies the first of
+ * {@link #SECOND} that is set to what is left.
  */
 public final class RocmMasks {
     public static final String ROCR = "ROCR_VISIBLE_DEVICES";
-    private static final String HIP = "HIP_VISIBLE_DEVICES";
-    private static final String CUDA = "CUDA_VISIBLE_DEVICES";
 
     /** The variables that are applied after {@link #ROCR}. The last is OpenCL's. */
-    public static final List<String> SECOND = List.of(HIP, CUDA, "GPU_DEVICE_ORDINAL");
+    public static final List<String> SECOND =
+            List.of("HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL");
 
     private RocmMasks() {}
 
@@ -40,7 +39,7 @@ public final class RocmMasks {
             devices = apply(first, all, device -> ordinal(all, device));
             applied.add(ROCR + "=" + MessageText.quoted(first));
         }
-        String name = inherited.containsKey(HIP) ? HIP : CUDA;
+        String name = SECOND.stream().filter(inherited::containsKey).findFirst().orElse(SECOND.get(0));
         String second = inherited.get(name);
         // Slurm may put one grant in both variables. Applied twice, 2,3 would leave nothing.
         if (second != null && !second.equals(first)) {
