@@ -5,15 +5,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fanfleet.accelerators.DeviceSelector;
 import dev.fanfleet.accelerators.Vendor;
+import dev.fanfleet.core.Command;
+import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.testkit.lab.Lab;
 import dev.fanfleet.testkit.lab.SlurmLab;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -90,7 +96,11 @@ class AmdLabTest {
 
     /** The stand-in for rccl-tests is slow on node1, and hangs or gets values wrong on node2. */
     @ParameterizedTest
-    @CsvSource({"node2) exec sleep 600, did not end within 6 s", "node2) wrong=3, 3 values came out wrong"})
+    @CsvSource({
+        "node2) touch hung.$SLURM_JOB_ID; exec sleep 600, did not end within 5 min",
+        "node2) wrong=3, 3 values came out wrong"
+    })
+    @Timeout(180)
     void aSearchNamesTheBadNodesForALaunchToAvoid(String fault, String reason) {
         String program = new StubPrograms(directory)
                 .add(
@@ -118,9 +128,8 @@ class AmdLabTest {
                 .launch(check.launch().toBuilder()
                         .workingDirectory(directory.toString())
                         .build())
-                .pairTimeLimit(Duration.ofSeconds(fault.contains("sleep") ? 6 : 60))
                 .build()
-                .run(slurm);
+                .run(slurm, new HangClock());
 
         assertThat(found.excludedNodes()).as("%s", found).contains("node[1-2]");
         assertThat(found.toString()).containsSubsequence("node1 is bad", "20.00 GB/s", "node2 is bad", reason);
@@ -130,5 +139,32 @@ class AmdLabTest {
                         .build())
                 .build());
         assertThat(job.await(JobFixtures.LIMIT).status().hosts()).containsExactly("node3", "node4");
+    }
+
+    /** Moves only while every job in the queue has hung, so a busy machine cannot make a healthy pair late. */
+    private static final class HangClock implements Timekeeper {
+        private Duration passed = Duration.ZERO;
+
+        @Override
+        public Instant now() {
+            return Instant.EPOCH.plus(passed);
+        }
+
+        @Override
+        public long nanoTime() {
+            return passed.toNanos();
+        }
+
+        @Override
+        public void sleep(Duration duration) {
+            Timekeeper.SYSTEM.sleep(Duration.ofMillis(300));
+            Command queue = Command.builder("squeue")
+                    .addArguments("--noheader", "--format=%i")
+                    .build();
+            List<String> jobs = lab.shell().run(queue).stdout().lines().toList();
+            if (!jobs.isEmpty() && jobs.stream().allMatch(id -> Files.exists(directory.resolve("hung." + id)))) {
+                passed = passed.plusMinutes(5);
+            }
+        }
     }
 }
