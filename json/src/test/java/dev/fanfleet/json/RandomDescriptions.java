@@ -21,15 +21,20 @@ import dev.fanfleet.launch.NcclSearch;
 import dev.fanfleet.launch.SlurmOptions;
 import dev.fanfleet.launch.preflight.Preflight;
 import dev.fanfleet.launch.preflight.Profiles;
+import dev.fanfleet.launch.preflight.WmlAccelerator;
 import dev.fanfleet.launch.run.Run;
+import dev.fanfleet.oci.storage.Bucket;
 import dev.fanfleet.oci.storage.Dataset;
 import dev.fanfleet.oci.storage.DatasetCopy;
 import dev.fanfleet.oci.storage.DatasetVolume;
+import dev.fanfleet.oci.storage.Loader;
 import dev.fanfleet.oci.storage.Multiattach;
 import dev.fanfleet.oci.storage.Nodes;
+import dev.fanfleet.oci.storage.TemporaryLoader;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
 import java.lang.reflect.Method;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -136,6 +141,28 @@ final class RandomDescriptions {
                                     .availabilityDomain("Simu:UK-LONDON-1-AD-1")
                                     .build())),
             Map.entry(
+                    WmlAccelerator.class,
+                    List.of(WmlAccelerator.builder().addManagementHosts("a").build())),
+            Map.entry(
+                    Bucket.class,
+                    List.of(
+                            Bucket.builder()
+                                    .name("a")
+                                    .namespace("a")
+                                    .region("uk-london-1")
+                                    .build(),
+                            Bucket.builder()
+                                    .name("a")
+                                    .endpoint(URI.create("http://localhost:1"))
+                                    .build())),
+            Map.entry(
+                    TemporaryLoader.class,
+                    List.of(Loader.temporary()
+                            .image("ocid1.image.oc1..a")
+                            .subnet("ocid1.subnet.oc1..a")
+                            .sshPublicKey("ssh-ed25519 AAAB")
+                            .build())),
+            Map.entry(
                     Multiattach.class,
                     List.of(Multiattach.builder()
                             .name("a")
@@ -143,9 +170,9 @@ final class RandomDescriptions {
                             .nodes(Nodes.granted(COMPARTMENT))
                             .build())));
 
-    /** These take code or live objects, and have tests of their own. */
+    /** These take code, secrets or live objects, and have tests of their own. */
     private static final Set<String> NOT_DATA =
-            Set.of("listener", "addChecks", "addDatasets", "afterSuccessOf", "afterEndOf");
+            Set.of("listener", "keys", "addChecks", "addDatasets", "afterSuccessOf", "afterEndOf");
 
     private static final List<?> VALUES = List.of(
             "b",
@@ -172,6 +199,12 @@ final class RandomDescriptions {
             "ocid1.key.oc1.iad.a.b",
             "Simu:PHX-AD-2",
             "us-ashburn-1",
+            "ocid1.image.oc1..b",
+            "ocid1.subnet.oc1..b",
+            "ocid1.networksecuritygroup.oc1..b",
+            "ssh-ed25519 AAAC me",
+            "VM.Standard3.Flex",
+            URI.create("https://localhost"),
             0,
             1,
             2,

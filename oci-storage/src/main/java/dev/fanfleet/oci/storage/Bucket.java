@@ -51,6 +51,11 @@ public abstract class Bucket {
         return BucketKeys.NONE;
     }
 
+    /** Whether it has keys, which nothing shows. */
+    public boolean hasKeys() {
+        return !keys().variables().isEmpty();
+    }
+
     /** A builder that starts from this bucket. */
     public Builder toBuilder() {
         Builder builder = new Builder();
@@ -93,10 +98,7 @@ public abstract class Bucket {
                     "must be the tenancy's Object Storage namespace");
             Require.that(region().isPresent(), "region", "unset", "must be set with a namespace");
             Require.that(
-                    keys().variables().isEmpty(),
-                    "keys",
-                    "set",
-                    "must go with an endpoint, such as that of OCI's S3 compatibility API");
+                    !hasKeys(), "keys", "set", "must go with an endpoint, such as that of OCI's S3 compatibility API");
         });
         region().ifPresent(StorageSettings::checkedRegion);
         // Not shown: the address may hold a password or a pre-authenticated request.

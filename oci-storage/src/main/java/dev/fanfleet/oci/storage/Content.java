@@ -10,7 +10,9 @@ import dev.fanfleet.oci.storage.internal.load.LoaderDirectory;
 import dev.fanfleet.oci.storage.internal.load.LocalDirectory;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.function.Supplier;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The files of a dataset. Names of any bytes, empty folders and links survive. Owners and modes do not: everyone may
@@ -21,40 +23,36 @@ import java.util.function.Supplier;
 public final class Content {
     private static final Duration DEFAULT_TIME_LIMIT = Duration.ofHours(24);
 
-    private enum Kind {
-        FILES,
-        MIRRORED_FILES,
-        COMMAND
+    /** A {@link Path}, the loader's directory as a {@link String}, a {@link Bucket} or a {@link Command}. */
+    private final Object origin;
+
+    private final Duration timeLimit;
+    private final boolean mirrored;
+
+    private Content(Object origin) {
+        this(origin, DEFAULT_TIME_LIMIT, false);
     }
 
-    private final String description;
-    private final Supplier<ContentSource> source;
-    private final Duration timeLimit;
-    private final Kind kind;
-
-    private Content(String description, Supplier<ContentSource> source, Duration timeLimit, Kind kind) {
-        this.kind = kind;
-        this.description = description;
-        this.source = source;
+    private Content(Object origin, Duration timeLimit, boolean mirrored) {
+        this.origin = Objects.requireNonNull(origin);
         this.timeLimit = timeLimit;
+        this.mirrored = mirrored;
     }
 
     /** A directory of this machine, streamed to the loader. It must not change during the load. */
     public static Content directory(Path directory) {
-        return new Content(directory.toString(), () -> LocalDirectory.scan(directory), DEFAULT_TIME_LIMIT, Kind.FILES);
+        return new Content(directory);
     }
 
     /** A directory of the loader, by its absolute path. It is read as root. */
     public static Content directoryOnLoader(String directory) {
         Require.absolutePath("directory", directory);
-        return new Content(
-                directory + " on the loader", () -> new LoaderDirectory(directory), DEFAULT_TIME_LIMIT, Kind.FILES);
+        return new Content(directory);
     }
 
     /** The objects of a bucket, which rclone copies on the loader. They must not change during the load. */
     public static Content bucket(Bucket bucket) {
-        return new Content(
-                bucket.toString(), () -> LoaderBucket.of(bucket, bucket.keys()), DEFAULT_TIME_LIMIT, Kind.FILES);
+        return new Content(bucket);
     }
 
     /**
@@ -78,11 +76,7 @@ public final class Content {
                 "the command's timeLimit",
                 command.timeLimit(),
                 "must be unset, as Content.withTimeLimit sets it");
-        return new Content(
-                "what " + command.program() + " writes",
-                () -> new LoaderCommand(command),
-                DEFAULT_TIME_LIMIT,
-                Kind.COMMAND);
+        return new Content(command);
     }
 
     /** How long the copy or the command may take, and then the checksums. 24 hours by default. */
@@ -93,7 +87,7 @@ public final class Content {
     /** This content with another {@linkplain #timeLimit() limit}. */
     public Content withTimeLimit(Duration limit) {
         Require.positive("timeLimit", limit);
-        return new Content(description, source, limit, kind);
+        return new Content(origin, limit, mirrored);
     }
 
     /**
@@ -101,21 +95,66 @@ public final class Content {
      * modification time is not copied again. A load is like that anyway.
      */
     public Content mirrored() {
-        Require.that(kind != Kind.COMMAND, "mirrored content", description, "must be a directory or a bucket");
-        return new Content(description, source, timeLimit, Kind.MIRRORED_FILES);
+        Require.that(loaderCommand().isEmpty(), "mirrored content", toString(), "must be a directory or a bucket");
+        return new Content(origin, timeLimit, true);
     }
 
-    boolean mirror() {
-        return kind == Kind.MIRRORED_FILES;
+    /** Whether it is {@linkplain #mirrored() mirrored}. */
+    public boolean isMirrored() {
+        return mirrored;
+    }
+
+    /** The directory, if this is from {@link #directory}. */
+    public Optional<Path> localDirectory() {
+        return origin(Path.class);
+    }
+
+    /** The directory, if this is from {@link #directoryOnLoader}. */
+    public Optional<String> loaderDirectory() {
+        return origin(String.class);
+    }
+
+    /** The bucket, if this is from {@link #bucket}. */
+    public Optional<Bucket> sourceBucket() {
+        return origin(Bucket.class);
+    }
+
+    /** The command, if this is from {@link #command(Command)} or its short form. */
+    public Optional<Command> loaderCommand() {
+        return origin(Command.class);
+    }
+
+    private <T> Optional<T> origin(Class<T> type) {
+        return Optional.of(origin).filter(type::isInstance).map(type::cast);
     }
 
     ContentSource source() {
-        return source.get();
+        return localDirectory()
+                .<ContentSource>map(LocalDirectory::scan)
+                .or(() -> loaderDirectory().map(LoaderDirectory::new))
+                .or(() -> sourceBucket().map(bucket -> LoaderBucket.of(bucket, bucket.keys())))
+                .orElseGet(() -> new LoaderCommand(loaderCommand().orElseThrow()));
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Content content
+                && origin.equals(content.origin)
+                && timeLimit.equals(content.timeLimit)
+                && mirrored == content.mirrored;
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(origin, timeLimit, mirrored);
     }
 
     /** Where the files come from. Never a command's arguments or environment. */
     @Override
     public String toString() {
-        return description;
+        return loaderCommand()
+                .map(command -> "what " + command.program() + " writes")
+                .or(() -> loaderDirectory().map(directory -> directory + " on the loader"))
+                .orElseGet(origin::toString);
     }
 }

@@ -123,7 +123,7 @@ final class DatasetOperations {
                 wanted.fileSystem().orElse(DatasetVolume.FileSystem.XFS).name().toLowerCase(Locale.ROOT),
                 parents.stream().findFirst(),
                 parents.stream().anyMatch(parent -> volume.sizeGb() > parent.sizeGb()),
-                content.mirror(),
+                content.isMirrored(),
                 content.timeLimit());
         try {
             load.run(

@@ -23,8 +23,8 @@ public abstract class Loader {
         return new TemporaryLoader.Builder();
     }
 
-    /** Empty for a temporary loader. */
-    Optional<String> instanceId() {
+    /** The OCID of the instance, or nothing for a temporary loader. */
+    public Optional<String> instanceId() {
         return Optional.empty();
     }
 
@@ -36,7 +36,7 @@ public abstract class Loader {
         }
 
         @Override
-        Optional<String> instanceId() {
+        public Optional<String> instanceId() {
             return Optional.of(id);
         }
 

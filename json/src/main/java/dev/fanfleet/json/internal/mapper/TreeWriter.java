@@ -7,6 +7,7 @@ import dev.fanfleet.core.InvalidValueException;
 import dev.fanfleet.json.internal.read.Times;
 import dev.fanfleet.json.internal.types.Types;
 import java.math.BigDecimal;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,7 +23,7 @@ record TreeWriter(Types types) {
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
 
     JsonNode write(Object value) {
-        if (value instanceof String || value instanceof Instant || value instanceof Path) {
+        if (value instanceof String || value instanceof Instant || value instanceof Path || value instanceof URI) {
             return NODES.textNode(value.toString());
         } else if (value instanceof Boolean flag) {
             return NODES.booleanNode(flag);

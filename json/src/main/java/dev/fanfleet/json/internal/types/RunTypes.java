@@ -1,5 +1,6 @@
 package dev.fanfleet.json.internal.types;
 
+import static dev.fanfleet.json.internal.read.Scalars.FLAG;
 import static dev.fanfleet.json.internal.read.Scalars.PATH;
 import static dev.fanfleet.json.internal.read.Scalars.TEXT;
 import static dev.fanfleet.json.internal.read.Scalars.TIME;
@@ -16,6 +17,7 @@ import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.preflight.Check;
 import dev.fanfleet.launch.preflight.Preflight;
 import dev.fanfleet.launch.preflight.Profiles;
+import dev.fanfleet.launch.preflight.WmlAccelerator;
 import dev.fanfleet.launch.run.Run;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -38,11 +40,26 @@ final class RunTypes {
             .field("checkTimeLimit", TIME, Preflight::checkTimeLimit, Preflight.Builder::checkTimeLimit)
             .field("parallelism", WHOLE_NUMBER, Preflight::parallelism, Preflight.Builder::parallelism);
 
+    private static final Description<WmlAccelerator, WmlAccelerator.Builder> WML_ACCELERATOR = new Description<>(
+                    WmlAccelerator.class, required -> WmlAccelerator.builder(), WmlAccelerator.Builder::build)
+            .field("administrator", TEXT, WmlAccelerator::administrator, WmlAccelerator.Builder::administrator)
+            .list("managementHosts", TEXT, WmlAccelerator::managementHosts, WmlAccelerator.Builder::addManagementHosts)
+            .field("sharedDirectory", TEXT, WmlAccelerator::sharedDirectory, WmlAccelerator.Builder::sharedDirectory)
+            .field("resultDirectory", TEXT, WmlAccelerator::resultDirectory, WmlAccelerator.Builder::resultDirectory)
+            .field("dataDirectory", TEXT, WmlAccelerator::dataDirectory, WmlAccelerator.Builder::dataDirectory)
+            .field("installed", FLAG, WmlAccelerator::installed, WmlAccelerator.Builder::installed);
+
     private record Profile(String name, List<Check> checks) {}
 
     private RunTypes() {}
 
     static void addTo(Types types, ValueReader<DatasetSupply> supply) {
+        types.description(
+                WML_ACCELERATOR,
+                WmlAccelerator.builder().addManagementHosts("any").build(),
+                "managementHosts",
+                "resultDirectory",
+                "dataDirectory");
         types.description(
                 PREFLIGHT, Preflight.builder().addChecks(Profiles.gpuCluster()).build());
         types.description(

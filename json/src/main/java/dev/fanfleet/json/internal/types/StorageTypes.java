@@ -16,7 +16,6 @@ import dev.fanfleet.oci.storage.CopyPlan;
 import dev.fanfleet.oci.storage.Dataset;
 import dev.fanfleet.oci.storage.DatasetCopy;
 import dev.fanfleet.oci.storage.DatasetListing;
-import dev.fanfleet.oci.storage.DatasetVolume;
 import dev.fanfleet.oci.storage.Estimate;
 import dev.fanfleet.oci.storage.Multiattach;
 import dev.fanfleet.oci.storage.MultiattachPlan;
@@ -34,27 +33,6 @@ import java.util.Optional;
 /** Descriptions of volumes and shares, and their plans. This class is loaded only where their module is present. */
 public final class StorageTypes {
     private static final String ANY_COMPARTMENT = "ocid1.compartment.oc1..any";
-
-    private static final Description<DatasetVolume, DatasetVolume.Builder> VOLUME = new Description<>(
-                    DatasetVolume.class, required -> DatasetVolume.builder(), DatasetVolume.Builder::build)
-            .required("name", TEXT, DatasetVolume::name, DatasetVolume.Builder::name)
-            .required("compartment", TEXT, DatasetVolume::compartment, DatasetVolume.Builder::compartment)
-            .required(
-                    "availabilityDomain",
-                    TEXT,
-                    DatasetVolume::availabilityDomain,
-                    DatasetVolume.Builder::availabilityDomain)
-            .required("size", SIZE, DatasetVolume::size, DatasetVolume.Builder::size)
-            .field("parts", WHOLE_NUMBER, DatasetVolume::parts, DatasetVolume.Builder::parts)
-            .field("vpusPerGb", WHOLE_NUMBER, DatasetVolume::vpusPerGb, DatasetVolume.Builder::vpusPerGb)
-            .field("kmsKeyId", TEXT, DatasetVolume::kmsKeyId, DatasetVolume.Builder::kmsKeyId)
-            .field(
-                    "fileSystem",
-                    Scalars.oneOf(DatasetVolume.FileSystem.class),
-                    DatasetVolume::fileSystem,
-                    DatasetVolume.Builder::fileSystem)
-            .map("tags", TEXT, DatasetVolume::tags, builder -> builder::putTag)
-            .map("definedTags", TEXT, DatasetVolume::definedTags, builder -> builder::putDefinedTag);
 
     private static final Description<Dataset, Dataset.Builder> DATASET = new Description<>(
                     Dataset.class, required -> Dataset.builder(), Dataset.Builder::build)
@@ -85,14 +63,7 @@ public final class StorageTypes {
                 multiattach.map(share -> storage("becomes a supply").supply(share)));
         types.single(Dataset.class, dataset, DATASET::valuesOf);
         types.writtenAs(OciSupply.class, OciSupply::multiattach);
-        types.description(
-                VOLUME,
-                DatasetVolume.builder()
-                        .name("any")
-                        .compartment(ANY_COMPARTMENT)
-                        .availabilityDomain("Any:PHX-AD-1")
-                        .size(Size.gibibytes(50))
-                        .build());
+        LoadTypes.addTo(types);
         types.description(
                 multiattach,
                 Multiattach.builder()
