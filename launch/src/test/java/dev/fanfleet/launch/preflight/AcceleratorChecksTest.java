@@ -265,10 +265,27 @@ class AcceleratorChecksTest {
                         host("d").with("nvidia-smi", up.formatted("Unhealthy")),
                         host("e").with("nvidia-smi", up.formatted("ignored; exit 2"))))
                 .containsExactly(
-                        "could not check: neither systemctl nor pgrep is on the PATH",
+                        "warn: the fabric is up, but its manager cannot be seen from here",
                         "warn: running, but not enabled at boot",
                         "fail: the fabric is Completed, Success, Unhealthy",
                         "pass: the fabric is up");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            4026532101 | ''        | warn: the fabric is up, but its manager cannot be seen from here
+            4026532101 | not-found | warn: the fabric is up, but its manager cannot be seen from here
+            4026532101 | enabled   | fail: not running
+            4026531836 | ''        | fail: not running
+            """)
+    void aContainerThatCannotSeeTheFabricManagerDoesNotCallItStopped(String namespace, String unit, String result) {
+        StubHost host = withPci(host("a"), "0x068000")
+                .printing("nvidia-smi", "Completed, Success")
+                .printing("readlink", "pid:[" + namespace + "]")
+                .with("pgrep", "exit 1")
+                .with("systemctl", "[ $1 = is-enabled ] && echo " + unit);
+
+        assertThat(host.result(Checks.fabricManager())).isEqualTo(result);
     }
 
     @Test

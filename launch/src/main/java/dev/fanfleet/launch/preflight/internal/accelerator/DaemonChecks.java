@@ -67,9 +67,20 @@ public final class DaemonChecks {
         if (states.isEmpty()) {
             return daemon(fields, "nvidia-fabricmanager", Verdict::fail);
         }
+        if (isOutOfSight(fields)) {
+            return Verdict.warn("the fabric is up, but its manager cannot be seen from here")
+                    .withAdvice("Run this check outside any container, with systemctl or pgrep on the PATH.");
+        }
         // The GPUs keep reporting the fabric as up after its manager has stopped.
         Verdict manager = daemon(fields, "nvidia-fabricmanager", fields.has("running") ? Verdict::warn : Verdict::fail);
         return manager.status() == Status.PASS ? up : manager;
+    }
+
+    /** Whether a daemon that was not found may run all the same. Where systemd knows its unit, it would have said so. */
+    private static boolean isOutOfSight(ProbeFields fields) {
+        boolean hasUnit = !fields.find("at-boot").orElse("").matches("|not-found");
+        return fields.all("running").contains("unknown")
+                || (!fields.has("running") && fields.has("container") && !hasUnit);
     }
 
     private static Verdict daemon(ProbeFields fields, String unit, Function<String, Verdict> complaint) {

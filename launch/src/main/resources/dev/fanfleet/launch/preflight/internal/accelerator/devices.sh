@@ -73,7 +73,7 @@ persistence() { # PCI_PREFIX
 }
 
 fabric() {
-  local fields states nvswitches=10de:0680
+  local fields states namespace nvswitches=10de:0680
   # Only new drivers have fabric.health.summary.
   for fields in fabric.state,fabric.status,fabric.health.summary fabric.state,fabric.status; do
     if have nvidia-smi && states=$(run_as_field fabric nvidia-smi --query-gpu=$fields --format=csv,noheader); then
@@ -84,6 +84,10 @@ fabric() {
   if [[ $(pci_devices $nvswitches) ]]; then
     fact nvswitch yes
     report_daemon nvidia-fabricmanager nv-fabricmanager
+    # The host's own PID namespace has this number on every kernel. From any other, its daemons cannot be seen.
+    if namespace=$(readlink /proc/self/ns/pid 2>/dev/null) && [[ $namespace != 'pid:[4026531836]' ]]; then
+      fact container yes
+    fi
   fi
 }
 
