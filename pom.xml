@@ -437,6 +437,13 @@
                     <sourceCompatible>true</sourceCompatible>
                     <semanticVersionLevel>MINOR</semanticVersionLevel>
                   </overrideCompatibilityChangeParameter>
+                  <!-- This is reported for a new class that inherits a default. The interface's own change is still caught. -->
+                  <overrideCompatibilityChangeParameter>
+                    <compatibilityChange>METHOD_ABSTRACT_ADDED_IN_IMPLEMENTED_INTERFACE</compatibilityChange>
+                    <binaryCompatible>true</binaryCompatible>
+                    <sourceCompatible>true</sourceCompatible>
+                    <semanticVersionLevel>MINOR</semanticVersionLevel>
+                  </overrideCompatibilityChangeParameter>
                 </overrideCompatibilityChangeParameters>
                 <onlyModified>true</onlyModified>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
