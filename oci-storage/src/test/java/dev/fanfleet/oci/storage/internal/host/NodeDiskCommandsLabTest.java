@@ -291,6 +291,17 @@ class NodeDiskCommandsLabTest {
         });
     }
 
+    /** The kernel answers a read of {@code /proc/self/mem} at its start with an I/O error. */
+    @Test
+    void verifyNamesAnInputOutputErrorAndNothingElse() {
+        for (String file : List.of(".fanfleet-dataset", ".fanfleet-manifest", "file")) {
+            run("rm -rf \"$0\"; cp -a " + images + "/tree \"$0\"; ln -sf /proc/self/mem \"$0\"/" + file);
+            assertThatThrownBy(() -> host.verify(POINT, Duration.ofMinutes(1)))
+                    .hasMessageEndingWith("on gpu-7: its disk gives I/O errors."
+                            + " Look at dmesg, and check that the volume is still attached.");
+        }
+    }
+
     @Test
     void anOrdinaryUserNeedsSudo() {
         Disk disk = iscsi("ext4");
