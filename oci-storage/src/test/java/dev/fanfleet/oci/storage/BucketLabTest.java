@@ -139,6 +139,8 @@ class BucketLabTest {
             assertThat(failure.apply(bucket("").name("missing"))).hasMessageContaining("no such bucket");
             install(loaderId, "rclone", "[ $1 != lsf ] || case $* in *:s3:*) printf 'huge\\t60000000000\\n'; esac");
             assertThat(failure.apply(bucket("resumed"))).hasMessageContaining("larger volume");
+            install(loaderId, "rclone", "[ $1 != sync ] || ulimit -f 1; exec " + S3Lab.rclone() + " \"$@\"");
+            assertThat(failure.apply(bucket("resumed"))).hasMessageContainingAll("too large", "at the object shard-");
 
             // The largest file crawls, until the first progress beyond the small ones interrupts the load.
             install(loaderId, "rclone", "RCLONE_BWLIMIT_FILE=100K exec " + S3Lab.rclone() + " \"$@\"");
@@ -204,7 +206,9 @@ class BucketLabTest {
                 .build());
         try (OciStorage oci =
                 connect(id -> install(id, "curl", "while [ $1 != -o ]; do shift; done; cp " + data + "/archive $2"))) {
-            assertThatThrownBy(() -> oci.load(volume("fetched"), VM, content)).hasMessageContaining("wrong checksum");
+            assertThatThrownBy(() -> oci.load(volume("fetched"), VM, content))
+                    .hasMessageContainingAll("wrong checksum", "was not run", "Bucket.Builder.rclone")
+                    .hasMessageNotContaining("route");
             scripts = text -> text.replaceAll("checksum=\\p{XDigit}{64}", "checksum=" + checksum);
             assertThatThrownBy(() -> oci.load(volume("fetched"), VM, content))
                     .hasMessageContainingAll(

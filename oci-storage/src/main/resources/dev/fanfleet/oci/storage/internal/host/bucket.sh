@@ -48,14 +48,17 @@ counted_already() {
 }
 
 # follow DONE TOTAL: reads rclone's log, counts its bytes on top of those that were done, and keeps its last message.
+# That is a summary, so it gets the name of the last object that failed.
 follow() {
-  local line message='"msg":"((\\.|[^"\\])*)"' bytes='"stats":\{"bytes":([0-9]+)'
+  local line failed='' text='"((\\.|[^"\\])*)"' bytes='"stats":\{"bytes":([0-9]+)'
+  local message=\"msg\":$text object=\"level\":\"error\".*\"object\":$text',"objectType":"[^"]*Object"'
   while IFS= read -r line; do
     if [[ $line =~ $bytes ]]; then
       echo "$(($1 + BASH_REMATCH[1])) $2" >"$PROGRESS_FILE"
     else
+      [[ ! $line =~ $object ]] || failed=" (at the object ${BASH_REMATCH[1]})"
       [[ ! $line =~ $message ]] || line=${BASH_REMATCH[1]}
-      printf '%s\n' "$line" >"$scratch/error"
+      printf '%s\n' "$line$failed" >"$scratch/error"
     fi
   done
 }

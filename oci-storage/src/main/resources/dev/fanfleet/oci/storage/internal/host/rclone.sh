@@ -4,18 +4,18 @@ declare scratch # set by enter_work
 
 download_rclone() {
   local version=v1.75.2 processor checksum name
-  local advice="Give the loader's subnet a route to the internet, or send rclone along with Bucket.Builder.rclone."
+  local advice="rclone along with Bucket.Builder.rclone, or use an image that has it."
   case $(uname -m) in
     aarch64) processor=arm64 checksum=7e1e8d69654941b7b7df84ee74c5f7fb09cce7d5496947fb7bf16b55ff427d10 ;;
     *) processor=amd64 checksum=349ac8fba6ff65d6247043f1750cdcb518ec5d500ef91463a10d37c0ccdf3702 ;;
   esac
   name=rclone-$version-linux-$processor
-  need curl curl
-  need python3 python3
+  need curl "it in the loader's image, or send rclone along with Bucket.Builder.rclone"
+  need python3 "it in the loader's image, or send rclone along with Bucket.Builder.rclone"
   curl -fsSL --connect-timeout 20 --retry 3 -o "$scratch/$name.zip" "https://downloads.rclone.org/$version/$name.zip" ||
-    fail "rclone could not be downloaded. $advice"
+    fail "rclone could not be downloaded. Give the loader's subnet a route to the internet, send $advice"
   [[ $(sha256sum <"$scratch/$name.zip") == "$checksum "* ]] ||
-    fail "the download of $name.zip has the wrong checksum, and was not run. $advice"
+    fail "the download of $name.zip has the wrong checksum, and was not run. Send $advice"
   python3 -m zipfile -e "$scratch/$name.zip" "$scratch"
   mv "$scratch/$name/rclone" "$scratch/bin/rclone"
 }
