@@ -18,6 +18,7 @@ import dev.fanfleet.oci.storage.internal.load.DatasetTags;
 import dev.fanfleet.oci.storage.internal.work.StorageServices;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
@@ -58,7 +59,7 @@ record CopyOperations(StorageServices services, DatasetCopy copy) {
     }
 
     private CopyPlan plan(CopyRegions regions) {
-        WantedCopy wanted = WantedCopy.lookUp(services, copy);
+        WantedCopy wanted = lookUp(regions);
         SortedMap<Integer, Volume> restored = new TreeMap<>();
         regions.named().ifPresent(first -> {
             requireResumable(wanted, first);
@@ -83,6 +84,22 @@ record CopyOperations(StorageServices services, DatasetCopy copy) {
         }
         warnings.forEach(warning -> services.events().warning("plan", warning));
         return new CopyPlan(wanted, restored, regions.countBackups(), services.prices(), warnings);
+    }
+
+    /** If the source is gone, the error must not hide what an earlier run left. */
+    private WantedCopy lookUp(CopyRegions regions) {
+        if (services.cloud()
+                        .volumes()
+                        .find(copy.source().id())
+                        .filter(Volume::live)
+                        .isEmpty()
+                && (regions.countBackups() > 0 || unfinished(regions).isPresent())) {
+            throw new FanfleetException(
+                    "Cannot resume the copy " + copy.name() + ": its source "
+                            + copy.source().name()
+                            + " was deleted, or may not be read. What the copy made is still billed. Call cancelCopy to remove it.");
+        }
+        return WantedCopy.lookUp(services, copy);
     }
 
     private void requireResumable(WantedCopy wanted, Volume first) {
@@ -121,11 +138,14 @@ record CopyOperations(StorageServices services, DatasetCopy copy) {
 
     private void cancel(CopyRegions regions) {
         services.time().sleep(services.settleTime());
-        regions.named()
+        unfinished(regions).ifPresent(first -> new DatasetRepository(regions.there()).delete(Dataset.of(first)));
+        regions.deleteBackups();
+    }
+
+    private Optional<Volume> unfinished(CopyRegions regions) {
+        return regions.named()
                 .filter(first -> !DatasetRepository.sealed(first)
                         && DatasetTags.originalOf(first).isPresent()
-                        && first.availabilityDomain().equalsIgnoreCase(copy.availabilityDomain()))
-                .ifPresent(first -> new DatasetRepository(regions.there()).delete(Dataset.of(first)));
-        regions.deleteBackups();
+                        && first.availabilityDomain().equalsIgnoreCase(copy.availabilityDomain()));
     }
 }

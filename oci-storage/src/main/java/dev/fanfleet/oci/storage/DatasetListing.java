@@ -141,7 +141,8 @@ public final class DatasetListing implements Renderable {
         return Stream.of(
                         loaders.stream().map(vm -> "Also billed: " + vm),
                         backups.stream()
-                                .map(backup -> "Also billed: the backup " + backup.id() + " of an unfinished copy"),
+                                .map(backup -> "Also billed: the backup " + backup.id() + " of the unfinished copy "
+                                        + MessageText.visible(CopyBackups.copyName(backup))),
                         warnings.stream().map(warning -> "Warning: " + warning))
                 .flatMap(lines -> lines);
     }

@@ -189,6 +189,32 @@ class CopyTest {
     }
 
     @Test
+    void aCopyWhoseSourceWasDeletedHalfWaySaysWhatIsBilled() {
+        DatasetCopy copy = near(source).timeLimit(Duration.ofHours(1)).build();
+        assertThatThrownBy(() -> oci.copy(copy)).isInstanceOf(CopyFailedException.class);
+        cloud.sleep(Duration.ofHours(2));
+        oci.delete(source);
+
+        assertThatThrownBy(() -> oci.copy(copy)).hasMessageContainingAll("net was deleted", "billed", "cancelCopy");
+        assertThat(oci.datasets(sim.compartmentId()).toString()).contains("of the unfinished copy copy");
+        oci.cancelCopy(copy);
+        assertThat(sim.leftovers()).isEmpty();
+    }
+
+    @Test
+    void aCopyThatIsResumedFromAnotherCopyOfItsSourceLeavesNoBackup() {
+        Dataset twin = oci.copy(near(source).name("twin").build());
+        sim.latency(Transition.HYDRATE, Duration.ofHours(4));
+        assertThatThrownBy(() ->
+                        oci.copy(near(source).timeLimit(Duration.ofHours(3)).build()))
+                .isInstanceOf(CopyFailedException.class);
+
+        Dataset copy = oci.copy(near(twin).build());
+
+        assertThat(sim.leftovers()).containsExactly(source.id(), twin.id(), copy.id());
+    }
+
+    @Test
     void twoCopiesOfOneDatasetTakeTurnsAndKeepToTheirOwnBackups() {
         cloud.together(
                 () -> oci.copy(near(source).build()),

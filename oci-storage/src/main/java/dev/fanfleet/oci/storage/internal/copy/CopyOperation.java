@@ -45,6 +45,7 @@ public final class CopyOperation {
 
     /** Returns the copy's first volume, sealed. */
     public Volume run() {
+        List<Volume> resumed = List.copyOf(restored.values());
         List<Integer> missing = wanted.parts().stream()
                 .filter(part -> !restored.containsKey(part))
                 .toList();
@@ -60,6 +61,8 @@ public final class CopyOperation {
         restored.forEach(this::awaitHydrated);
         events.finished("restore", "Restored " + wanted.description().name());
         regions.deleteBackups();
+        // An earlier run may have read another copy of the same original, and its backups then have other names.
+        resumed.forEach(volume -> CopyBackups.behind(regions.there(), volume).ifPresent(CopyBackups::deleteAll));
         for (int part = restored.size(); part > 1; part--) {
             seal(part);
         }

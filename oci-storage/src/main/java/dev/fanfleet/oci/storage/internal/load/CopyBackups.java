@@ -28,7 +28,7 @@ import java.util.stream.Stream;
  */
 public final class CopyBackups {
     private static final Pattern NAME =
-            Pattern.compile("fanfleet-copy:1:(?<key>[0-9a-f-]{36}):(?<part>[1-9][0-9]?):.*");
+            Pattern.compile("fanfleet-copy:1:(?<key>[0-9a-f-]{36}):(?<part>[1-9][0-9]?):(?<copy>.*)");
 
     private final StorageServices services;
     private final String compartmentId;
@@ -58,7 +58,7 @@ public final class CopyBackups {
     }
 
     /** Those of the copy that this volume was restored for, unless they are gone. */
-    static Optional<CopyBackups> behind(StorageServices services, Volume restored) {
+    public static Optional<CopyBackups> behind(StorageServices services, Volume restored) {
         return Optional.ofNullable(restored.sourceBackupId())
                 .flatMap(services.cloud().backups()::find)
                 .flatMap(backup ->
@@ -68,6 +68,11 @@ public final class CopyBackups {
     /** Whether any copy made the backup. */
     public static boolean ofAnyCopy(Backup backup) {
         return NAME.matcher(backup.name()).matches();
+    }
+
+    /** The name of the copy that made the backup. */
+    public static String copyName(Backup backup) {
+        return field(backup, "copy").orElseThrow();
     }
 
     public String nameFor(int part, String copyName) {
