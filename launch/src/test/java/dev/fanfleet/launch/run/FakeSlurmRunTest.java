@@ -3,7 +3,9 @@ package dev.fanfleet.launch.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.fanfleet.core.Command;
 import dev.fanfleet.core.Event;
+import dev.fanfleet.core.Shell;
 import dev.fanfleet.launch.FailureCause;
 import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.Slurm;
@@ -17,6 +19,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -124,5 +127,25 @@ class FakeSlurmRunTest {
         first.join().requireSuccess();
         cluster.onStart(FakeSlurmJob::succeed);
         assertThat(runner.run(beside).succeeded()).isTrue();
+    }
+
+    @Test
+    void aControllerThatIsDownAtTheSubmissionIsWaitedFor() {
+        String error =
+                "sbatch: error: Batch job submission failed: Unable to contact slurm controller (connect failure)";
+        Command failure = Command.builder("sh")
+                .addArguments("-c", "echo \"$0\" >&2; exit 1", error)
+                .build();
+        AtomicBoolean down = new AtomicBoolean(true);
+        Shell login = command -> command.arguments().contains("sbatch") && down.getAndSet(false)
+                ? Shell.local().run(failure)
+                : cluster.run(command);
+        cluster.onStart(FakeSlurmJob::succeed);
+
+        RunResult result = Runner.on(Slurm.on(login)).run(train().build());
+
+        assertThat(down).isFalse();
+        assertThat(result.succeeded()).isTrue();
+        assertThat(cluster.jobs()).hasSize(1);
     }
 }

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.fanfleet.core.Listener;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.Launch;
@@ -81,7 +82,18 @@ class RunLabTest {
                 .preflight(failingOn("node1"))
                 .build();
 
-        RunResult result = runner.run(run).requireSuccess();
+        Lab.run(lab.shell(), "scontrol", "update", "NodeName=node2", "State=DRAIN", "Reason=maintenance");
+        Listener resumeOnceAwaited = event -> {
+            if (event.step().equals("submit") && data.calls.contains("serve []")) {
+                Lab.run(lab.shell(), "scontrol", "update", "NodeName=node2", "State=RESUME");
+            }
+        };
+
+        RunResult result = Runner.builder(slurm)
+                .listener(resumeOnceAwaited)
+                .build()
+                .run(run)
+                .requireSuccess();
 
         assertThat(result.attempts())
                 .extracting(Attempt::outcome)
@@ -99,7 +111,8 @@ class RunLabTest {
                 run("both", sh("true").nodes(2)).preflight(failingOn("node2")).build());
 
         assertThat(result.state()).isEqualTo(JobState.FAILED);
-        assertThat(result.toString()).contains("cannot run the job without node2", "loose");
+        assertThat(result.toString())
+                .contains("cannot run the job without node2", "loose", "node configuration is not available");
     }
 
     @Test
@@ -159,7 +172,7 @@ class RunLabTest {
     void aRequeueAfterTheWarningOfTheTimeLimitIsNoFailure() {
         Launch.Builder launch = sh("""
                 ((FANFLEET_ATTEMPT > 1)) && exit
-                trap 'exit 0' USR1; scancel --batch --signal=USR1 $SLURM_JOB_ID; sleep 100 & wait""")
+                sleep 100 & trap 'kill $!; exit 0' USR1; scancel --batch --signal=USR1 $SLURM_JOB_ID; wait""")
                 .timeLimit(Duration.ofHours(1))
                 .slurm(SlurmOptions.builder()
                         .warningTime(Duration.ofMinutes(1))

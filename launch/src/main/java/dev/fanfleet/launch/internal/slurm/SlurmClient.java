@@ -134,13 +134,27 @@ public record SlurmClient(Shell shell, Duration timeLimit) {
     /** Those of the hosts that are down or do not answer the controller. */
     public List<String> downHosts(Optional<String> cluster, List<String> hosts) {
         String nodes = "--nodes=" + HostList.compress(hosts);
-        return require("sinfo", cluster, "--all", "-h", "--Node", nodes, "--format=%N %t")
-                .stdout()
+        return nodesIn("down\\S*|\\S+\\*", require("sinfo", cluster, "--all", "-h", "--Node", nodes, "--format=%N %t"));
+    }
+
+    /** The nodes that these options could get, but that are down, drained or silent. */
+    public List<String> nodesOutOfService(SlurmOptions options) {
+        return nodesIn(
+                "(down|drain|drng|fail|boot|maint)\\S*|\\S+\\*",
+                require("sinfo", clusters(options), partitions(options), "-h", "--Node", "--format=%N %t"));
+    }
+
+    private static List<String> nodesIn(String states, CommandResult listing) {
+        return listing.stdout()
                 .lines()
-                .filter(line -> line.matches("\\S+ (down\\S*|\\S+\\*)"))
+                .filter(line -> line.matches("\\S+ (" + states + ")"))
                 .map(line -> line.substring(0, line.indexOf(' ')))
                 .distinct()
                 .toList();
+    }
+
+    private static String partitions(SlurmOptions options) {
+        return options.partition().map(names -> "--partition=" + names).orElse("--all");
     }
 
     /** Keeps a pending job from starting, or lets it start again. Harmless if the job has ended. */
@@ -188,9 +202,7 @@ public record SlurmClient(Shell shell, Duration timeLimit) {
 
     /** The generic resources of the nodes that these options can get, as sinfo lists them. Empty if it does not answer. */
     String genericResources(SlurmOptions options) {
-        String partitions =
-                options.partition().map(names -> "--partition=" + names).orElse("--all");
-        CommandResult reply = query(clusters(options), "sinfo", "-h", partitions, "--format=%G");
+        CommandResult reply = query(clusters(options), "sinfo", "-h", partitions(options), "--format=%G");
         return reply.succeeded() ? reply.stdout() : "";
     }
 

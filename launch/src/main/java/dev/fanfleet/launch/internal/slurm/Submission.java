@@ -28,6 +28,9 @@ public final class Submission {
     private static final Pattern LOST_REPLY = Pattern.compile("(?i)timed? ?out|socket|zero bytes|connection|communicat"
             + "|(send|receive) failure|unexpected message|header lengths|insane message");
 
+    private static final Pattern NO_CONTROLLER =
+            Pattern.compile("Unable to contact slurm controller|backup controller in standby mode");
+
     private final SlurmClient client;
     private final Launch launch;
     private final String script;
@@ -174,8 +177,11 @@ public final class Submission {
     }
 
     private FanfleetException refusal(CommandResult reply) {
-        return new FanfleetException("Slurm refused the job " + MessageText.quoted(launch.name()) + ": "
-                + client.failure("sbatch", reply).getMessage() + gpuType.advice());
+        String message = "Slurm refused the job " + MessageText.quoted(launch.name()) + ": "
+                + client.failure("sbatch", reply).getMessage() + gpuType.advice();
+        return NO_CONTROLLER.matcher(reply.stderr()).find()
+                ? new SlurmClient.TransientException(message, null)
+                : new FanfleetException(message);
     }
 
     private String records() {

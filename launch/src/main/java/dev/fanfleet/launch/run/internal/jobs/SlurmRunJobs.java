@@ -70,34 +70,50 @@ public final class SlurmRunJobs implements RunJobs {
 
     @Override
     public JobRecord submit(Launch launch, String tag, HostExclusions exclusions) {
-        Launch placed = avoiding(launch, exclusions.all())
-                .or(() -> avoiding(launch, exclusions.unhealthy()))
-                .orElseThrow(() -> new FanfleetException("Slurm cannot run the job without "
-                        + HostList.compress(exclusions.unhealthy()) + ", which failed the preflight."));
-        SlurmJob job = new SlurmJob(
-                poller, new Submission(client, placed, tag, Optional.of(goAheadLimit)).submit(poller.searchPoller()));
+        Submission submission = new Submission(client, place(launch, exclusions), tag, Optional.of(goAheadLimit));
+        SlurmJob job = new SlurmJob(poller, submission.submit(poller.searchPoller()));
         return new JobRecord(job.id(), job.handle(), job.logFile());
     }
 
-    /** The launch with these hosts excluded, unless the job cannot run without them. */
-    private Optional<Launch> avoiding(Launch launch, List<String> hosts) {
-        if (hosts.isEmpty()) {
-            return Optional.of(launch);
+    /** Slurm's test of a job also fails while a node that it needs is out of service. Such a job can wait in the queue. */
+    private Launch place(Launch launch, HostExclusions exclusions) {
+        if (!exclusions.suspect().isEmpty()
+                && refusalWithout(launch, exclusions.all()).isEmpty()) {
+            return without(launch, exclusions.all());
         }
-        Set<String> excluded = new LinkedHashSet<>(hosts);
-        launch.slurm().excludedNodes().map(HostList::expand).ifPresent(excluded::addAll);
+        List<String> unhealthy = exclusions.unhealthy();
+        Optional<FanfleetException> refusal =
+                unhealthy.isEmpty() ? Optional.empty() : refusalWithout(launch, unhealthy);
+        if (refusal.isPresent() && unhealthy.containsAll(client.nodesOutOfService(launch.slurm()))) {
+            throw new FanfleetException(
+                    "Slurm cannot run the job without " + HostList.compress(unhealthy)
+                            + ", which failed the preflight. " + refusal.get().getMessage(),
+                    refusal.get());
+        }
+        return without(launch, unhealthy);
+    }
+
+    private Optional<FanfleetException> refusalWithout(Launch launch, List<String> hosts) {
         try {
-            SlurmOptions options = launch.slurm().toBuilder()
-                    .excludedNodes(HostList.compress(excluded))
-                    .build();
-            Launch avoiding = launch.toBuilder().slurm(options).build();
-            new Submission(client, avoiding).validate();
-            return Optional.of(avoiding);
+            new Submission(client, without(launch, hosts)).validate();
+            return Optional.empty();
         } catch (SlurmClient.TransientException | OperationInterruptedException e) {
             throw e;
         } catch (FanfleetException e) {
-            return Optional.empty();
+            return Optional.of(e);
         }
+    }
+
+    private static Launch without(Launch launch, List<String> hosts) {
+        if (hosts.isEmpty()) {
+            return launch;
+        }
+        Set<String> excluded = new LinkedHashSet<>(hosts);
+        launch.slurm().excludedNodes().map(HostList::expand).ifPresent(excluded::addAll);
+        SlurmOptions options = launch.slurm().toBuilder()
+                .excludedNodes(HostList.compress(excluded))
+                .build();
+        return launch.toBuilder().slurm(options).build();
     }
 
     /** After the end this waits for a result file that NFS still hides. */
