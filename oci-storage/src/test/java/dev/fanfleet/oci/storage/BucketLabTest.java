@@ -130,6 +130,10 @@ class BucketLabTest {
         try (OciStorage oci = connect(id -> {})) {
             Function<Bucket.Builder, Throwable> failure = bucket ->
                     catchThrowable(() -> oci.load(volume, Loader.instance(loaderId), Content.bucket(bucket.build())));
+            lab.run(loaderId, "mount -t tmpfs -o noexec hardened /var/tmp");
+            Throwable hardened = failure.apply(bucket("resumed").rclone(data.resolve("shard-1")));
+            lab.run(loaderId, "umount /var/tmp");
+            assertThat(hardened).hasMessageContaining("mounted noexec");
             install(loaderId, "rclone", "exit 1");
             assertThat(failure.apply(bucket("resumed"))).hasMessageContaining("version 1.60");
             install(loaderId, "rclone", "exec " + S3Lab.rclone() + " \"$@\"");

@@ -51,7 +51,7 @@ counted_already() {
 # That is a summary, so it gets the name of the last object that failed.
 follow() {
   local line failed='' text='"((\\.|[^"\\])*)"' bytes='"stats":\{"bytes":([0-9]+)'
-  local message=\"msg\":$text object=\"level\":\"error\".*\"object\":$text',"objectType":"[^"]*Object"'
+  local message='"msg":'$text object='"level":"error".*"object":'$text',"objectType":"[^"]*Object"'
   while IFS= read -r line; do
     if [[ $line =~ $bytes ]]; then
       echo "$(($1 + BASH_REMATCH[1])) $2" >"$PROGRESS_FILE"

@@ -28,7 +28,11 @@ get_rclone() {
   elif [[ $MAY_DOWNLOAD == true ]] && ! command -v rclone >/dev/null; then
     download_rclone
   fi
-  [[ ! -e $scratch/bin/rclone ]] || chmod +x "$scratch/bin/rclone"
+  if [[ -e $scratch/bin/rclone ]]; then
+    chmod +x "$scratch/bin/rclone"
+    [[ -x $scratch/bin/rclone ]] ||
+      fail "rclone cannot run from /var/tmp, which is mounted noexec. Use a loader that has rclone installed, and send none."
+  fi
   need rclone "it on the loader, or send it along with Bucket.Builder.rclone"
   export RCLONE_CONFIG=/dev/null RCLONE_CACHE_DIR=$scratch
   rclone help backend "$BACKEND" >/dev/null ||
