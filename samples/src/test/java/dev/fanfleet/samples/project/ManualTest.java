@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -41,6 +42,7 @@ class ManualTest {
     private static final Pattern IMPORT = Pattern.compile("(?m)^import .*;$");
     private static final Pattern DECLARES_CLASS = Pattern.compile("(?m)^(public |final )*class ");
     private static final Pattern LINK = Pattern.compile("(?:]\\(|`]: )(?!https?:|#)([^)#\\s]+)");
+    private static final Pattern SECTION_LINK = Pattern.compile("]\\(([\\w./-]*)#([\\w-]+)\\)");
     private static final String IMPORTS = Stream.of(
                     "java.math",
                     "java.net",
@@ -87,6 +89,22 @@ class ManualTest {
     void everyLinkLeadsSomewhere(Path page) throws IOException {
         assertThat(LINK.matcher(Files.readString(page)).results().map(link -> page.resolveSibling(link.group(1))))
                 .allMatch(Files::exists);
+    }
+
+    @ParameterizedTest
+    @MethodSource("pages")
+    void everyLinkToASectionFindsItsHeading(Path page) throws IOException {
+        for (MatchResult link :
+                SECTION_LINK.matcher(Files.readString(page)).results().toList()) {
+            Stream<String> anchors =
+                    Files.readAllLines(link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1))).stream()
+                            .filter(line -> line.startsWith("#"))
+                            .map(line -> line.toLowerCase(Locale.ROOT)
+                                    .replaceAll("[^\\w -]", "")
+                                    .strip()
+                                    .replace(' ', '-'));
+            assertThat(anchors).as(link.group()).contains(link.group(2));
+        }
     }
 
     @Test
