@@ -9,6 +9,8 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs 2,000 seeded schedules, or as many as {@code -Dfanfleet.schedules} says. A quarter of them have two writers. A tenth as many more have a supply. */
 class FaultSchedulesTest {
@@ -45,6 +47,13 @@ class FaultSchedulesTest {
                 .map(seed -> new SupplySchedule(seed).run())
                 .sum();
         assertThat(stoppedCalls).isGreaterThan(2 * WITH_A_SUPPLY);
+    }
+
+    /** In these, killed calls leave a detach that listings still hide, and two hosts on a clone for one. */
+    @ParameterizedTest
+    @ValueSource(ints = {457, 543})
+    void aSupplyPutsRightWhatKilledCallsLeft(int seed) {
+        assertThat(new SupplySchedule(seed).run()).isPositive();
     }
 
     @Test

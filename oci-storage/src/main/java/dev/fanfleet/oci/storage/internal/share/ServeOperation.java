@@ -41,7 +41,17 @@ public record ServeOperation(
         ShareObserver observer, WantedShare wanted, Journal journal, StepExecutor executor, FormerHosts former) {
     private static final int MOST_ROUNDS = 20;
 
+    /** A lagging listing may hide a detach that a killed call had begun. That looks like a second writer's, but only once. */
     public static void run(StorageServices services, Multiattach description, NodeSource hosts) {
+        try {
+            runOnce(services, description, hosts);
+        } catch (SecondWriterException e) {
+            services.time().sleep(services.settleTime());
+            runOnce(services, description, hosts);
+        }
+    }
+
+    private static void runOnce(StorageServices services, Multiattach description, NodeSource hosts) {
         long settled = services.settledFromNow();
         ShareObserver observer = new ShareObserver(services, ShareId.of(description));
         WantedShare wanted = observer.lookUp(description, hosts);

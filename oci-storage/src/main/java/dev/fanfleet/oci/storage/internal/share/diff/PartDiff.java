@@ -36,12 +36,21 @@ import java.util.stream.Stream;
  * @param snapshot only the share's clones and attachments of this part
  */
 record PartDiff(WantedShare wanted, int number, ShareSnapshot snapshot, History history, Assignment assignment) {
-    /** {@code givenUp} are clones whose readers are to move elsewhere. */
-    static PartDiff of(WantedShare wanted, int number, ShareSnapshot share, History history, Set<String> givenUp) {
+    /**
+     * @param givenUp clones whose readers are to move elsewhere
+     * @param mayMove the attachments that may be replaced by one of another volume
+     */
+    static PartDiff of(
+            WantedShare wanted,
+            int number,
+            ShareSnapshot share,
+            History history,
+            Set<String> givenUp,
+            Predicate<Attachment> mayMove) {
         ShareSnapshot snapshot = share.ofPart(number);
         Set<String> overLimit =
                 readersOverTheLimit(wanted.cloneRules(), wanted.parts().get(number - 1), snapshot);
-        Predicate<Attachment> mustMove = attachment -> history.mayUndo(attachment)
+        Predicate<Attachment> mustMove = attachment -> mayMove.test(attachment)
                 && (overLimit.contains(attachment.id()) || givenUp.contains(attachment.volumeId()));
         return new PartDiff(
                 wanted,

@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -44,8 +45,11 @@ public final class ShareDiff {
         this.wanted = wanted;
         this.snapshot = snapshot;
         this.history = history;
+        // A share's nodes may be at work. A supply's wait for their go-ahead, so what a killed call left can be put
+        // right.
+        Predicate<Attachment> mayMove = supply ? history::mayRemove : history::mayUndo;
         this.parts = IntStream.rangeClosed(1, wanted.parts().size())
-                .mapToObj(number -> PartDiff.of(wanted, number, snapshot, history, givenUp))
+                .mapToObj(number -> PartDiff.of(wanted, number, snapshot, history, givenUp, mayMove))
                 .toList();
     }
 
