@@ -27,6 +27,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.assertj.core.util.Throwables;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -161,9 +162,45 @@ class TypedFilesTest {
             {command: [a], setupLines: [echo a: b]}      | setupLines[0]: must be a single value
             {command: [a], mounts: [{dataset: a}]}       | mounts[0]: must have path
             {name: &n a, command: [*n]}                  | command[0]: YAML aliases are not supported
+            command: [a, !ENV HOME]                      | command[1]: YAML tags are not supported
+            command: [a, --gpus=0,1]                     | command: has a comma with no space after it
+            command: ["a b",--betas,0.9,0.99]            | command: has a comma with no space after it
+            '{command: [a], modules: "cuda, gcc"}'       | modules: could be one value or several
             """)
     void oneMistakeIsOneFault(String yaml, String fault) {
         assertThat(faults(yaml, Launch.class)).singleElement().asString().startsWith(fault);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"[a,0,1]", "[a, 0, 1]", "[a, '0','1']", "[a,\n  0, !!str 1]", "\n- a\n- 0\n- 1"})
+    void commasThatCanOnlySeparateAreTaken(String list) throws IOException {
+        assertThat(YAML.readValue("command: " + list, Launch.class).command()).containsExactly("a", "0", "1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{TOKEN: \"hunter2}",
+                "{TOKEN=hunter2}",
+                "{TOKEN:hunter2}",
+                "{TOKEN: !hunter2 }",
+                "\n  TOKEN: hunter2: x",
+                "\n  TOKEN: @hunter2",
+                "\n\tTOKEN: hunter2"
+            })
+    void aMistakeInTheEnvironmentShowsNoValue(String typed) {
+        Throwable thrown = catchThrowable(() -> launch("environment: " + typed));
+
+        assertThat(Throwables.getStackTrace(thrown))
+                .containsPattern("at line [23]|environment.TOKEN")
+                .doesNotContain("hunter2");
+    }
+
+    @Test
+    void norDoesJsonShowAValueThatLacksItsQuotes() {
+        assertThatThrownBy(() -> Json.read("{\"environment\": {\"TOKEN\": hunter2}}", Launch.class))
+                .hasMessageContainingAll("line 1", "Unrecognized token")
+                .hasMessageNotContaining("hunter2");
     }
 
     @ParameterizedTest

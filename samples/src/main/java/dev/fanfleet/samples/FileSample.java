@@ -84,7 +84,7 @@ public final class FileSample {
         ObjectMapper yaml = new YAMLMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
         try {
             byte[] content = Files.readAllBytes(file);
-            if (yaml.readTree(content).path("datasets").isEmpty()) {
+            if (!hasDatasets(content)) {
                 return launch(read(yaml.copy().registerModule(new FanfleetModule()), content), options, out, listener);
             }
             try (OciStorage oci = options.storage()
@@ -99,6 +99,15 @@ public final class FileSample {
                     : new InvalidValueException(file + ": " + e.getOriginalMessage());
         } catch (IOException e) {
             throw new InvalidValueException("Cannot read " + file + ": " + e);
+        }
+    }
+
+    /** A syntax error is left for {@link #read}, whose message does not quote the file. */
+    private static boolean hasDatasets(byte[] content) throws IOException {
+        try {
+            return !new YAMLMapper().readTree(content).path("datasets").isEmpty();
+        } catch (JsonProcessingException e) {
+            return false;
         }
     }
 

@@ -61,6 +61,12 @@ class FileSampleTest {
     }
 
     @Test
+    void aSyntaxErrorIsPlacedButNotQuoted() throws IOException {
+        assertThat(run("name: a\nlaunch:\n  environment: {TOKEN: \"hunter2}\n")).isEqualTo(2);
+        assertThat(err.toString(UTF_8)).contains("line 3, column 24").doesNotContain("hunter2");
+    }
+
+    @Test
     void aDatasetIsLookedUpByItsId() throws IOException {
         try (OciSimulator cloud = OciSimulator.start()) {
             String dataset =

@@ -1,6 +1,7 @@
 package dev.fanfleet.json.internal.mapper;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.JsonDeserializer;
@@ -58,9 +59,21 @@ public final class Documents {
                     return read(types, type, parser);
                 } catch (InvalidValueException e) {
                     throw JsonMappingException.from(parser, e.getMessage(), e);
+                } catch (JsonParseException e) {
+                    throw withoutSource(e);
                 }
             }
         });
+    }
+
+    /** Parsers quote the text at a syntax error, which may be a secret. So does the error's cause. */
+    private static JsonParseException withoutSource(JsonParseException e) {
+        String message = e.getOriginalMessage()
+                .replaceAll("\n in '[^']*', (line \\d+, column \\d+):\n[^\n]*\n *\\^", " at $1")
+                .replaceFirst("^(Unrecognized token) '[^']*'", "$1")
+                .strip()
+                .replace("\n", ": ");
+        return new JsonParseException(e.getProcessor(), message, e.getLocation());
     }
 
     private static JsonNode write(Types types, Object value) {

@@ -1,5 +1,6 @@
 package dev.fanfleet.json.internal.read;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
@@ -19,11 +20,15 @@ public final class Containers {
 
     private Containers() {}
 
-    /** One value alone stands for a list of it. */
+    /** One value alone stands for a list of it, unless it looks like a list without its brackets. */
     public static <T> ValueReader<List<T>> listOf(ValueReader<T> element) {
         return ValueReader.of(
                 () -> anyOf(element.schema(), ValueReader.schemaOf("array").set("items", element.schema())),
                 (node, place) -> {
+                    if (node.asText().contains(", ") && !node.asText().contains("\n")) {
+                        return place.fault(
+                                "could be one value or several. Write [a, b] for several, or [\"a, b\"] for one");
+                    }
                     if (!node.isArray()) {
                         return element.read(node, place).map(List::of);
                     }
@@ -43,10 +48,18 @@ public final class Containers {
                     }
                     Map<String, T> values = new LinkedHashMap<>();
                     node.fieldNames()
-                            .forEachRemaining(key -> value.read(node.get(key), place.field(key))
-                                    .ifPresent(read -> values.put(key, read)));
+                            .forEachRemaining(key ->
+                                    entry(value, key, node.get(key), place).ifPresent(read -> values.put(key, read)));
                     return Optional.of(values).filter(all -> all.size() == node.size());
                 });
+    }
+
+    /** YAML reads <code>{TOKEN=secret}</code> as a key with no value, so the end of such a key is not shown. */
+    private static <T> Optional<T> entry(ValueReader<T> value, String key, JsonNode node, Place map) {
+        String name = key.split("[=:\\s]", -1)[0];
+        return node.isNull() && !name.equals(key)
+                ? map.field(name).fault("must be followed by a colon, a space and its value")
+                : value.read(node, map.field(key));
     }
 
     /** Takes a single value with the first reader, and anything else with the second. */

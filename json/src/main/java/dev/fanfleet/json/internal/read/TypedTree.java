@@ -8,7 +8,6 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
 import java.io.IOException;
 
 /** Reads a document into a tree that keeps each scalar as the text that was typed, so {@code 1.10} or {@code no} stays that. */
@@ -26,15 +25,15 @@ public final class TypedTree {
         }
         if (parser.hasToken(JsonToken.START_ARRAY)) {
             ArrayNode list = JsonNodeFactory.instance.arrayNode();
+            YamlPitfalls.Commas commas = new YamlPitfalls.Commas();
             while (parser.nextToken() != JsonToken.END_ARRAY) {
+                commas.add(parser);
                 list.add(read(parser, place.element(list.size())));
             }
+            commas.check(place);
             return list;
         }
-        // Jackson gives an alias as the name of its anchor. The class is named in text because YAML is optional.
-        if (parser.getClass().getSimpleName().equals("YAMLParser") && ((YAMLParser) parser).isCurrentAlias()) {
-            place.fault("YAML aliases are not supported. Write the value out, or put it in quotes if it starts with *");
-        }
+        YamlPitfalls.checkScalar(parser, place);
         return parser.hasToken(JsonToken.VALUE_NULL) ? NullNode.instance : TextNode.valueOf(parser.getText());
     }
 
