@@ -89,6 +89,18 @@ class FileTransferTest {
 
     @ParameterizedTest
     @EnumSource
+    void aSmallCopyMakesFewEvents(Direction direction) {
+        run("from", "head -c 5000000 /dev/zero > model");
+
+        copy(direction);
+
+        assertThat(events)
+                .filteredOn(event -> event.kind() == Event.Kind.PROGRESS)
+                .hasSizeBetween(1, 5);
+    }
+
+    @ParameterizedTest
+    @EnumSource
     void filesAreReplacedAndOthersStay(Direction direction) {
         run("from", "mkdir d; echo new > d/both");
         run("to", "mkdir d; echo old and longer > d/both; chmod 400 d/both; echo mine > d/other");

@@ -35,7 +35,7 @@ final class ScriptProgress implements AutoCloseable {
             // What rclone sends twice, it counts twice.
             long done = Math.max(reported, Math.min(total, Long.parseLong(counts.group("done"))));
             if (events == null) {
-                events = new ByteProgress(mount.events(), "copy", total);
+                events = new ByteProgress(mount.events(), "copy", total, 1);
             }
             events.accept(done - reported);
             reported = done;
