@@ -126,6 +126,7 @@ class ProfilesTest {
 
         assertThat(results(Profiles.forLaunch(launch)).values())
                 .containsExactlyInAnyOrder("pass: present", "pass: writable");
+        assertThat(Profiles.forLaunch(launch)).map(Check::name).contains("~/run writable");
         host.withVariable("HOME", "/proc");
         assertThat(results(Profiles.forLaunch(launch)).values()).noneMatch(result -> result.startsWith("pass"));
     }

@@ -125,7 +125,7 @@ public record JobChecks(String directory, String path, List<String> modules) {
         String named = WorkingDirectory.isUnderHome(directory) ? "/" + directory : directory;
         Check whole = check.apply(named);
         return new NamedCheck(
-                whole.name(),
+                whole.name().replace(named, directory),
                 whole.wanted().replace(named, directory),
                 inspection -> inspection.probe(SCRIPT.call("nearest_directory", directory)).values().stream()
                         .max(Comparator.comparingInt(String::length))
