@@ -15,6 +15,7 @@ import dev.fanfleet.launch.LocalLauncher;
 import dev.fanfleet.launch.Slurm;
 import dev.fanfleet.launch.internal.slurm.SlurmAccess;
 import dev.fanfleet.launch.internal.task.WorkingDirectory;
+import dev.fanfleet.launch.run.internal.card.RunnerAccess;
 import dev.fanfleet.launch.run.internal.engine.RunFiles;
 import dev.fanfleet.launch.run.internal.engine.RunOperation;
 import dev.fanfleet.launch.run.internal.engine.RunnerSettings;
@@ -23,7 +24,6 @@ import dev.fanfleet.launch.run.internal.jobs.LocalRunJobs;
 import dev.fanfleet.launch.run.internal.jobs.RunJobs;
 import dev.fanfleet.launch.run.internal.jobs.SlurmRunJobs;
 import dev.fanfleet.launch.run.internal.state.RunRecord;
-import dev.fanfleet.launch.run.internal.state.RunStore;
 import dev.fanfleet.launch.run.internal.state.ShellRunStore;
 import java.time.Duration;
 import java.util.List;
@@ -42,6 +42,10 @@ import java.util.concurrent.CompletableFuture;
  * <p>Thread-safe. The launcher is borrowed, and no thread outlives a call or its future.
  */
 public final class Runner {
+    static {
+        RunnerAccess.provide(Runner::store);
+    }
+
     private final Launcher launcher;
     private final RunnerSettings settings;
     private final SupplyClaims claims = new SupplyClaims();
@@ -141,7 +145,7 @@ public final class Runner {
         return new RunOperation(run, store(run), jobs, new RunFiles(run, shell(), labelled.events()), labelled);
     }
 
-    private RunStore store(Run run) {
+    private ShellRunStore store(Run run) {
         return new ShellRunStore(shell(), run.launch().workingDirectory().orElseThrow(), run.name());
     }
 

@@ -11,6 +11,8 @@ import dev.fanfleet.core.internal.time.Deadline;
 import dev.fanfleet.core.internal.time.Timekeeper;
 import dev.fanfleet.core.internal.value.Require;
 import dev.fanfleet.launch.Job;
+import dev.fanfleet.launch.JobState;
+import dev.fanfleet.launch.JobStatus;
 import dev.fanfleet.launch.internal.job.JobWithLogs;
 import dev.fanfleet.launch.internal.slurm.SlurmJob;
 import dev.fanfleet.launch.preflight.internal.job.Allocation;
@@ -30,12 +32,22 @@ final class GpuUse implements AutoCloseable {
     private volatile String html = "";
 
     /** Steps in a Slurm job see just its devices. Any other job of ours is on this machine. */
-    static List<Shell> hostsOf(Job job) {
+    static List<Shell> hostsOf(Job job, JobStatus status) {
         if (job instanceof SlurmJob slurm) {
-            return new Allocation(slurm.client().shell(), job.id()).shells();
+            return new Allocation(slurm.client().shell(), numberOf(slurm, status)).shells();
         }
         Require.that(job instanceof JobWithLogs, "the job", job, "must be a Slurm job or a local one");
         return List.of(Shell.local());
+    }
+
+    /** An array stands for its first running element. A step needs an element's own number, not {@code 42_3}. */
+    private static String numberOf(SlurmJob job, JobStatus status) {
+        String id = status.elements().values().stream()
+                .filter(element -> element.state() == JobState.RUNNING)
+                .map(JobStatus::id)
+                .findFirst()
+                .orElse(job.id());
+        return id.contains("_") ? job.client().details(id).replaceFirst("(?s)^JobId=(\\d+) .*", "$1") : id;
     }
 
     /** Starts a reading if one is due. */

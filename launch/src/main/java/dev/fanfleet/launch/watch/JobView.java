@@ -10,6 +10,7 @@ import dev.fanfleet.launch.JobResult;
 import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.JobStatus;
 import dev.fanfleet.launch.internal.job.JobWaiter;
+import dev.fanfleet.launch.internal.slurm.SlurmJob;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -20,13 +21,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Follows a job, or the jobs of a run one after another, and draws their output. A thread reads the log. */
 final class JobView implements AutoCloseable {
-    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
+    static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
 
     private final Output output = new Output();
     private final Optional<GpuUse> gpus;
     private @Nullable Followed followed;
 
-    /** The end of {@code reading} tells of the job's end, so its status is seldom asked for. */
+    /** The polls of {@code reading} tell of a Slurm job's state and of any job's end, so the status is seldom asked for. */
     private static final class Followed {
         final Job job;
         final CompletableFuture<JobResult> reading;
@@ -63,17 +64,25 @@ final class JobView implements AutoCloseable {
         if (now.reading.isDone() && !now.reading.isCompletedExceptionally()) {
             return now.reading.join().status();
         }
-        if (now.status == null || now.nextQuery.passed()) {
+        Optional<JobStatus> recent = now.job instanceof SlurmJob slurm ? slurm.recentStatus() : Optional.empty();
+        if (recent.isPresent()) {
+            now.status = recent.get();
+        } else if (now.status == null || now.nextQuery.passed()) {
             now.nextQuery = Timekeeper.SYSTEM.deadline(
                     Collections.min(List.of(now.since.elapsed().dividedBy(2), LONGEST_PAUSE)));
             now.status = now.job.status();
         }
-        if (now.status.state().ended()) {
+        JobStatus status = now.status;
+        if (status.state().ended()) {
             Poller.every(Timekeeper.SYSTEM, Duration.ofMillis(100)).until(JobWaiter.NO_LIMIT, now.reading::isDone);
-        } else if (now.status.state() == JobState.RUNNING) {
-            gpus.ifPresent(use -> use.refresh(() -> GpuUse.hostsOf(now.job)));
+            return now.reading.isCompletedExceptionally()
+                    ? status
+                    : now.reading.join().status();
         }
-        return now.status;
+        if (status.state() == JobState.RUNNING) {
+            gpus.ifPresent(use -> use.refresh(() -> GpuUse.hostsOf(now.job, status)));
+        }
+        return status;
     }
 
     String toHtml() {

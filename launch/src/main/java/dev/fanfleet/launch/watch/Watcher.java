@@ -78,15 +78,19 @@ public final class Watcher {
     /**
      * Watches a run that a runner is at work on, in whatever process, and gives its last status.
      *
-     * @throws FanfleetException if the run was never started
+     * @throws FanfleetException if the run was never started, or if it has no runner and its job has ended
      */
     public RunStatus watch(Runner runner, Run run) {
         try (RunView view = new RunView(runner, run, new JobView(gpus))) {
-            return show(view::look, RunView.Look::ended, view::toHtml).status().orElseThrow();
+            RunView.Look last = show(view::look, RunView.Look::ended, view::toHtml);
+            if (last.abandoned()) {
+                throw new FanfleetException(view.noRunner());
+            }
+            return last.status().orElseThrow();
         }
     }
 
-    /** A cluster that does not answer is shown, and asked again. */
+    /** A cluster that does not answer is shown, and asked again after a longer pause. */
     private <T> T show(Supplier<T> look, Predicate<T> isLast, Function<T, String> draw) {
         Consumer<String> display = notebook.newDisplay();
         T seen = look.get();
@@ -102,7 +106,7 @@ public final class Watcher {
                 if (isLast.test(seen)) {
                     return seen;
                 }
-                Timekeeper.SYSTEM.sleep(FRAME);
+                Timekeeper.SYSTEM.sleep(problem.isEmpty() ? FRAME : JobView.LONGEST_PAUSE);
                 try {
                     seen = look.get();
                     problem = "";

@@ -7,31 +7,40 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.fanfleet.accelerators.Accelerator;
 import dev.fanfleet.accelerators.Vendor;
+import dev.fanfleet.core.CommandResult;
 import dev.fanfleet.core.HostUnreachableException;
 import dev.fanfleet.core.Notebook;
 import dev.fanfleet.core.OperationInterruptedException;
 import dev.fanfleet.core.Shell;
 import dev.fanfleet.core.Size;
+import dev.fanfleet.launch.Job;
 import dev.fanfleet.launch.JobResult;
 import dev.fanfleet.launch.JobState;
 import dev.fanfleet.launch.Launch;
 import dev.fanfleet.launch.Slurm;
+import dev.fanfleet.launch.SlurmOptions;
 import dev.fanfleet.launch.run.Run;
 import dev.fanfleet.launch.run.RunResult;
+import dev.fanfleet.launch.run.RunStatus;
 import dev.fanfleet.launch.run.Runner;
 import dev.fanfleet.launch.testing.FakeJob;
 import dev.fanfleet.launch.testing.FakeLauncher;
 import dev.fanfleet.testkit.FakeSlurm;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class WatcherTest {
+    private static final Launch IN_HOME =
+            Launch.builder().command("a").workingDirectory("~/train").build();
+
     private final List<String> displays = new CopyOnWriteArrayList<>();
     private final Watcher watcher = Watcher.in(Notebook.of(
             html -> {
@@ -118,6 +127,72 @@ class WatcherTest {
                     "the runner's end",
                     () -> Thread.getAllStackTraces().keySet().stream()
                             .noneMatch(other -> other.getName().equals("fanfleet-run-train")));
+        }
+    }
+
+    @Test
+    void aRunWithNoRunnerIsSaidToHaveNoneAndIsWatchedOnlyUntilItsJobEnds() {
+        try (FakeSlurm cluster = FakeSlurm.start(1)) {
+            Runner runner = Runner.on(
+                    Slurm.builder(cluster).pollInterval(Duration.ofMillis(200)).build());
+            Run run = Run.builder().name("train").launch(IN_HOME).build();
+            CompletableFuture<RunResult> running = runner.runAsync(run);
+            until(
+                    "the attempt",
+                    () -> runner.status(run)
+                            .filter(status -> !status.attempts().isEmpty())
+                            .isPresent());
+            running.cancel(true);
+
+            FutureTask<RunStatus> cell = new FutureTask<>(() -> watcher.watch(runner, run));
+            start(cell);
+            awaitShown("has no runner");
+            assertThat(cell).isNotDone();
+            cluster.jobs().get(0).print("the last line").succeed();
+
+            assertThatThrownBy(() -> cell.get(1, MINUTES)).hasMessageContaining("Run train has no runner");
+            assertThat(displays.get(0)).contains("the last line");
+        }
+    }
+
+    @Test
+    void aViewAddsNoQueryToThoseThatTheLauncherAllows() {
+        try (FakeSlurm cluster = FakeSlurm.start(1);
+                JobView view = new JobView(false)) {
+            AtomicInteger queries = new AtomicInteger();
+            Shell counting = command -> {
+                queries.addAndGet(command.arguments().contains("squeue") ? 1 : 0);
+                return cluster.run(command);
+            };
+            Job job = Slurm.builder(counting)
+                    .minQueryInterval(Duration.ofHours(1))
+                    .build()
+                    .submit(IN_HOME);
+            queries.set(0);
+
+            view.follow(job);
+            until("the start", () -> view.status().state() == JobState.RUNNING);
+
+            assertThat(queries).hasValue(1);
+        }
+    }
+
+    @Test
+    void theGpusOfAnArrayAreThoseOfItsFirstRunningElement() {
+        try (FakeSlurm cluster = FakeSlurm.start(2)) {
+            Shell login = command -> String.join(" ", command.arguments()).matches("(?s).*show job \\d+_0")
+                    ? CommandResult.of(0, "JobId=77 ArrayJobId=76 ArrayTaskId=0\n   JobState=RUNNING\n", "")
+                    : command.arguments().contains("--jobs=77")
+                            ? CommandResult.of(0, "77|RUNNING|node1\n", "")
+                            : cluster.run(command);
+            Job array = Slurm.on(login)
+                    .submit(IN_HOME.toBuilder()
+                            .slurm(SlurmOptions.builder().array("0-1").build())
+                            .build());
+
+            for (Job job : List.of(array, array.elements().get(0))) {
+                assertThat(GpuUse.hostsOf(job, job.status())).map(Shell::name).containsExactly("node1");
+            }
         }
     }
 

@@ -40,7 +40,10 @@ public final class SlurmJob implements JobWithLogs {
     /** The final status, which is kept because Slurm will forget it, and by when the job's files must be visible. */
     private record End(JobStatus status, Deadline filesDue) {}
 
+    private record Seen(JobStatus status, Deadline stale) {}
+
     private volatile @Nullable End end;
+    private volatile @Nullable Seen seen;
 
     public SlurmJob(SlurmJobPoller poller, SlurmJobHandle handle) {
         this(poller, handle, status -> {});
@@ -62,8 +65,16 @@ public final class SlurmJob implements JobWithLogs {
     }
 
     JobStatus report(JobStatus status) {
+        Duration poll =
+                Collections.max(List.of(poller.interval(), poller.throttle().interval()));
+        seen = new Seen(status, poller.time().deadline(poll.multipliedBy(2)));
         events.accept(status);
         return status;
+    }
+
+    /** The status that a query gave within the last two polls. It costs no query. */
+    public Optional<JobStatus> recentStatus() {
+        return Optional.ofNullable(seen).filter(last -> !last.stale().passed()).map(Seen::status);
     }
 
     public SlurmClient client() {

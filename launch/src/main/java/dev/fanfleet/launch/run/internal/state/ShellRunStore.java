@@ -55,6 +55,11 @@ public record ShellRunStore(Shell shell, String workingDirectory, String name) i
         run("", "request_cancel", runId);
     }
 
+    /** Whether a runner has a lease that has not expired. */
+    public boolean isLeased() {
+        return !run("", "print_live_holder").isBlank();
+    }
+
     /** The script prints each run's name and then its record, both ended by a zero byte. */
     private Map<String, RunRecord> records(String function) {
         String[] parts = run("", function).split("\0", -1);

@@ -57,6 +57,11 @@ print_state() {
   printf '%s\n' "$holder" "$number $expiry" "$cancelled"
 }
 
+print_live_holder() {
+  read_lease
+  ((expiry <= $(date +%s))) || echo "$holder"
+}
+
 write_new_lease() { # RUNNER SECONDS
   echo "fanfleet-run-lease 1 $(($(date +%s) + $2)) $1" >"$new"
 }
