@@ -106,6 +106,6 @@ public interface Job extends Renderable {
     /** The current status and the end of the output. Asks the scheduler. */
     @Override
     default String toHtml() {
-        return JobCard.html(status(), output());
+        return JobCard.html(id(), status(), output());
     }
 }

@@ -83,7 +83,7 @@ public abstract class JobStatus implements Renderable {
 
     @Override
     public String toHtml() {
-        return JobCard.html(this, "");
+        return JobCard.html(id(), this, "");
     }
 
     /** The id, the state and the reason, on one line. */

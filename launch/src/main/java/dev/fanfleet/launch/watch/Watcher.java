@@ -60,7 +60,7 @@ public final class Watcher {
             return JobResult.of(show(
                     view::status,
                     status -> status.state().ended(),
-                    status -> Html.card(JobCard.title(status), JobCard.body(status) + view.toHtml())));
+                    status -> Html.card(JobCard.title(job.id(), status), JobCard.body(status) + view.toHtml())));
         }
     }
 

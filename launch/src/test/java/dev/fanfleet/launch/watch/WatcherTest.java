@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -136,12 +137,10 @@ class WatcherTest {
             Runner runner = Runner.on(
                     Slurm.builder(cluster).pollInterval(Duration.ofMillis(200)).build());
             Run run = Run.builder().name("train").launch(IN_HOME).build();
+            AtomicBoolean started = new AtomicBoolean();
+            cluster.onStart(job -> started.set(true));
             CompletableFuture<RunResult> running = runner.runAsync(run);
-            until(
-                    "the attempt",
-                    () -> runner.status(run)
-                            .filter(status -> !status.attempts().isEmpty())
-                            .isPresent());
+            until("the start of the tasks", started::get);
             running.cancel(true);
 
             FutureTask<RunStatus> cell = new FutureTask<>(() -> watcher.watch(runner, run));

@@ -22,12 +22,12 @@ public final class JobCard {
 
     private JobCard() {}
 
-    public static String html(JobStatus status, String output) {
-        return Html.card(title(status), body(status) + tail("End of the output", output));
+    public static String html(String id, JobStatus status, String output) {
+        return Html.card(title(id, status), body(status) + tail("End of the output", output));
     }
 
-    public static String title(JobStatus status) {
-        return "Job " + status.id() + status.name().map(name -> ": " + name).orElse("");
+    public static String title(String id, JobStatus status) {
+        return "Job " + id + status.name().map(name -> ": " + name).orElse("");
     }
 
     public static String body(JobStatus status) {
