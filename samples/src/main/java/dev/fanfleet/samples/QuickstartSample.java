@@ -103,8 +103,11 @@ public final class QuickstartSample {
                 .build();
 
         out.println("\n== The Slurm script for 20 such nodes (not submitted)");
-        out.println(Slurm.on(Shell.local())
-                .script(launch.toBuilder().nodes(20).mpi(Mpi.PMIX).build()));
+        String script = Slurm.on(Shell.local())
+                .script(launch.toBuilder().nodes(20).mpi(Mpi.PMIX).build());
+        out.println(script.replaceFirst(
+                "(?s)# --- Helpers:.*(?=# --- Job:)",
+                "[The helper functions are left out here. samples/run launch prints whole scripts.]\n\n"));
 
         out.println("== One node's four ranks, on this machine");
         try (LocalLauncher local = LocalLauncher.builder().inventory(inventory).build()) {

@@ -25,6 +25,7 @@ class QuickstartSampleTest {
                         "parts(4)",
                         "[attach]",
                         "#SBATCH --nodes=20",
+                        "helper functions are left out",
                         "--mpi=pmix",
                         "Run count succeeded after 2 attempts",
                         "program failed",
